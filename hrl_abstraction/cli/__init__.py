@@ -1,0 +1,1 @@
+"""The `hrl` command: argument parsing only."""

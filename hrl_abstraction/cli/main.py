@@ -1,0 +1,35 @@
+"""The entry point of `hrl`."""
+
+import argparse
+import importlib
+import logging
+import sys
+from collections.abc import Sequence
+
+from hrl_abstraction import __version__
+from hrl_abstraction.errors import HrlError
+
+# Each of these modules has a `register(commands)`.
+_COMMAND_MODULES: tuple[str, ...] = ()
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command. Exit status: 0 success, 1 ran but did not succeed, 2 bad input."""
+    parser = argparse.ArgumentParser(
+        prog="hrl", description="Reinforcement learning guided by a coarse model of the task."
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in _COMMAND_MODULES:
+        importlib.import_module(f"hrl_abstraction.cli.{module}").register(commands)
+    options = parser.parse_args(arguments)
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("hrl_abstraction").setLevel(logging.INFO)
+    try:
+        return int(options.run(options))
+    except HrlError as error:
+        print(f"hrl: {error}", file=sys.stderr)
+        return error.exit_status
+    except KeyboardInterrupt:
+        print("hrl: interrupted", file=sys.stderr)
+        return 1

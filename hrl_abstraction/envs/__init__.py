@@ -1,0 +1,1 @@
+"""Gymnasium environments, and guidance: value maps turned into reward."""

@@ -1,0 +1,23 @@
+"""The errors that users see as one message, each with its exit status."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class HrlError(Exception):
+    """The job ran but could not finish."""
+
+    exit_status = 1
+
+
+class InputError(HrlError, ValueError):
+    """Bad input. The message names the file, the field and the cure."""
+
+    exit_status = 2
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """Word the cure for an unknown name: its likely spelling, or else every valid one."""
+    names = list(known)
+    close = difflib.get_close_matches(name, names, n=1)
+    return f"did you mean '{close[0]}'?" if close else f"use one of: {', '.join(names)}"

@@ -1,0 +1,1 @@
+"""Whole experiments: run folders, suites, reports and plots."""

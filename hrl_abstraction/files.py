@@ -1,0 +1,42 @@
+"""Find the files shipped with the package, and write files that survive a crash."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+from hrl_abstraction.errors import HrlError, InputError, suggest
+
+
+@cache
+def share_folder() -> Path:
+    """The folder that holds config/, launch/ and urdf/: a checkout, or an install's share/."""
+    package = Path(__file__).resolve().parent
+    for folder in (package.parent, *(p / "share" / package.name for p in package.parents)):
+        if (folder / "package.xml").is_file():
+            return folder
+    raise HrlError(f"no config/ folder is installed with {package}; install the package again")
+
+
+def shipped_names(folder: str, suffix: str = ".yaml") -> list[str]:
+    """The names on offer in a shipped folder such as `config/scenarios`."""
+    files = (share_folder() / folder).glob(f"*{suffix}")
+    return sorted(file.name.removesuffix(suffix) for file in files)
+
+
+def locate(name: str | Path, folder: str, suffix: str = ".yaml", base: Path = Path()) -> Path:
+    """Resolve a path, taken from `base` if relative, or else a name in a shipped folder."""
+    path = base / os.path.expanduser(name)
+    if os.path.isfile(path):
+        return path
+    names = shipped_names(folder, suffix)
+    stem = str(name).lower().removesuffix(suffix)
+    if stem in names:
+        return share_folder() / folder / f"{stem}{suffix}"
+    raise InputError(f"{name}: no such file, and not a name in {folder}; {suggest(stem, names)}")
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Replace a file in one step, so that kill -9 leaves either the old or the new one."""
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_bytes(content.encode() if isinstance(content, str) else content)
+    partial.replace(path)

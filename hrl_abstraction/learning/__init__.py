@@ -1,0 +1,1 @@
+"""Learners, their training loops, and policies on disk."""

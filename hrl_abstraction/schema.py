@@ -1,0 +1,132 @@
+"""Read users' YAML files into checked, frozen settings."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, Self, get_args, get_origin
+
+import pydantic
+import yaml
+
+from hrl_abstraction.errors import InputError, suggest
+
+MAX_FILE_BYTES = 1_000_000
+MAX_NESTING = 20
+MAX_VALUES = 200_000  # counted with aliases expanded
+
+
+class Schema(pydantic.BaseModel):
+    """Settings that refuse unknown keys, NaN and infinity, and ignore the case of keywords."""
+
+    model_config = pydantic.ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True
+    )
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """Load a YAML file, or raise an InputError that names the file and the field."""
+        return cls.parse(read_yaml(path), source=str(path))
+
+    @classmethod
+    def parse(cls, fields: object, source: str) -> Self:
+        """Check plain data; `source` says where it came from, for the error message."""
+        try:
+            return cls.model_validate(fields)
+        except pydantic.ValidationError as error:
+            raise InputError(f"{source}: {_describe(error.errors()[0])}") from None
+
+    def to_yaml(self) -> str:
+        """The text that `read` turns back into these settings."""
+        fields = self.model_dump(mode="json", exclude_none=True)
+        return yaml.safe_dump(fields, sort_keys=False, default_flow_style=None, allow_unicode=True)
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _tidy_keys(cls, given: Any) -> Any:
+        if isinstance(given, cls):
+            return given
+        if not isinstance(given, dict):
+            raise ValueError(f"expected 'key: value' lines with {', '.join(cls.model_fields)}")
+        fields = {}
+        for spelling, value in given.items():
+            key = str(spelling).lower()
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown key '{spelling}'; {suggest(key, cls.model_fields)}")
+            if key in fields:
+                raise ValueError(f"'{key}' is given twice; keep one")
+            is_keyword = isinstance(value, str) and _has_keywords(cls.model_fields[key].annotation)
+            fields[key] = value.lower() if is_keyword else value
+        return {key: value for key, value in fields.items() if value is not None}
+
+
+def read_yaml(path: Path) -> Any:
+    """Load YAML with every scalar left as text, for a Schema to convert by the field's type."""
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(MAX_FILE_BYTES + 1)
+        if len(content) > MAX_FILE_BYTES:
+            raise InputError(f"{path}: larger than {MAX_FILE_BYTES:,} bytes; is it the right file?")
+        return yaml.load(content, _TextLoader)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}; check the path") from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else "?"
+        raise InputError(f"{path}: line {line}: {error.problem}; correct the YAML") from None
+    except yaml.YAMLError:
+        raise InputError(f"{path}: not readable as text; save it as UTF-8") from None
+
+
+class _TextLoader(yaml.SafeLoader):
+    """Guesses no types, as YAML 1.1 takes `1e-3` for text, `010` for 8 and `no` for false."""
+
+    yaml_implicit_resolvers = {  # noqa: RUF012
+        first: [(tag, pattern) for tag, pattern in rules if tag.endswith((":null", ":merge"))]
+        for first, rules in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def __init__(self, stream: bytes) -> None:
+        super().__init__(stream)
+        self._depth = 0
+        self._values = 0
+        self._sizes: dict[int, int] = {}
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        mark, before = self.get_mark(), self._values
+        self._depth += 1
+        if self._depth > MAX_NESTING:
+            raise yaml.MarkedYAMLError(None, None, f"nested over {MAX_NESTING} deep", mark)
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        self._values += self._sizes.get(id(node), 1)
+        self._sizes.setdefault(id(node), self._values - before)
+        if self._values > MAX_VALUES:
+            raise yaml.MarkedYAMLError(None, None, f"over {MAX_VALUES:,} values", mark)
+        return node
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        seen = set()
+        for key, _ in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise yaml.MarkedYAMLError(None, None, "a key must be a word", key.start_mark)
+            if key.value in seen:
+                problem = f"'{key.value}' is given twice"
+                raise yaml.MarkedYAMLError(None, None, problem, key.start_mark)
+            seen.add(key.value)
+        return node
+
+
+def _has_keywords(annotation: Any) -> bool:
+    return get_origin(annotation) is Literal or any(map(_has_keywords, get_args(annotation)))
+
+
+def _describe(fault: Mapping[str, Any]) -> str:
+    field = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"])
+    if fault["type"] == "missing":
+        problem = "missing; add it"
+    elif fault["type"] == "value_error":
+        problem = str(fault["ctx"]["error"])
+    elif fault["type"] == "tuple_type":
+        problem = f"should be a list such as [1, 2], not {fault['input']!r:.60}"
+    else:
+        problem = f"{fault['msg'].removeprefix('Input ')}, not {fault['input']!r:.60}"
+    return f"{field.removeprefix('.')}: {problem}" if field else problem

@@ -1,0 +1,1 @@
+"""Robots, scenarios, their MuJoCo and Pinocchio models, plants, trajectories and scores."""

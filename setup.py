@@ -1,0 +1,75 @@
+"""Metadata lives here because colcon cannot read a [project] table."""
+
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+NAME = "hrl_abstraction"
+ROS_WHEELS_EXIST = "sys_platform == 'linux' and platform_machine == 'x86_64'"
+ROS_MESSAGES = (
+    "diagnostic-msgs",
+    "sensor-msgs",
+    "std-srvs",
+    "trajectory-msgs",
+    "visualization-msgs",
+)
+
+
+def shared_files() -> list[tuple[str, list[str]]]:
+    """Every file under config/, launch/ and urdf/, bound for the same place in share/."""
+    files = sorted(f for top in ("config", "launch", "urdf") for f in Path(top).rglob("*"))
+    return [(f"share/{NAME}/{file.parent}", [str(file)]) for file in files if file.is_file()]
+
+
+setup(
+    name=NAME,
+    version="0.1.0",
+    description="Teach a robot arm to reach a target among obstacles in very few trials",
+    license="Apache-2.0",
+    python_requires=">=3.11",
+    packages=find_packages(include=[NAME, f"{NAME}.*"]),
+    package_data={NAME: ["py.typed"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
+        (f"share/{NAME}", ["package.xml"]),
+        # pip ignores install_scripts, and `ros2 launch` looks for nodes in lib/<package>.
+        (f"lib/{NAME}", sorted(str(node) for node in Path("nodes").glob("*"))),
+        *shared_files(),
+    ],
+    install_requires=[
+        "casadi>=3.7",
+        "filelock",
+        "gymnasium>=1.2",
+        "matplotlib>=3.8",
+        "mujoco>=4.2",
+        "numpy",
+        "onnx",
+        "pillow",
+        "pin>=3.4",
+        "pydantic>=2.7",
+        "pyyaml",
+        "safetensors",
+        "scipy>=1.13",
+        "stable-baselines3>=2.7",
+        "tensorboard",
+        "tqdm",
+    ],
+    extras_require={
+        "ros": [
+            f"ros-rclpy[fastrtps]==9.1.2; {ROS_WHEELS_EXIST}",
+            *(f"ros-{name}==5.5.1; {ROS_WHEELS_EXIST}" for name in ROS_MESSAGES),
+        ],
+        "test": [
+            "hypothesis",
+            "import-linter",
+            "mypy",
+            "onnxruntime",
+            "pytest",
+            "pytest-timeout",
+            "pytest-xdist",
+            "ruff",
+            "types-PyYAML",
+        ],
+    },
+    entry_points={"console_scripts": [f"hrl = {NAME}.cli.main:main"]},
+)

@@ -1,0 +1,28 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+# Shared memory only, in a domain of this test process's own: no IP socket is opened.
+os.environ |= {
+    "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
+    "FASTDDS_BUILTIN_TRANSPORTS": "SHM",
+    "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",
+    "ROS_DOMAIN_ID": str(1 + os.getpid() % 100),
+    "ROS_PYTHON_CHECK_FIELDS": "1",
+    "OMP_NUM_THREADS": "1",
+}
+
+
+@pytest.fixture
+def hrl(tmp_path):
+    """Run the real command in a temporary folder."""
+
+    def run(*arguments, timeout=240):
+        command = [sys.executable, "-m", "hrl_abstraction", *map(str, arguments)]
+        return subprocess.run(
+            command, cwd=tmp_path, capture_output=True, text=True, timeout=timeout, check=False
+        )
+
+    return run
