@@ -3,14 +3,13 @@
 import argparse
 import importlib
 import logging
+import pkgutil
 import sys
 from collections.abc import Sequence
 
 from hrl_abstraction import __version__
+from hrl_abstraction.cli import commands as command_package
 from hrl_abstraction.errors import HrlError
-
-# Each of these modules has a `register(commands)`.
-_COMMAND_MODULES: tuple[str, ...] = ()
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -20,8 +19,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in _COMMAND_MODULES:
-        importlib.import_module(f"hrl_abstraction.cli.{module}").register(commands)
+    for module in pkgutil.iter_modules(command_package.__path__):
+        importlib.import_module(f"{command_package.__name__}.{module.name}").register(commands)
     options = parser.parse_args(arguments)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("hrl_abstraction").setLevel(logging.INFO)

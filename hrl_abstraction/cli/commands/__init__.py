@@ -1,0 +1,1 @@
+"""One module per command, each with a `register(commands)` that `hrl` finds by itself."""
