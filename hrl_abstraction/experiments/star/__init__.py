@@ -1,0 +1,1 @@
+"""`hrl star`: a run of STAR or GARA on a maze, and its report."""

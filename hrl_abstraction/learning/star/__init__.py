@@ -1,0 +1,1 @@
+"""STAR and GARA: a hierarchy that learns its own abstraction."""
