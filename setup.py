@@ -52,6 +52,7 @@ setup(
         "scipy>=1.13",
         "stable-baselines3>=2.7",
         "tensorboard",
+        "threadpoolctl",
         "tqdm",
     ],
     extras_require={

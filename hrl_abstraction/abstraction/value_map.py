@@ -1,5 +1,6 @@
 """The value map: what every solved abstraction yields, and all that guidance sees of it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,6 +8,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from hrl_abstraction.arrays import Floats, Ints
+
+TIP_COORDINATES = ("x", "y", "z")
+_BLENDED = 4  # states that a smooth map interpolates between
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +51,18 @@ class ValueMap:
         """The cost at each point and its (n, axes) slope, which is 0 inside a box."""
         return self.cost(points), np.zeros_like(points)
 
+    def columns(self) -> dict[str, Floats]:
+        """The whole map as named columns with a row per state, for a message or a file."""
+        return {
+            **self._named("{}", self.centres),
+            **self._named("extent_{}", self.extents),
+            "value": self.values,
+            "cost": self.costs,
+        }
+
+    def _named(self, pattern: str, table: Floats) -> dict[str, Floats]:
+        return {pattern.format(name): table[:, axis] for axis, name in enumerate(self.coordinates)}
+
     @cached_property
     def finite_costs(self) -> Floats:
         """`costs`, with the largest finite one in place of infinity."""
@@ -59,3 +75,66 @@ class ValueMap:
             return None
         scale = np.where(self.extents[0] > 0, self.extents[0], 1.0)
         return KDTree(self.centres / scale), scale
+
+
+@dataclass(frozen=True, eq=False)
+class SmoothValueMap(ValueMap):
+    """Abstract states as scattered points, with a continuous cost between them.
+
+    Round each state the cost is a cone: it falls at the state's rate towards its waypoint.
+    The nearest few cones are blended, with weights that vanish before one is swapped for another.
+    All extents are equal, and are the unit in which distances are measured.
+
+    Attributes:
+        waypoints: (states, axes) a point in plain view, further along each state's way.
+        rates: (states,) the cost of moving one extent.
+    """
+
+    waypoints: Floats
+    rates: Floats
+
+    def value(self, points: Floats) -> Floats:
+        return value_of_cost(self.cost(points))
+
+    def cost(self, points: Floats) -> Floats:
+        return self.descent(points)[0]
+
+    def descent(self, points: Floats) -> tuple[Floats, Floats]:
+        """The cost, and the way up it: of length 1, or less within an extent of the waypoint."""
+        tree, waypoints, waypoint_costs = self._cones
+        points = points / self.extents[0]
+        gaps, nearest = tree.query(points, k=range(1, min(_BLENDED + 1, tree.n) + 1))
+        weights = ((gaps[:, -1:] - gaps + 1e-12) / (gaps + 1e-6)) ** 2
+        weights /= weights.sum(axis=1, keepdims=True)
+        offsets = points[:, None] - waypoints[nearest]
+        lengths = np.sqrt(np.square(offsets).sum(axis=2))
+        costs = (weights * (waypoint_costs[nearest] + self.rates[nearest] * lengths)).sum(axis=1)
+        return costs, np.einsum("nk,nka->na", weights / np.maximum(lengths, 1.0), offsets)
+
+    def columns(self) -> dict[str, Floats]:
+        return super().columns() | self._named("waypoint_{}", self.waypoints) | {"rate": self.rates}
+
+    @cached_property
+    def _cones(self) -> tuple[KDTree, Floats, Floats]:
+        centres, waypoints = self.centres / self.extents, self.waypoints / self.extents
+        drop = self.rates * np.linalg.norm(centres - waypoints, axis=1)
+        return KDTree(centres), waypoints, self.costs - drop
+
+
+def value_of_cost(costs: Floats) -> Floats:
+    """The value of a state this many radians from the goal: a discount of 0.7 per radian."""
+    return 0.7**costs
+
+
+def from_columns(columns: Mapping[str, Floats]) -> ValueMap:
+    """Rebuild a map from its `columns`. Raises KeyError if one is missing."""
+    coordinates = tuple(name for name in columns if f"extent_{name}" in columns)
+
+    def table(pattern: str) -> Floats:
+        return np.column_stack([columns[pattern.format(name)] for name in coordinates])
+
+    values, costs = columns["value"], columns["cost"]
+    shared = (coordinates, table("{}"), table("extent_{}"), values, costs)
+    if "rate" in columns:
+        return SmoothValueMap(*shared, table("waypoint_{}"), columns["rate"])
+    return ValueMap(*shared)

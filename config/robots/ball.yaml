@@ -1,0 +1,3 @@
+urdf: ../../urdf/ball.urdf
+tip: tip
+floor: false

@@ -1,0 +1,98 @@
+"""The paper's abstraction: the cell of a grid that the tip is in. It knows nothing of the arm."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from hrl_abstraction.abstraction.mdp import GoalMdp, steps_to_goal, value_iteration
+from hrl_abstraction.abstraction.value_map import TIP_COORDINATES, ValueMap
+from hrl_abstraction.arrays import Bools, Floats
+from hrl_abstraction.errors import InputError
+from hrl_abstraction.world.kinematics import kinematics_of
+from hrl_abstraction.world.scenario import Scenario
+
+MAX_CELLS = 500_000
+
+
+@dataclass(frozen=True)
+class TipGrid:
+    """Square or cubic cells over the workspace, laid so that the target is the middle of one.
+
+    Attributes:
+        cell_size: In metres. By default the goal cell just fits within the tolerance.
+        discount: Per cell. By default, what makes a value fall by half over the robot's reach.
+    """
+
+    cell_size: float | None = None
+    discount: float | None = None
+
+    def solve(self, scenario: Scenario) -> ValueMap:
+        """Value iteration, with moves to the 4 or 6 neighbours that no obstacle overlaps."""
+        reach = kinematics_of(scenario.robot).reach
+        fitting = 2 * scenario.tolerance / math.sqrt(len(scenario.target))
+        size = self.cell_size or float(np.clip(fitting, reach / 25, reach / 6))
+        discount = self.discount or 0.5 ** (size / reach)
+        centres = _cell_centres(scenario, size)
+        shape, centres = centres.shape[:-1], centres.reshape(-1, centres.shape[-1])
+        start, goal = (
+            np.abs(centres - point).max(axis=1).argmin()
+            for point in (scenario.tips(scenario.start[None])[0], scenario.target)
+        )
+        is_open = ~_overlapped(scenario, centres, size)
+        is_open[[start, goal]] = True
+        mdp = _grid_mdp(is_open.reshape(shape), int(goal), discount)
+        steps = steps_to_goal(mdp)
+        if np.isinf(steps[start]):
+            raise InputError(
+                f"{scenario.source}: obstacles: no path of open {size:.3f} m cells leads the tip "
+                "to the target; move an obstacle, or try a smaller --cell-size"
+            )
+        # One more discount puts the goal above its neighbours, or an arm is paid to stay outside.
+        values = np.where(mdp.goals, 1.0, discount * value_iteration(mdp))
+        extents = np.full(centres.shape, size)
+        return ValueMap(TIP_COORDINATES[: len(shape)], centres, extents, values, steps * size)
+
+
+def _cell_centres(scenario: Scenario, size: float) -> Floats:
+    """A (*cells per axis, axes) array."""
+    kinematics, target = kinematics_of(scenario.robot), scenario.target
+    corners = kinematics.workspace[:, : len(target)] + np.array([[-0.1], [0.1]]) * kinematics.reach
+    if scenario.robot.profile.floor and len(target) == 3:
+        corners[0, 2] = max(corners[0, 2], 0.0)
+    first, last = np.round((corners - target) / size)
+    first, last = np.minimum(first, 0), np.maximum(last, 0)
+    cells = math.prod((last - first + 1).tolist())
+    if cells > MAX_CELLS:
+        smallest = 1.1 * (np.ptp(corners, axis=0).prod() / MAX_CELLS) ** (1 / len(target))
+        raise InputError(
+            f"{scenario.source}: --cell-size: {size:g} m makes a grid of {cells:.2g} cells, and "
+            f"the limit is {MAX_CELLS:,}; give at least {smallest:.2g}"
+        )
+    axes = [np.arange(low, high + 1) for low, high in zip(first, last, strict=True)]
+    return target + size * np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1)
+
+
+def _overlapped(scenario: Scenario, centres: Floats, size: float) -> Bools:
+    points, half_cell = np.tile(scenario.target_point, (len(centres), 1)), np.zeros(3)
+    points[:, : centres.shape[1]], half_cell[: centres.shape[1]] = centres, size / 2
+    overlapped = np.zeros(len(centres), dtype=bool)
+    for obstacle in scenario.obstacles:
+        overlapped |= obstacle.overlaps_cells(points, half_cell)
+    return overlapped
+
+
+def _grid_mdp(is_open: Bools, goal: int, discount: float) -> GoalMdp:
+    """A closed cell cannot be entered but can be left, since a tip may be in its free part."""
+    cells = np.arange(is_open.size)
+    places = np.indices(is_open.shape).reshape(is_open.ndim, -1)
+    transitions = []
+    for axis in np.eye(is_open.ndim, dtype=int):
+        for move in (axis, -axis):
+            moved = np.ravel_multi_index(tuple(places + move[:, None]), is_open.shape, mode="clip")
+            arrival = np.where(is_open.flat[moved], moved, cells)
+            transitions.append(
+                sparse.csr_array((np.ones(len(cells)), (cells, arrival)), (len(cells), len(cells)))
+            )
+    return GoalMdp(tuple(transitions), cells == goal, discount)

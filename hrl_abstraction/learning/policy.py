@@ -1,0 +1,141 @@
+"""A trained policy: a small network run by NumPy, and a file that holds no code."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+from pydantic import PositiveFloat
+
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.envs.guidance import GuidanceName
+from hrl_abstraction.envs.observation import Observer
+from hrl_abstraction.errors import InputError
+from hrl_abstraction.files import locate, write_atomically
+from hrl_abstraction.learning.settings import AbstractionName, TrainSettings
+from hrl_abstraction.schema import Schema
+from hrl_abstraction.world.drive import action_scale
+from hrl_abstraction.world.scenario import Scenario
+
+POLICY_FILE = "policy.safetensors"
+_SUFFIX = ".safetensors"
+
+
+class PolicyCard(Schema):
+    """What a policy was trained for, and so what it may be run on."""
+
+    format: Literal[1] = 1
+    robot: str
+    model_hash: str
+    joint_names: tuple[str, ...]
+    drive: Literal["effort", "position"]
+    control_period: PositiveFloat
+    guidance: GuidanceName
+    abstraction: AbstractionName | None = None
+    cell_size: PositiveFloat | None = None
+    observation_names: tuple[str, ...]
+    observation_scaling: dict[str, tuple[float, ...]]
+    action_scale: tuple[float, ...]
+    algo: Literal["ppo", "sac"]
+    """PPO's network is tanh layers, then clipped; SAC's is ReLU layers, then tanh."""
+
+
+@dataclass(frozen=True, eq=False)
+class Policy:
+    """Call it with (arms, n) observations for (arms, joints) actions in [-1, 1], without noise.
+
+    Attributes:
+        layers: Each an (inputs, outputs) matrix and a bias.
+        shortcut: An (n, joints) matrix that takes observations straight to the output.
+    """
+
+    card: PolicyCard
+    layers: tuple[tuple[Floats, Floats], ...]
+    shortcut: Floats
+
+    def __call__(self, observations: Floats) -> Floats:
+        is_sac, hidden = self.card.algo == "sac", observations
+        for matrix, bias in self.layers[:-1]:
+            hidden = hidden @ matrix + bias
+            hidden = np.maximum(hidden, 0) if is_sac else np.tanh(hidden)
+        matrix, bias = self.layers[-1]
+        output = hidden @ matrix + bias + observations @ self.shortcut
+        return np.tanh(output) if is_sac else np.clip(output, -1, 1)
+
+    def save(self, path: Path) -> None:
+        """Write the weights, with the card as JSON in the file's header."""
+        arrays = {"shortcut": self.shortcut}
+        for index, (matrix, bias) in enumerate(self.layers):
+            arrays |= {f"matrix{index}": matrix, f"bias{index}": bias}
+        arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+        write_atomically(
+            path, safetensors.numpy.save(arrays, {"card": self.card.model_dump_json()})
+        )
+
+    def check_fits(self, scenario: Scenario) -> None:
+        """Raise an InputError unless the scenario has the robot and rate it was trained for."""
+        card, robot = self.card, scenario.robot
+        if card.drive != robot.drive:
+            fault = f"robot: {robot.name} takes {robot.drive}s, and the policy gives {card.drive}s"
+        elif card.robot != robot.name and card.model_hash != robot.model_hash:
+            fault = f"robot: is {robot.name}, and the policy is for {card.robot}"
+        elif (card.model_hash, card.joint_names) != (robot.model_hash, robot.joint_names):
+            fault = f"robot: {robot.name}'s URDF or profile has changed since the policy's training"
+        elif not np.isclose(card.control_period, scenario.control_period):
+            fault = f"control_period: must be {card.control_period:g}, as in the policy's training"
+        elif card.observation_names != Observer(robot, card.guidance == "progress").names:
+            fault = f"robot: {robot.name} does not give the observations that the policy takes"
+        else:
+            return
+        raise InputError(f"{scenario.source}: {fault}; change that, or train a policy for it")
+
+
+def card_for(scenario: Scenario, settings: TrainSettings) -> PolicyCard:
+    """The card of a policy trained with these resolved settings."""
+    assert settings.guidance is not None
+    robot = scenario.robot
+    observer = Observer(robot, settings.guidance == "progress")
+    return PolicyCard(
+        robot=robot.name,
+        model_hash=robot.model_hash,
+        joint_names=robot.joint_names,
+        drive=robot.drive,
+        control_period=scenario.control_period,
+        guidance=settings.guidance,
+        abstraction=settings.abstraction,
+        cell_size=settings.cell_size,
+        observation_names=observer.names,
+        observation_scaling={name: tuple(scale) for name, scale in observer.scaling().items()},
+        action_scale=action_scale(robot).tolist(),
+        algo=settings.algo,
+    )
+
+
+def find_policy(name: str | Path) -> Path:
+    """The file of a run folder's policy, of a policy given by its path, or of a shipped one."""
+    path = Path(name).expanduser() / POLICY_FILE
+    return path if path.is_file() else locate(name, "config/policies", _SUFFIX)
+
+
+def load_policy(name: str | Path) -> Policy:
+    """Read a run folder's policy, a policy file, or a shipped policy by its robot's name."""
+    path = find_policy(name)
+    try:
+        with safetensors.safe_open(path, "np") as file:
+            fields = json.loads(file.metadata()["card"])
+        arrays = safetensors.numpy.load_file(path)
+        count = len(arrays) // 2
+        layers = tuple((arrays[f"matrix{i}"], arrays[f"bias{i}"]) for i in range(count))
+        policy = Policy(PolicyCard.parse(fields, str(path)), layers, arrays["shortcut"])
+        trial = policy(np.ones((1, len(policy.card.observation_names))))
+        is_finite = all(np.isfinite(array).all() for array in arrays.values())
+        if trial.shape != (1, len(policy.card.joint_names)) or not is_finite:
+            raise ValueError("its weights are damaged")
+    except InputError:
+        raise
+    except (OSError, LookupError, TypeError, ValueError, safetensors.SafetensorError) as error:
+        raise InputError(f"{path}: not a policy ({error}); name a run of `hrl train`") from None
+    return policy

@@ -1,0 +1,56 @@
+"""What a user chooses about training an arm."""
+
+from typing import Literal, Self
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+
+from hrl_abstraction.envs.guidance import GuidanceName, default_abstraction
+from hrl_abstraction.errors import InputError
+from hrl_abstraction.schema import Schema
+from hrl_abstraction.world.kinematics import kinematics_of
+from hrl_abstraction.world.robot import Robot
+
+AbstractionName = Literal["tip-grid", "joint-graph", "learned"]
+POLISH_STEPS = 400_000
+
+
+class TrainSettings(Schema):
+    """The options of `hrl train`. `resolved` fills in those left as None."""
+
+    abstraction: AbstractionName | None = None
+    guidance: GuidanceName | None = None
+    cell_size: PositiveFloat | None = None
+    algo: Literal["ppo", "sac"] = "ppo"
+    preset: Literal["tuned", "paper"] = "tuned"
+    stop: Literal["robust", "first-success"] = "robust"
+    max_steps: PositiveInt | None = None
+    polish_steps: NonNegativeInt | None = None
+    seed: int = Field(default=0, ge=0, lt=2**31)
+
+    def resolved(self, robot: Robot) -> Self:
+        """These settings with every default made explicit."""
+        is_papers = self.abstraction == "tip-grid" or (
+            self.preset == "paper" and not self.abstraction
+        )
+        guidance = self.guidance or ("rhv" if is_papers else "progress")
+        usual = default_abstraction(guidance)
+        abstraction = usual and (self.abstraction or usual)
+        if self.cell_size and abstraction != "tip-grid":
+            raise InputError("--cell-size: only the tip grid has cells; add --abstraction tip-grid")
+        polishes = (guidance, self.algo, self.preset) == ("progress", "ppo", "tuned")
+        polishes = polishes and self.stop == "robust"
+        if self.polish_steps and not polishes:
+            raise InputError(
+                "--polish-steps: polishing needs the default guidance, algo, preset and stop; "
+                "leave it out, or leave those out"
+            )
+        budget = 500_000 if kinematics_of(robot).tip_axes == 2 else 1_000_000  # the paper's
+        polish_steps = POLISH_STEPS * polishes if self.polish_steps is None else self.polish_steps
+        return self.model_copy(
+            update={
+                "abstraction": abstraction,
+                "guidance": guidance,
+                "max_steps": self.max_steps or budget,
+                "polish_steps": polish_steps,
+            }
+        )

@@ -1,0 +1,100 @@
+"""Build a robot's MuJoCo and Pinocchio models from the same URDF and profile."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import mujoco
+import numpy as np
+
+from hrl_abstraction.world.obstacles import Obstacle
+from hrl_abstraction.world.robot import Robot
+
+SCENE = "hrl/scene"  # the body that holds the floor and the obstacles
+_FLOOR = "hrl/floor"
+_GEOM = mujoco.mjtGeom
+_SHAPES = {
+    "cylinder": _GEOM.mjGEOM_CYLINDER,
+    "box": _GEOM.mjGEOM_BOX,
+    "sphere": _GEOM.mjGEOM_SPHERE,
+}
+
+
+def mujoco_spec(robot: Robot, obstacles: Sequence[Obstacle] = ()) -> mujoco.MjSpec:
+    """The robot among obstacles, with a site `tip` and an actuator per joint, ready to compile."""
+    spec = mujoco.MjSpec.from_string(robot.urdf, assets=robot.meshes)
+    spec.compiler.fusestatic = False  # the tip is often a massless link
+    spec.option.timestep = robot.profile.physics_step
+    spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+    spec.body(robot.profile.tip).add_site(name="tip")
+    for geom in spec.geoms:
+        if robot.profile.capsules and geom.type == _GEOM.mjGEOM_CYLINDER:
+            geom.type = _GEOM.mjGEOM_CAPSULE
+    for index in range(robot.joint_count):
+        _drive_joint(spec, robot, index)
+    _ignore_mount(spec)
+    _add_scene(spec, robot, obstacles)
+    return spec
+
+
+def pinocchio_model(robot: Robot) -> Any:
+    """The `pinocchio.Model`. Its algorithms include armature, but not damping or springs."""
+    import pinocchio  # slow to import, and only the optimiser needs it
+
+    model = pinocchio.buildModelFromXML(robot.urdf)
+    model.armature[:] = robot.armature
+    model.damping[:] = robot.damping
+    return model
+
+
+def _drive_joint(spec: mujoco.MjSpec, robot: Robot, index: int) -> None:
+    joint = spec.joint(robot.joint_names[index])
+    joint.armature = robot.armature[index]
+    joint.stiffness[0] = robot.stiffness[index]
+    joint.damping[0] = robot.damping[index]
+    limit = robot.effort_limit[index]
+    actuator = spec.add_actuator(
+        target=joint.name,
+        trntype=mujoco.mjtTrn.mjTRN_JOINT,
+        forcelimited=True,
+        forcerange=[-limit, limit],
+    )
+    if robot.profile.servo:
+        actuator.set_to_position(kp=robot.profile.servo.gain)
+
+
+def _ignore_mount(spec: mujoco.MjSpec) -> None:
+    """MuJoCo ignores contact between neighbouring links, except where one is fixed to the world."""
+    mount, first_link = [], []
+    pending = [(spec.worldbody, 0)]
+    while pending:
+        body, joints_above = pending.pop()
+        if joints_above == 0:
+            mount.append(body.name)
+        elif joints_above == 1:
+            first_link.append(body.name)
+        pending += [(child, joints_above + len(child.joints)) for child in body.bodies]
+    for fixed in mount:
+        for moving in first_link:
+            spec.add_exclude(bodyname1=fixed, bodyname2=moving)
+
+
+def _add_scene(spec: mujoco.MjSpec, robot: Robot, obstacles: Sequence[Obstacle]) -> None:
+    scene = spec.worldbody.add_body(name=SCENE)
+    floor = scene.add_body(name=_FLOOR)
+    if robot.profile.floor:
+        floor.add_geom(type=_GEOM.mjGEOM_PLANE, size=[1, 1, 1], rgba=[0.8, 0.8, 0.8, 1])
+    for obstacle in obstacles:
+        half = obstacle.half_size
+        scene.add_geom(
+            type=_SHAPES[obstacle.shape],
+            pos=obstacle.centre,
+            quat=[np.cos(obstacle.yaw / 2), 0, 0, np.sin(obstacle.yaw / 2)],
+            size=[half[0], half[2], 0] if obstacle.shape == "cylinder" else half,
+            rgba=[0.8, 0.3, 0.25, 1],
+        )
+    excluded = {frozenset((pair.bodyname1, pair.bodyname2)) for pair in spec.excludes}
+    for pair in robot.profile.ignored_contacts:
+        first, second = (_FLOOR if name == "floor" else name for name in pair)
+        if frozenset((first, second)) not in excluded:
+            excluded.add(frozenset((first, second)))
+            spec.add_exclude(bodyname1=first, bodyname2=second)

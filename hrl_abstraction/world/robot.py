@@ -1,0 +1,161 @@
+"""A robot: one URDF and its profile, read once for MuJoCo, Pinocchio and ROS."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+from xml.etree import ElementTree
+
+import mujoco
+import numpy as np
+
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.errors import InputError, suggest
+from hrl_abstraction.files import locate, share_folder
+from hrl_abstraction.world.profile import Profile
+
+METRES_PER_RADIAN = 0.2  # lets a sliding joint share the hinges' step sizes and speeds
+
+
+@dataclass(frozen=True, eq=False)
+class Robot:
+    """Per-joint arrays are in the order of `joint_names`, base first, in SI units.
+
+    Attributes:
+        path: The profile's file.
+        urdf: The URDF's text, with each mesh renamed to its key in `meshes`.
+        radian: What counts as one radian: 1 for a hinge, `METRES_PER_RADIAN` for a slider.
+    """
+
+    name: str
+    path: Path
+    profile: Profile
+    urdf: str
+    meshes: dict[str, bytes]
+    joint_names: tuple[str, ...]
+    lower: Floats
+    upper: Floats
+    effort_limit: Floats
+    speed_limit: Floats
+    damping: Floats
+    armature: Floats
+    stiffness: Floats
+    radian: Floats
+
+    @property
+    def joint_count(self) -> int:
+        return len(self.joint_names)
+
+    @property
+    def drive(self) -> Literal["effort", "position"]:
+        """What a command to this robot holds."""
+        return "position" if self.profile.servo else "effort"
+
+    @property
+    def is_shipped(self) -> bool:
+        return self.path.resolve().is_relative_to(share_folder() / "config")
+
+    @cached_property
+    def model_hash(self) -> str:
+        """Changes with the model, but not with its files' names, comments or spacing."""
+        digest = hashlib.sha256(ElementTree.canonicalize(self.urdf, strip_text=True).encode())
+        digest.update(
+            self.profile.model_dump_json(exclude={"urdf"}, exclude_defaults=True).encode()
+        )
+        for content in self.meshes.values():
+            digest.update(content)
+        return digest.hexdigest()[:16]
+
+    def save(self, folder: Path) -> Path:
+        """Write a copy that needs no other file, and return its profile's path."""
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, content in {"robot.urdf": self.urdf.encode(), **self.meshes}.items():
+            (folder / name).write_bytes(content)
+        path = folder / f"{self.name}.yaml"
+        path.write_text(self.profile.model_copy(update={"urdf": "robot.urdf"}).to_yaml(), "utf-8")
+        return path
+
+
+def load_robot(name: str | Path, base: Path = Path()) -> Robot:
+    """Read a shipped robot by name, or a profile by its path from `base`."""
+    path = locate(name, "config/robots", base=base)
+    profile = Profile.read(path)
+    urdf_path = path.parent / profile.urdf
+    try:
+        tree = ElementTree.parse(urdf_path).getroot()
+        meshes = _take_meshes(tree, urdf_path.parent)
+        urdf = ElementTree.tostring(tree, encoding="unicode")
+        model = mujoco.MjSpec.from_string(urdf, assets=meshes).compile()
+    except (OSError, ElementTree.ParseError, ValueError) as error:
+        raise InputError(f"{path}: urdf: {error}; `hrl robot import` prepares a URDF") from None
+    _check_links(path, profile, [link.attrib["name"] for link in tree.findall("link")])
+    names = tuple(model.joint(index).name for index in range(model.njnt))
+    effort_limit, speed_limit = _limits(urdf_path, tree, names).T
+    slides = model.jnt_type == mujoco.mjtJoint.mjJNT_SLIDE
+    return Robot(
+        name=path.stem,
+        path=path,
+        profile=profile,
+        urdf=urdf,
+        meshes=meshes,
+        joint_names=names,
+        lower=model.jnt_range[:, 0].copy(),
+        upper=model.jnt_range[:, 1].copy(),
+        effort_limit=effort_limit,
+        speed_limit=speed_limit,
+        # A servo's back-EMF is what caps its speed: at top speed it cancels the stall torque.
+        damping=model.dof_damping + (effort_limit / speed_limit if profile.servo else 0.0),
+        armature=_per_joint(path, "armature", profile.armature, len(names)),
+        stiffness=_per_joint(path, "stiffness", profile.stiffness, len(names)),
+        radian=np.where(slides, METRES_PER_RADIAN, 1.0),
+    )
+
+
+def _take_meshes(tree: ElementTree.Element, folder: Path) -> dict[str, bytes]:
+    """Read the collision meshes, and drop the visual ones, which nothing here draws."""
+    for link in tree.findall("link"):
+        for visual in link.findall("visual"):
+            if visual.find("geometry/mesh") is not None:
+                link.remove(visual)
+    meshes = {}
+    for index, mesh in enumerate(tree.iter("mesh")):
+        file = folder / mesh.get("filename", "")
+        mesh.set("filename", f"mesh{index}{file.suffix.lower()}")
+        meshes[mesh.attrib["filename"]] = file.read_bytes()
+    return meshes
+
+
+def _check_links(path: Path, profile: Profile, links: list[str]) -> None:
+    if profile.tip not in links:
+        raise InputError(f"{path}: tip: no link '{profile.tip}'; {suggest(profile.tip, links)}")
+    for pair in profile.ignored_contacts:
+        for link in set(pair) - {"floor", *links}:
+            raise InputError(f"{path}: ignored_contacts: no link '{link}'; {suggest(link, links)}")
+
+
+def _limits(urdf_path: Path, tree: ElementTree.Element, names: tuple[str, ...]) -> Floats:
+    """Each joint's effort and speed limit."""
+    joints = {joint.get("name"): joint for joint in tree.findall("joint")}
+    if not names:
+        raise InputError(f"{urdf_path}: no joint moves; give it a revolute or prismatic joint")
+    rows = []
+    for name in names:
+        limit = joints[name].find("limit") if name in joints else None
+        given = {} if limit is None else limit.attrib
+        lower, upper, effort, speed = (
+            float(given.get(key, 0)) for key in ("lower", "upper", "effort", "velocity")
+        )
+        if not (lower < upper and effort > 0 and speed > 0):
+            raise InputError(
+                f"{urdf_path}: joint {name}: needs a <limit> with lower, upper, effort and "
+                "velocity; add them, or let `hrl robot import` prepare the URDF"
+            )
+        rows.append((effort, speed))
+    return np.array(rows)
+
+
+def _per_joint(path: Path, field: str, values: tuple[float, ...], joint_count: int) -> Floats:
+    if len(values) not in (1, joint_count):
+        raise InputError(f"{path}: {field}: has {len(values)} numbers; give 1 or {joint_count}")
+    return np.full(joint_count, values)

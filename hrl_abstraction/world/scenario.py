@@ -1,0 +1,185 @@
+"""A scenario: a robot, where it starts, what it must reach, and what is in the way."""
+
+import bisect
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from pydantic import Field
+
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.errors import InputError
+from hrl_abstraction.files import locate, write_atomically
+from hrl_abstraction.schema import Schema
+from hrl_abstraction.world.collision import Collider
+from hrl_abstraction.world.kinematics import kinematics_of, random_poses
+from hrl_abstraction.world.obstacles import Coordinate, Length, Obstacle
+from hrl_abstraction.world.robot import Robot, load_robot
+
+MAX_OBSTACLES = 1000
+MIN_STEPS, MAX_STEPS = 10, 10_000  # per episode; success is judged on the last tenth
+SAVED_SCENARIO = "scenario.yaml"
+
+
+class ScenarioFile(Schema):
+    """The contents of a scenario's YAML file, in metres, radians and seconds."""
+
+    robot: str
+    start: tuple[float, ...]
+    target: tuple[Coordinate, ...]
+    tolerance: Length
+    control_period: float = Field(ge=1e-3, le=1)
+    duration: float = Field(gt=0, le=10_000)
+    obstacles: tuple[Obstacle, ...] = Field(default=(), max_length=MAX_OBSTACLES)
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    """Vary one with `dataclasses.replace`, then `check` it.
+
+    Attributes:
+        source: Where it came from, for messages.
+        target: x and y for a robot whose tip stays at one height, else x, y and z.
+    """
+
+    name: str
+    source: str
+    robot: Robot
+    start: Floats
+    target: Floats
+    tolerance: float
+    control_period: float
+    duration: float
+    obstacles: tuple[Obstacle, ...]
+
+    @property
+    def steps(self) -> int:
+        """Control steps in an episode."""
+        return round(self.duration / self.control_period)
+
+    @cached_property
+    def collider(self) -> Collider:
+        return Collider(self.robot, self.obstacles)
+
+    @property
+    def target_point(self) -> Floats:
+        """The target in 3-D, at the tip's height if it has none of its own."""
+        return np.array([*self.target, kinematics_of(self.robot).workspace[0, 2]][:3])
+
+    def tips(self, poses: Floats) -> Floats:
+        """The tip at each pose, in as many coordinates as the target has."""
+        return kinematics_of(self.robot).tips(poses)[:, : len(self.target)]
+
+    def moved_starts(self, count: int, radians: float, rng: np.random.Generator) -> Floats:
+        """Poses with each joint within `radians` of the start, none of them in contact."""
+        starts = np.tile(self.start, (count, 1))
+        pending = np.arange(count)
+        for _ in range(20):
+            moves = rng.uniform(-radians, radians, (len(pending), len(self.start)))
+            poses = self.start + moves * self.robot.radian
+            free = ~self.collider.touches(poses[:, None])
+            starts[pending[free]] = poses[free]
+            pending = pending[~free]
+            if not len(pending):
+                break
+        return starts
+
+    def as_file(self) -> ScenarioFile:
+        """What a YAML file for it holds."""
+        return ScenarioFile(
+            robot=self.robot.name if self.robot.is_shipped else f"robot/{self.robot.name}.yaml",
+            start=self.start.tolist(),
+            target=self.target.tolist(),
+            tolerance=self.tolerance,
+            control_period=self.control_period,
+            duration=self.duration,
+            obstacles=self.obstacles,
+        )
+
+    def save(self, folder: Path) -> None:
+        """Write scenario.yaml, and a copy of the robot unless it is a shipped one."""
+        if not self.robot.is_shipped:
+            self.robot.save(folder / "robot")
+        write_atomically(folder / SAVED_SCENARIO, self.as_file().to_yaml())
+
+    def check(self) -> None:
+        """Raise an InputError for what no method could solve."""
+        for field, find_fault in (
+            ("duration", _duration_fault),
+            ("start", _start_fault),
+            ("target", _target_fault),
+        ):
+            if fault := find_fault(self):
+                raise InputError(f"{self.source}: {field}: {fault}")
+
+
+def load_scenario(name: str | Path) -> Scenario:
+    """Read and check a shipped scenario by name, or any by its path."""
+    path = locate(name, "config/scenarios")
+    file = ScenarioFile.read(path)
+    try:
+        robot = load_robot(file.robot, base=path.parent)
+    except InputError as error:
+        raise InputError(f"{path}: robot: {error}") from None
+    scenario = Scenario(
+        name=path.resolve().parent.name if path.name == SAVED_SCENARIO else path.stem,
+        source=str(path),
+        robot=robot,
+        start=np.array(file.start),
+        target=np.array(file.target),
+        tolerance=file.tolerance,
+        control_period=file.control_period,
+        duration=file.duration,
+        obstacles=file.obstacles,
+    )
+    scenario.check()
+    return scenario
+
+
+def _duration_fault(scenario: Scenario) -> str | None:
+    if MIN_STEPS <= scenario.steps <= MAX_STEPS:
+        return None
+    return f"is {scenario.steps:,} control periods; make it {MIN_STEPS} to {MAX_STEPS:,}"
+
+
+def _start_fault(scenario: Scenario) -> str | None:
+    robot, start = scenario.robot, scenario.start
+    if len(start) != robot.joint_count:
+        return f"has {len(start)} numbers; give one for each of {', '.join(robot.joint_names)}"
+    for name, value, low, high in zip(
+        robot.joint_names, start, robot.lower, robot.upper, strict=True
+    ):
+        if not low < value < high:
+            return f"{name} is {value:g}; keep it between {low:g} and {high:g} (SI units)"
+    anything, scene = scenario.collider.clearances(start[None])[0]
+    if anything > 0:
+        return None
+    if scene > 0:
+        return "the robot is in contact with itself; choose another start"
+
+    def touches(obstacles: tuple[Obstacle, ...]) -> bool:
+        return bool(Collider(robot, obstacles).clearances(start[None])[0, 1] <= 0)
+
+    counts = range(len(scenario.obstacles) + 1)
+    fewest = bisect.bisect_left(counts, True, key=lambda n: touches(scenario.obstacles[:n]))
+    if fewest == 0:
+        return "the robot is in contact with the floor; choose another start"
+    return f"the robot is in contact with obstacles[{fewest - 1}]; move one of them"
+
+
+def _target_fault(scenario: Scenario) -> str | None:
+    robot, kinematics = scenario.robot, kinematics_of(scenario.robot)
+    if len(scenario.target) != kinematics.tip_axes:
+        wanted = "[x, y]" if kinematics.tip_axes == 2 else "[x, y, z]"
+        return f"has {len(scenario.target)} numbers; give {wanted} for {robot.name}"
+    for index, obstacle in enumerate(scenario.obstacles):
+        if obstacle.distance(scenario.target_point) < 0:
+            return f"is inside obstacles[{index}]; move one of them"
+    if robot.profile.floor and scenario.target_point[2] < 0:
+        return "is under the floor; raise it above z = 0"
+    guesses = random_poses(robot, 64, np.random.default_rng(0))
+    miss = kinematics.reach_for(scenario.target, guesses)[1].min()
+    if miss >= scenario.tolerance:
+        return f"is out of reach: {robot.name}'s tip gets no nearer than {miss:.3f} m; move it"
+    return None
