@@ -16,6 +16,10 @@ class InputError(HrlError, ValueError):
     exit_status = 2
 
 
+class InterruptError(HrlError):
+    """Ctrl-C or SIGTERM came while waiting for something."""
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """Word the cure for an unknown name: its likely spelling, or else every valid one."""
     names = list(known)

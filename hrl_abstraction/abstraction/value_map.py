@@ -1,14 +1,18 @@
 """The value map: what every solved abstraction yields, and all that guidance sees of it."""
 
+import io
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from hrl_abstraction.arrays import Floats, Ints
+from hrl_abstraction.files import write_atomically
 
+VALUE_MAP_FILE = "value_map.npz"
 TIP_COORDINATES = ("x", "y", "z")
 _BLENDED = 4  # states that a smooth map interpolates between
 
@@ -59,6 +63,12 @@ class ValueMap:
             "value": self.values,
             "cost": self.costs,
         }
+
+    def save(self, path: Path) -> None:
+        """Write the columns as an .npz file, which `from_columns(numpy.load(path))` reads back."""
+        archive = io.BytesIO()
+        np.savez_compressed(archive, allow_pickle=False, **self.columns())
+        write_atomically(path, archive.getvalue())
 
     def _named(self, pattern: str, table: Floats) -> dict[str, Floats]:
         return {pattern.format(name): table[:, axis] for axis, name in enumerate(self.coordinates)}

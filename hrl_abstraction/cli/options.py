@@ -18,6 +18,11 @@ def add_command(
     return parser
 
 
+def add_scenario(parser: argparse.ArgumentParser) -> None:
+    """Add the argument SCENARIO."""
+    parser.add_argument("scenario", metavar="SCENARIO", help="a shipped name, or a YAML file")
+
+
 def add_out(parser: argparse.ArgumentParser) -> None:
     """Add `--out`."""
     parser.add_argument(
@@ -49,11 +54,9 @@ def positive(text: str) -> float:
 
 def conclude(folder: Path, summary: Mapping[str, Any]) -> int:
     """Print a run's figures and where its report is, and return its exit status."""
-    from hrl_abstraction.experiments.report import REPORT, summary_line
+    from hrl_abstraction.experiments.report import announce
 
-    print(summary_line(summary))
-    print(f"report: {folder / REPORT}")
-    return 0 if summary["success"] else 1
+    return announce(folder, summary)
 
 
 def _seed(text: str) -> int:

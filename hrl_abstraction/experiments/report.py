@@ -99,3 +99,9 @@ def summary_line(summary: Mapping[str, object]) -> str:
     """A run's plain figures on one line, for a terminal."""
     plain = {k: v for k, v in summary.items() if isinstance(v, int | float | str) and k != "format"}
     return ", ".join(f"{name}: {readable(value)}" for name, value in plain.items())
+
+
+def announce(folder: Path, summary: Mapping[str, object]) -> int:
+    """Print a run's figures and where its report is, and return its exit status."""
+    print(summary_line(summary), f"report: {folder / REPORT}", sep="\n", flush=True)
+    return 0 if summary["success"] else 1

@@ -11,7 +11,7 @@ from stable_baselines3.common.policies import ActorCriticPolicy
 
 from hrl_abstraction.learning.policy import Policy, PolicyCard
 
-_GAIN_RATE = 10.0  # the shared gains learn this many times faster than other weights
+_GAIN_RATE = 20.0  # the shared gains learn this many times faster than other weights
 _LOG_ROOT_TAU = 0.5 * math.log(math.tau)
 
 

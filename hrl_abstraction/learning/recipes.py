@@ -45,7 +45,7 @@ def reaching_recipe(settings: TrainSettings, robot: Robot) -> Recipe:
         options = {"learning_rate": 2e-3, "learning_starts": 500, "gradient_steps": 4}
         options |= {"ent_coef": "auto_0.1", "policy_kwargs": {"net_arch": [64, 64]}}
         return Recipe(20, 0.9, options=options)
-    options = {"learning_rate": 2e-3, "batch_size": 250, "n_epochs": 5, "gae_lambda": 0.9}
+    options = {"learning_rate": 2e-3, "batch_size": 500, "n_epochs": 4, "gae_lambda": 0.9}
     return Recipe(20, 0.9, rollout=500, options=options)
 
 

@@ -7,13 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
-from tqdm import tqdm
 
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.envs.reach import ReachTask
+from hrl_abstraction.errors import InterruptError
 from hrl_abstraction.interrupts import stop_requested
 from hrl_abstraction.learning import recipes
 from hrl_abstraction.learning.checkpoint import restore_learner, save_learner
@@ -22,6 +21,7 @@ from hrl_abstraction.learning.policy import POLICY_FILE, card_for
 from hrl_abstraction.learning.progress import ROBUST_RADIANS, ROBUST_STARTS, Progress, Trial
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.learning.vec_env import ArmsVecEnv
+from hrl_abstraction.progress_bar import progress_bar
 from hrl_abstraction.world.trajectory import score
 
 CHECKPOINT = "checkpoint.safetensors"
@@ -65,10 +65,7 @@ class Trainer(BaseCallback):
         if (self.folder / CHECKPOINT).exists():
             self._restore()
         self._tensorboard = TensorBoardOutputFormat(str(self.folder / "tensorboard"))
-        self._bar = tqdm(
-            desc="reaching", total=budget, initial=self.progress.steps, unit="step",
-            unit_scale=True, disable=not show_progress, mininterval=0.5,
-        )  # fmt: skip
+        self._bar = progress_bar("reaching", budget, self.progress.steps, show_progress)
         try:
             if not self._has_reached():
                 self._learn_until(budget)
@@ -119,7 +116,7 @@ class Trainer(BaseCallback):
             self.model.learn(
                 last_step - steps + 1, self, log_interval=None, reset_num_timesteps=False
             )
-        except _PhaseOver:
+        except (_PhaseOver, InterruptError):
             self.task.stopwatch.switch("other")
 
     def _next_starts(self, arms: int) -> Floats:

@@ -1,0 +1,1 @@
+"""Experiments on the reaching task: plan, train, evaluate, and their reports."""

@@ -1,0 +1,83 @@
+"""What every reaching run leaves in its folder: a trajectory, a summary and a report."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from hrl_abstraction.abstraction.value_map import ValueMap
+from hrl_abstraction.experiments import report
+from hrl_abstraction.experiments.reach import plots, scene
+from hrl_abstraction.experiments.run_folder import write_summary
+from hrl_abstraction.world.robot import Robot
+from hrl_abstraction.world.scenario import Scenario
+from hrl_abstraction.world.trajectory import Trajectory, least_clearance, score
+
+TRAJECTORY = "trajectory.csv"
+_KNOWS = {
+    None: "the target",
+    "learned": "the target and the joint limits",
+    "tip-grid": "the target and the obstacles",
+    "joint-graph": "the target, the obstacles and the arm's geometry",
+}
+
+
+def prior_knowledge(abstraction: str | None, robot: Robot) -> str:
+    """What a policy guided by this abstraction was told beforehand."""
+    through_model = "; its accelerations become efforts through the arm's model"
+    return _KNOWS[abstraction] + (through_model if robot.profile.max_acceleration else "")
+
+
+def scenario_settings(scenario: Scenario) -> dict[str, Any]:
+    """The scenario as a run's settings record it."""
+    fields = scenario.as_file().model_dump(mode="json", exclude_none=True)
+    return fields | {"model_hash": scenario.robot.model_hash}
+
+
+def record_motion(
+    folder: Path, scenario: Scenario, trajectory: Trajectory, figures: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Write trajectory.csv, and summary.json with its score and the caller's own figures."""
+    result = score(scenario, trajectory)
+    summary = {
+        "success": result.success,
+        "failure": result.failure,
+        "mean_error": result.mean_error,
+        "energy": result.energy,
+        "time_to_target": result.time_to_target,
+        "clearance": least_clearance(scenario, trajectory),
+        "episode_length": len(trajectory.positions) - 1,
+        **figures,
+    }
+    trajectory.write_csv(folder / TRAJECTORY)
+    write_summary(folder, summary)
+    return summary
+
+
+def summary_blocks(summary: Mapping[str, Any]) -> list[report.Block]:
+    """The summary's plain figures as a table."""
+    plain = {key: value for key, value in summary.items() if not isinstance(value, dict | list)}
+    return [report.facts({key.replace("_", " "): value for key, value in plain.items()})]
+
+
+def motion_blocks(scenario: Scenario, trajectories: Mapping[str, Trajectory]) -> list[report.Block]:
+    """An animation, the paths over the scene and the efforts, of one or more trajectories."""
+    paths = {name: trajectory.positions for name, trajectory in trajectories.items()}
+    legend = "Obstacles are red, the target is green and the start pose is grey."
+    return [
+        report.heading("Motion"),
+        report.image(
+            scene.animation(scenario, trajectories), "image/gif", f"Slowed down. {legend}"
+        ),
+        report.picture(scene.paths_figure(scenario, paths), "The tip's path, and the last pose."),
+        report.picture(plots.efforts_figure(scenario, trajectories), "The effort at each joint."),
+    ]
+
+
+def value_map_blocks(scenario: Scenario, value_map: ValueMap | None) -> Sequence[report.Block]:
+    """The value map's section, if there is a map."""
+    if value_map is None:
+        return []
+    return [
+        report.heading("Value map"),
+        report.picture(*plots.value_map_figure(scenario, value_map)),
+    ]

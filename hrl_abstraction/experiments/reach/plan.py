@@ -1,0 +1,39 @@
+"""`hrl plan`: solve an abstraction and draw its value map."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+from hrl_abstraction.abstraction.catalogue import plan
+from hrl_abstraction.abstraction.value_map import VALUE_MAP_FILE
+from hrl_abstraction.experiments import report
+from hrl_abstraction.experiments.reach import outcome
+from hrl_abstraction.experiments.run_folder import claim_run_folder, write_summary
+from hrl_abstraction.learning.settings import TrainSettings
+from hrl_abstraction.world.scenario import Scenario
+
+
+def run_plan(
+    scenario: Scenario, settings: TrainSettings, out: Path | None = None
+) -> tuple[Path, dict[str, Any]]:
+    """Solve the abstraction that training with these settings would use."""
+    settings = settings.resolved(scenario.robot)
+    assert settings.abstraction is not None
+    began = time.perf_counter()
+    value_map = plan(scenario, settings.abstraction, settings.cell_size)
+    summary = {
+        "success": True,
+        "states": len(value_map.costs),
+        "seconds": time.perf_counter() - began,
+    }
+    recorded = settings.model_dump(include={"abstraction", "cell_size"})
+    recorded |= outcome.scenario_settings(scenario)
+    with claim_run_folder(out, f"plan-{scenario.name}", recorded) as folder:
+        scenario.save(folder)
+        value_map.save(folder / VALUE_MAP_FILE)
+        write_summary(folder, summary)
+        blocks = [*outcome.summary_blocks(summary), *outcome.value_map_blocks(scenario, value_map)]
+        report.write_report(
+            folder / report.REPORT, f"{scenario.name}: {settings.abstraction}", blocks
+        )
+    return folder, summary

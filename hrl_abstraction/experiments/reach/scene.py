@@ -1,0 +1,157 @@
+"""Draw a scenario, and arms moving in it, as flat views: no display or OpenGL is needed."""
+
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle, Polygon
+from PIL import Image
+from scipy.spatial import ConvexHull
+
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.world.kinematics import kinematics_of
+from hrl_abstraction.world.obstacles import Obstacle
+from hrl_abstraction.world.scenario import Scenario
+from hrl_abstraction.world.trajectory import Trajectory
+
+COLOURS = ("#1f6fb2", "#e08a1e", "#8450a8", "#3a9a9a")
+_OBSTACLE, _TARGET = "#b5483d", "#2e9e4f"
+_MAX_FRAMES = 40
+_SLOW_MOTION = 3.0
+
+
+@dataclass(frozen=True)
+class View:
+    """A parallel projection: `basis` is (3, 2), and takes world points to the page."""
+
+    title: str
+    basis: Floats
+    labels: tuple[str, str]
+
+
+TOP = View("from above", np.eye(3)[:, :2], ("x (m)", "y (m)"))
+
+
+def views_of(scenario: Scenario) -> list[View]:
+    """From above and, unless the robot is planar, from the side of the way to the target."""
+    if len(scenario.target) == 2:
+        return [TOP]
+    bearing = np.arctan2(scenario.target[1], scenario.target[0])
+    basis = np.array([[np.cos(bearing), 0], [np.sin(bearing), 0], [0, 1]])
+    return [TOP, View("from the side", basis, ("towards the target (m)", "z (m)"))]
+
+
+def scene_figure(scenario: Scenario) -> tuple[Figure, list[tuple[Axes, View]]]:
+    """A figure with the scene drawn in each of its views."""
+    views = views_of(scenario)
+    figure = Figure(figsize=(4.6 * len(views), 4.4))
+    figure.subplots_adjust(0.16 / len(views), 0.12, 0.97, 0.93, wspace=0.25)
+    panels = list(zip(figure.subplots(1, len(views), squeeze=False)[0], views, strict=True))
+    for axes, view in panels:
+        draw_scene(axes, scenario, view)
+        axes.set(xlabel=view.labels[0], ylabel=view.labels[1], title=view.title)
+    return figure, panels
+
+
+def draw_scene(axes: Axes, scenario: Scenario, view: View = TOP) -> None:
+    """Obstacles in red, the tolerance round the target in green, the start pose in grey."""
+    kinematics = kinematics_of(scenario.robot)
+    for obstacle in scenario.obstacles:
+        outline = _outline(obstacle, view)
+        axes.add_patch(Polygon(outline, color=_OBSTACLE, alpha=0.75, linewidth=0, zorder=2))
+    centre = tuple(scenario.target_point @ view.basis)
+    axes.add_patch(Circle(centre, scenario.tolerance, color=_TARGET, alpha=0.55, zorder=3))
+    start = arm_lines(scenario, scenario.start[None])[0] @ view.basis
+    axes.plot(*start.T, "o-", color="#aaa", linewidth=3, markersize=5, zorder=2)
+    middle, half = kinematics.workspace.mean(axis=0) @ view.basis, 1.15 * kinematics.reach
+    low, high = np.minimum(middle - half, centre), np.maximum(middle + half, centre)
+    if scenario.robot.profile.floor and view is not TOP:
+        axes.axhspan(-1000, 0, color="#e6e6e6")
+    axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
+
+
+def arm_lines(scenario: Scenario, poses: Floats) -> Floats:
+    """(n, points, 3) the line through each pose's hinges to its tip."""
+    hinges = np.append(scenario.robot.radian == 1, True)
+    return kinematics_of(scenario.robot).skeleton(poses)[:, hinges]
+
+
+def paths_figure(scenario: Scenario, paths: Mapping[str, Floats]) -> Figure:
+    """Each named (n, joints) path as the line of its tip, with a few poses on the way."""
+    figure, panels = scene_figure(scenario)
+    for (name, poses), colour in zip(paths.items(), COLOURS, strict=False):
+        lines = arm_lines(scenario, poses)
+        travelled = np.append(0, np.linalg.norm(np.diff(poses, axis=0), axis=1).cumsum())
+        shown = np.searchsorted(travelled, np.linspace(0, travelled[-1], 7)[1:-1])
+        for axes, view in panels:
+            for line in lines[shown] @ view.basis if len(paths) == 1 else ():
+                axes.plot(*line.T, color=colour, alpha=0.25, linewidth=3)
+            axes.plot(*(lines[-1] @ view.basis).T, "o-", color=colour, linewidth=3, zorder=4)
+            axes.plot(*(lines[:, -1] @ view.basis).T, color=colour, label=name, zorder=4)
+    if len(paths) > 1:
+        panels[0][0].legend(fontsize="small")
+    return figure
+
+
+def animation(scenario: Scenario, trajectories: Mapping[str, Trajectory]) -> bytes:
+    """A GIF of the named trajectories in slow motion, until the last of them comes to rest."""
+    figure, panels = scene_figure(scenario)
+    movers = []
+    for (name, trajectory), colour in zip(trajectories.items(), COLOURS, strict=False):
+        lines = arm_lines(scenario, trajectory.positions)
+        for axes, view in panels:
+            (trail,) = axes.plot([], [], color=colour, linewidth=1, animated=True, label=name)
+            (arm,) = axes.plot([], [], "o-", color=colour, linewidth=4, markersize=7, animated=True)
+            movers.append((lines @ view.basis, trail, arm))
+    if len(trajectories) > 1:
+        for handle in panels[0][0].legend(fontsize="small").get_lines():
+            handle.set_animated(False)
+    clock = figure.text(0.01, 0.96, "", animated=True, family="monospace")
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    background, frames = canvas.copy_from_bbox(figure.bbox), []
+    rows = _moving_rows([lines for lines, _, _ in movers], scenario.tolerance / 10)
+    for row in rows:
+        canvas.restore_region(background)
+        for lines, trail, arm in movers:
+            trail.set_data(*lines[: row + 1, -1].T)
+            arm.set_data(*lines[min(row, len(lines) - 1)].T)
+            figure.draw_artist(trail)
+            figure.draw_artist(arm)
+        clock.set_text(f"{row * scenario.control_period:.2f} s")
+        figure.draw_artist(clock)
+        frames.append(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"))
+    return _encode_gif(frames, _SLOW_MOTION * rows.step * scenario.control_period)
+
+
+def _moving_rows(motions: Sequence[Floats], still: float) -> range:
+    moving = (np.abs(lines - lines[-1]).max(axis=(1, 2)) > still for lines in motions)
+    last = int(max(np.flatnonzero(rows).max(initial=0) for rows in moving)) + 1
+    stride = 1 + last // _MAX_FRAMES
+    return range(0, last + stride, stride)
+
+
+def _encode_gif(frames: list[Image.Image], seconds_each: float) -> bytes:
+    palette, gif = frames[-1].quantize(64, Image.Quantize.FASTOCTREE), io.BytesIO()
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    durations = [max(20, round(1000 * seconds_each))] * len(rest) + [1200]
+    first.save(
+        gif, "GIF", save_all=True, append_images=rest, duration=durations, loop=0, optimize=False
+    )
+    return gif.getvalue()
+
+
+def _outline(obstacle: Obstacle, view: View) -> Floats:
+    turns = np.linspace(0, 2 * np.pi, 32, endpoint=False)
+    circle = np.column_stack([np.cos(turns), np.sin(turns)])
+    if obstacle.shape == "sphere":
+        return obstacle.centre @ view.basis + obstacle.half_size[0] * circle
+    rim = circle if obstacle.shape == "cylinder" else np.array(list(product((-1, 1), repeat=2)))
+    corners = np.array([(*point, z) for point in rim for z in (-1, 1)]) * obstacle.half_size
+    flat = (corners @ obstacle.rotation.T + obstacle.centre) @ view.basis
+    return flat[ConvexHull(flat, qhull_options="QJ").vertices]

@@ -1,0 +1,112 @@
+"""`hrl train`: plan, learn, and leave a run folder."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from hrl_abstraction.abstraction.catalogue import plan
+from hrl_abstraction.abstraction.value_map import VALUE_MAP_FILE
+from hrl_abstraction.envs.reach import ReachTask
+from hrl_abstraction.errors import HrlError
+from hrl_abstraction.experiments import report
+from hrl_abstraction.experiments.reach import outcome, plots
+from hrl_abstraction.experiments.run_folder import (
+    SETTINGS,
+    SUMMARY,
+    claim_run_folder,
+    read_settings,
+)
+from hrl_abstraction.interrupts import deferred_interrupts, stop_requested
+from hrl_abstraction.learning.policy import load_policy
+from hrl_abstraction.learning.progress import ROBUST_STARTS, Progress
+from hrl_abstraction.learning.settings import TrainSettings
+from hrl_abstraction.stopwatch import Stopwatch
+from hrl_abstraction.world.scenario import Scenario
+from hrl_abstraction.world.simulator import Simulator
+
+
+def training_settings(typed: Mapping[str, Any], resumed: Path | None = None) -> TrainSettings:
+    """The settings among what a user typed (None where nothing), over those of a resumed run."""
+    fields = read_settings(resumed) if resumed and (resumed / SETTINGS).exists() else {}
+    fields |= {key: value for key, value in typed.items() if value is not None}
+    return TrainSettings.parse(
+        {key: fields.get(key) for key in TrainSettings.model_fields}, "options"
+    )
+
+
+def run_training(
+    scenario: Scenario,
+    settings: TrainSettings,
+    out: Path | None = None,
+    resume: bool = False,
+    quiet: bool = False,
+) -> tuple[Path, dict[str, Any]]:
+    """Train in this process. Returns the run folder and its summary."""
+    settings = settings.resolved(scenario.robot)
+    assert settings.guidance is not None
+    stopwatch = Stopwatch("planning")
+    value_map = settings.abstraction and plan(scenario, settings.abstraction, settings.cell_size)
+    stopwatch.switch("start-up")
+    task = ReachTask(scenario, Simulator(scenario), settings.guidance, value_map)
+    task.stopwatch = stopwatch
+    return train_task(task, settings, out, resume, quiet)
+
+
+def train_task(
+    task: ReachTask,
+    settings: TrainSettings,
+    out: Path | None,
+    resume: bool,
+    quiet: bool = False,
+    before_episode: Callable[[], None] = lambda: None,
+    one_arm: bool = False,
+) -> tuple[Path, dict[str, Any]]:
+    """Train on any plant, with resolved settings. Ctrl-C saves, and then raises an HrlError."""
+    recorded = settings.model_dump() | outcome.scenario_settings(task.scenario)
+    name, budgets = task.scenario.name, ("max_steps", "polish_steps")
+    with deferred_interrupts(), claim_run_folder(out, name, recorded, resume, budgets) as folder:
+        from hrl_abstraction.learning.trainer import Trainer  # torch takes seconds to import
+
+        (folder / SUMMARY).unlink(missing_ok=True)  # a run that goes on is no longer finished
+        task.scenario.save(folder)
+        progress = Trainer(task, settings, folder, before_episode, one_arm).run(not quiet)
+        task.scenario.save(folder)
+        if task.value_map:
+            task.value_map.save(folder / VALUE_MAP_FILE)
+        if stop_requested.is_set():
+            raise HrlError(f"stopped and saved at step {progress.steps:,}; {folder} can be resumed")
+        return folder, _conclude(task, settings, progress, folder)
+
+
+def _conclude(
+    task: ReachTask, settings: TrainSettings, progress: Progress, folder: Path
+) -> dict[str, Any]:
+    scenario, first = task.scenario, progress.first_success
+    task.stopwatch.switch("tests")
+    trajectory = task.play(load_policy(folder), scenario.start[None])[0]
+    moved = None if progress.kept is None else progress.trials[progress.kept].moved_successes
+    figures = {
+        "env_steps": progress.steps,
+        "steps_to_success": first and first.steps,
+        "seconds_to_success": first and first.seconds,
+        "success_rate": None if moved is None else moved / ROBUST_STARTS,
+        "seconds": task.stopwatch.total(),
+        "seconds_in": dict(task.stopwatch.seconds),
+        "curve": [[trial.steps, trial.mean_error, trial.success] for trial in progress.trials],
+    }
+    summary = outcome.record_motion(folder, scenario, trajectory, figures)
+    curve = "Green tests succeeded, and the star is the policy that was kept."
+    blocks = [
+        *outcome.summary_blocks(summary),
+        *outcome.motion_blocks(scenario, {"policy": trajectory}),
+        *outcome.value_map_blocks(scenario, task.value_map),
+        report.heading("Learning"),
+        report.picture(plots.learning_figure(progress), curve),
+        report.heading("Settings"),
+        report.facts(settings.model_dump()),
+        report.paragraph(
+            f"Known beforehand: {outcome.prior_knowledge(settings.abstraction, scenario.robot)}."
+        ),
+    ]
+    report.write_report(folder / report.REPORT, f"Training on {scenario.name}", blocks)
+    return summary
