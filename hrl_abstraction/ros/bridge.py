@@ -1,0 +1,22 @@
+"""The bridge node: the arm, as the other nodes see it."""
+
+import sys
+from contextlib import closing
+
+from hrl_abstraction.ros.parameters import Experiment
+from hrl_abstraction.ros.runtime import HrlNode, run_node
+from hrl_abstraction.ros.sim_bridge import SimBridge
+
+
+def _serve(node: HrlNode) -> int:
+    with closing(SimBridge(node, node.read_parameters(Experiment))):
+        return node.serve()
+
+
+def main() -> int:
+    """Run the node."""
+    return run_node("bridge", _serve)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,139 @@
+"""The ROS link: a plant whose arm is behind a bridge node, simulated or real."""
+
+from collections import deque
+from typing import Any
+
+import numpy as np
+from sensor_msgs.msg import JointState, Joy, PointCloud2
+from std_srvs.srv import Trigger
+
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.errors import HrlError
+from hrl_abstraction.ros import messages
+from hrl_abstraction.ros.parameters import Experiment
+from hrl_abstraction.ros.runtime import HrlNode
+from hrl_abstraction.world.plant import ArmState
+from hrl_abstraction.world.scenario import Scenario
+
+_RETRY_SECONDS = 0.5
+_HOMING_SECONDS = 120.0  # a real arm's reset is a slow move
+_BACKLOG = 1000  # states
+
+
+class ArmLink:
+    """One arm, on `joint_states`, `contacts`, `joint_commands` and `reset`.
+
+    Every state is handed on in order, so a trajectory has no gaps. If the bridge runs in real
+    time and is already further on, the command for an old state is not sent.
+    """
+
+    def __init__(self, node: HrlNode, scenario: Scenario, experiment: Experiment) -> None:
+        self._node, self._robot, self._timeout = node, scenario.robot, experiment.step_timeout
+        self._start, self._stamp = scenario.start, 0
+        self._halves: dict[int, dict[type, Any]] = {}
+        self._states: deque[tuple[int, ArmState]] = deque(maxlen=_BACKLOG)
+        node.listen(JointState, "joint_states", self._hear, messages.STREAM)
+        node.listen(Joy, "contacts", self._hear, messages.STREAM)
+        self._commands = node.create_publisher(JointState, "joint_commands", 1)
+        self._reset = node.create_client(Trigger, "reset")
+        node.wait_for(
+            lambda: (
+                self._states
+                and self._reset.service_is_ready()
+                and self._commands.get_subscription_count()
+            ),
+            experiment.startup_timeout,
+            "no bridge answered on joint_states, contacts, joint_commands and reset",
+        )
+
+    def reset(self, starts: Floats) -> ArmState:
+        if not np.array_equal(starts, self._start[None]):
+            raise HrlError("one arm behind a bridge starts only from the scenario's start pose")
+        answer = self._reset.call_async(Trigger.Request())
+        self._node.wait_for(answer.done, _HOMING_SECONDS, "the bridge did not answer reset")
+        if not answer.result().success:
+            raise HrlError(f"the bridge refused to reset: {answer.result().message}")
+        self._stamp = int(answer.result().message) - 1  # it names the episode's first state
+        return self.next_state()
+
+    def step(self, commands: Floats) -> ArmState:
+        if not self._is_behind():
+            fields = {self._robot.drive: commands[0]}
+            self._commands.publish(
+                messages.joint_message(self._robot.joint_names, self._stamp, **fields)
+            )
+        return self.next_state()
+
+    def next_state(self) -> ArmState:
+        """The state after the last one, without sending a command."""
+        self._node.wait_for(self._is_behind, self._timeout, "the bridge sent no joint_states")
+        self._stamp, state = self._states.popleft()
+        return state
+
+    def skip_backlog(self) -> ArmState:
+        """The newest state, after a pause in which others have piled up."""
+        self._node.spin_until(lambda: False, 0.1)
+        state = self.next_state()
+        while self._is_behind():
+            state = self.next_state()
+        return state
+
+    def _is_behind(self) -> bool:
+        while self._states and self._states[0][0] <= self._stamp:
+            self._states.popleft()
+        return bool(self._states)
+
+    def _hear(self, message: JointState | Joy) -> None:
+        stamp = messages.stamp_of(message)
+        halves = self._halves.setdefault(stamp, {})
+        halves[type(message)] = message
+        if len(halves) == 2:
+            self._halves = {later: h for later, h in self._halves.items() if later > stamp}
+            state = messages.arm_state(self._robot.joint_names, halves[JointState], halves[Joy])
+            self._states.append((stamp, state))
+
+
+class BatchLink:
+    """Any number of simulated arms in lock-step, on `batch/...`: one message each way per step."""
+
+    def __init__(self, node: HrlNode, scenario: Scenario, experiment: Experiment) -> None:
+        self._node, self._robot, self._timeout = node, scenario.robot, experiment.step_timeout
+        self._stamp, self._step = 0, -1
+        self._state: ArmState | None = None
+        node.listen(PointCloud2, "batch/joint_states", self._hear, messages.STREAM)
+        self._commands = node.create_publisher(PointCloud2, "batch/joint_commands", 1)
+        self._resets = node.create_publisher(PointCloud2, "batch/reset", 1)
+        # What is sent before both ends have matched is lost. So ask until one step comes back.
+        for _ in range(round(experiment.startup_timeout / _RETRY_SECONDS)):
+            self._send(self._resets, "position", scenario.start[None])
+            if node.spin_until(lambda: self._step == 0, _RETRY_SECONDS):
+                self._send(self._commands, self._robot.drive, scenario.start[None])
+                if node.spin_until(lambda: self._step == 1, _RETRY_SECONDS):
+                    return
+                self._step = -1
+        raise HrlError(f"no bridge in lock-step answered on {node.get_namespace()}/batch/reset")
+
+    def reset(self, starts: Floats) -> ArmState:
+        self._send(self._resets, "position", starts)
+        return self._await_step(0)
+
+    def step(self, commands: Floats) -> ArmState:
+        self._send(self._commands, self._robot.drive, commands)
+        return self._await_step(self._step + 1)
+
+    def _send(self, publisher: Any, quantity: str, values: Floats) -> None:
+        columns = messages.joint_columns(quantity, self._robot.joint_names, values)
+        self._state = None
+        publisher.publish(messages.table_message(columns, self._stamp))
+
+    def _await_step(self, step: int) -> ArmState:
+        self._node.wait_for(
+            lambda: self._state, self._timeout, "the bridge sent no batch/joint_states"
+        )
+        if self._step != step or self._state is None:
+            raise HrlError("something else reset or drove the bridge in the middle of an episode")
+        return self._state
+
+    def _hear(self, message: PointCloud2) -> None:
+        self._state, self._step = messages.batch_state(self._robot.joint_names, message)
+        self._stamp = messages.stamp_of(message)

@@ -1,0 +1,149 @@
+"""Convert to and from standard messages. Every number passes through `float` here.
+
+rclpy sends an int or a NumPy float32 in a float64 field as garbage.
+"""
+
+import array
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from sensor_msgs.msg import JointState, Joy, PointCloud2, PointField
+from std_msgs.msg import Header
+
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.errors import InputError
+from hrl_abstraction.world.plant import ArmState
+
+FRAME = "world"
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+STREAM = QoSProfile(depth=100)
+_FIELD_TYPES = {PointField.FLOAT32: "<f4", PointField.FLOAT64: "<f8"}
+
+
+def header(nanoseconds: int) -> Header:
+    """A header in the world frame."""
+    seconds, rest = divmod(nanoseconds, 10**9)
+    return Header(stamp=Time(sec=seconds, nanosec=rest), frame_id=FRAME)
+
+
+def stamp_of(message: JointState | Joy | PointCloud2) -> int:
+    """A message's stamp in nanoseconds."""
+    return int(message.header.stamp.sec * 10**9 + message.header.stamp.nanosec)
+
+
+def table_message(
+    columns: Mapping[str, Floats], stamp: int, datatype: int = PointField.FLOAT64
+) -> PointCloud2:
+    """Named columns of equal length as a cloud with a point per row."""
+    rows = np.column_stack(list(columns.values())).astype(_FIELD_TYPES[datatype])
+    row_bytes = rows.itemsize * len(columns)
+    return PointCloud2(
+        header=header(stamp),
+        height=1,
+        width=len(rows),
+        fields=_fields(tuple(columns), datatype, rows.itemsize),
+        point_step=row_bytes,
+        row_step=row_bytes * len(rows),
+        data=array.array("B", rows.tobytes()),
+    )
+
+
+def table_of(cloud: PointCloud2) -> dict[str, Floats]:
+    """A cloud's fields as named float64 columns."""
+    try:
+        layout = {
+            "names": [field.name for field in cloud.fields],
+            "formats": [_FIELD_TYPES[field.datatype] for field in cloud.fields],
+            "offsets": [field.offset for field in cloud.fields],
+            "itemsize": cloud.point_step,
+        }
+        rows = np.frombuffer(cloud.data, np.dtype(layout))  # type: ignore[call-overload]
+    except (KeyError, ValueError):
+        raise InputError("its fields must be FLOAT32 or FLOAT64, and fit its data") from None
+    return {name: rows[name].astype(float) for name in rows.dtype.names}
+
+
+def joint_columns(quantity: str, joint_names: Sequence[str], values: Floats) -> dict[str, Floats]:
+    """An (arms, joints) array as columns such as `effort_joint0`."""
+    return {f"{quantity}_{name}": values[:, index] for index, name in enumerate(joint_names)}
+
+
+def joint_array(quantity: str, joint_names: Sequence[str], table: Mapping[str, Floats]) -> Floats:
+    """The (arms, joints) array that `joint_columns` took apart."""
+    try:
+        return _finite(np.column_stack([table[f"{quantity}_{name}"] for name in joint_names]))
+    except KeyError as missing:
+        raise InputError(f"it has no field {missing}; is it for another robot?") from None
+
+
+def batch_message(
+    joint_names: Sequence[str], state: ArmState, stamp: int, step: int
+) -> PointCloud2:
+    """Every arm's state and contact, a point per arm. `step` is 0 after a reset."""
+    columns = joint_columns("position", joint_names, state.positions)
+    columns |= joint_columns("velocity", joint_names, state.velocities)
+    columns |= joint_columns("effort", joint_names, state.efforts)
+    columns |= {"contact": state.contacts.astype(float), "step": np.full(len(state.contacts), step)}
+    return table_message(columns, stamp)
+
+
+def batch_state(joint_names: Sequence[str], cloud: PointCloud2) -> tuple[ArmState, int]:
+    """The state and the step that `batch_message` sent."""
+    table = table_of(cloud)
+    positions, velocities, efforts = (
+        joint_array(quantity, joint_names, table) for quantity in ("position", "velocity", "effort")
+    )
+    return ArmState(positions, velocities, efforts, table["contact"] != 0), int(table["step"][0])
+
+
+def joint_message(joint_names: Sequence[str], stamp: int, **quantities: Floats) -> JointState:
+    """One arm's `position`, `velocity` or `effort`, each a (joints,) array."""
+    fields = {name: values.astype(float).tolist() for name, values in quantities.items()}
+    return JointState(header=header(stamp), name=list(joint_names), **fields)
+
+
+def joint_values(quantity: str, joint_names: Sequence[str], message: JointState) -> Floats:
+    """A (1, joints) array of one quantity, matched by name. Other joints are passed over."""
+    given = dict(zip(message.name, getattr(message, quantity), strict=False))
+    try:
+        return _finite(np.array([[given[name] for name in joint_names]]))
+    except KeyError as missing:
+        raise InputError(f"it has no {quantity} for {missing}; is it for another robot?") from None
+
+
+def arm_messages(joint_names: Sequence[str], state: ArmState, stamp: int) -> tuple[JointState, Joy]:
+    """The first arm's state, and its contact as a bumper button, which unlike a Bool is stamped."""
+    joints = joint_message(
+        joint_names,
+        stamp,
+        position=state.positions[0],
+        velocity=state.velocities[0],
+        effort=state.efforts[0],
+    )
+    return joints, Joy(header=joints.header, buttons=[int(state.contacts[0])])
+
+
+def arm_state(joint_names: Sequence[str], joints: JointState, contact: Joy) -> ArmState:
+    """The state that `arm_messages` sent."""
+    positions, velocities, efforts = (
+        joint_values(quantity, joint_names, joints)
+        for quantity in ("position", "velocity", "effort")
+    )
+    return ArmState(positions, velocities, efforts, np.array([any(contact.buttons)]))
+
+
+@cache
+def _fields(names: tuple[str, ...], datatype: int, size: int) -> list[PointField]:
+    return [
+        PointField(name=name, offset=index * size, datatype=datatype, count=1)
+        for index, name in enumerate(names)
+    ]
+
+
+def _finite(values: Floats) -> Floats:
+    if not np.isfinite(values).all():
+        raise InputError("it holds NaN or infinity; send finite numbers")
+    return values

@@ -1,0 +1,106 @@
+"""The planner node: publishes the value map, and a new one whenever the scene changes."""
+
+import dataclasses
+import sys
+import time
+
+import numpy as np
+from sensor_msgs.msg import JointState, PointCloud2, PointField
+
+from hrl_abstraction.abstraction.catalogue import plan
+from hrl_abstraction.abstraction.value_map import ValueMap
+from hrl_abstraction.errors import InputError
+from hrl_abstraction.ros import messages
+from hrl_abstraction.ros.parameters import Experiment
+from hrl_abstraction.ros.runtime import HrlNode, run_node
+from hrl_abstraction.ros.scene import Scene, scene_id
+from hrl_abstraction.world.kinematics import kinematics_of
+from hrl_abstraction.world.scenario import Scenario
+
+_SETTLING_SECONDS = 0.05  # a target and obstacles that are sent together are planned for together
+
+
+class Planner:
+    """In training it plans from the start pose, and otherwise from where the arm is."""
+
+    def __init__(self, node: HrlNode, experiment: Experiment) -> None:
+        self._node, scenario = node, experiment.load_scenario()
+        self._abstraction, self._cell_size = _abstraction_of(experiment, scenario)
+        self._pose, self._is_stale = scenario.start, False
+        self._maps = node.create_publisher(PointCloud2, "value_map", messages.LATCHED)
+        self._views = node.create_publisher(PointCloud2, "value_map/view", messages.LATCHED)
+        self._scene = Scene(node, scenario, self._note_change)
+        if experiment.resolved_mode != "train":
+            node.listen(JointState, "joint_states", self._hear_pose, 1)
+        self._plan(scenario)
+
+    def keep_up(self) -> None:
+        """Plan again if the scene has changed. With no route, the map is emptied."""
+        if not self._is_stale:
+            return
+        self._node.spin_until(lambda: False, _SETTLING_SECONDS)
+        self._is_stale = False
+        scenario = dataclasses.replace(self._scene.scenario, start=self._pose, source="new scene")
+        try:
+            scenario.check()
+            self._plan(scenario)
+        except InputError as error:
+            self._node.status["fault"] = str(error)
+            self._node.get_logger().error(str(error))
+            nothing = messages.table_message(
+                dict.fromkeys(("x", "y", "z", "value"), np.empty(0)), time.time_ns()
+            )
+            self._maps.publish(nothing)
+            self._views.publish(nothing)
+
+    def _plan(self, scenario: Scenario) -> None:
+        if self._abstraction is None:
+            self._node.get_logger().info("this guidance needs no value map")
+            return
+        began = time.perf_counter()
+        value_map = plan(scenario, self._abstraction, self._cell_size)
+        seconds, states = time.perf_counter() - began, len(value_map.costs)
+        about = {"scene": scene_id(scenario), "planning_seconds": seconds}
+        columns = value_map.columns() | {key: np.full(states, about[key]) for key in about}
+        self._maps.publish(messages.table_message(columns, time.time_ns()))
+        self._views.publish(_view(scenario, value_map))
+        self._node.status = {"abstraction": self._abstraction, "states": states, **about}
+        self._node.get_logger().info(f"{self._abstraction}: {states:,} states in {seconds:.2f} s")
+
+    def _note_change(self) -> None:
+        self._is_stale = True
+
+    def _hear_pose(self, message: JointState) -> None:
+        self._pose = messages.joint_values(
+            "position", self._scene.scenario.robot.joint_names, message
+        )[0]
+
+
+def _abstraction_of(experiment: Experiment, scenario: Scenario) -> tuple[str | None, float | None]:
+    if experiment.resolved_mode == "run":
+        card = experiment.load_policy()[0].card
+        return card.abstraction, card.cell_size
+    settings = experiment.training(scenario)
+    return settings.abstraction, settings.cell_size
+
+
+def _view(scenario: Scenario, value_map: ValueMap) -> PointCloud2:
+    """A point per state, where its tip is, in the single precision that RViz needs."""
+    if value_map.coordinates == scenario.robot.joint_names:
+        points = kinematics_of(scenario.robot).tips(value_map.centres)
+    else:
+        points = np.tile(scenario.target_point, (len(value_map.centres), 1))
+        points[:, : len(value_map.coordinates)] = value_map.centres
+    columns = dict(zip("xyz", points.T, strict=True)) | {"value": value_map.values}
+    return messages.table_message(columns, time.time_ns(), PointField.FLOAT32)
+
+
+def main() -> int:
+    """Run the node."""
+    return run_node(
+        "planner", lambda node: node.serve(Planner(node, node.read_parameters(Experiment)).keep_up)
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,136 @@
+"""What every node does: start safely, own its signals, show that it lives, and end cleanly."""
+
+import logging
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import filelock
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from hrl_abstraction.errors import HrlError, InputError, InterruptError
+from hrl_abstraction.interrupts import deferred_interrupts, stop_requested
+from hrl_abstraction.ros.heartbeat import Heartbeat
+from hrl_abstraction.ros.launcher import EXIT_NOTE
+from hrl_abstraction.schema import Schema
+
+Parameters = TypeVar("Parameters", bound=Schema)
+_POLL_SECONDS = 0.1
+
+
+class HrlNode(Node):  # type: ignore[misc]
+    """A node that is spun by waiting on it, and whose waits all end.
+
+    Attributes:
+        status: What its diagnostics show. A `fault` entry makes them an error.
+    """
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, automatically_declare_parameters_from_overrides=True)
+        self.status: dict[str, object] = {}
+        self._spinner = SingleThreadedExecutor()
+        self._spinner.add_node(self)
+
+    def read_parameters(self, schema: type[Parameters]) -> Parameters:
+        """The node's parameters, checked. An empty one takes its default."""
+        given = {name: p.value for name, p in self.get_parameters_by_prefix("").items()}
+        ros_own = ("use_sim_time", "start_type_description_service", "qos_overrides")
+        ours = {k: v for k, v in given.items() if v != "" and not k.startswith(ros_own)}
+        return schema.parse(ours, "parameters")
+
+    def listen(self, kind: type, topic: str, callback: Callable[[Any], None], qos: Any) -> Any:
+        """Subscribe. A message for which the callback raises InputError is reported and dropped."""
+
+        def guarded(message: Any) -> None:
+            try:
+                callback(message)
+            except InputError as error:
+                self.status["last_refusal"] = complaint = f"ignored a message on {topic}: {error}"
+                self.get_logger().error(complaint, throttle_duration_sec=1.0)
+
+        return self.create_subscription(kind, topic, guarded, qos)
+
+    def spin_once(self, seconds: float = _POLL_SECONDS) -> None:
+        """Run one callback, or wait this long for one. Raises InterruptError once told to stop."""
+        if stop_requested.is_set():
+            raise InterruptError("interrupted")
+        self._spinner.spin_once(timeout_sec=seconds)
+
+    def spin_until(self, is_done: Callable[[], object], seconds: float) -> bool:
+        """Run callbacks until the condition holds, and say whether it did in time."""
+        deadline = time.monotonic() + seconds
+        while not is_done():
+            if (left := deadline - time.monotonic()) <= 0:
+                return False
+            self.spin_once(min(left, _POLL_SECONDS))
+        return True
+
+    def wait_for(self, is_done: Callable[[], object], seconds: float, complaint: str) -> None:
+        """As `spin_until`, but raises an HrlError with the complaint if time runs out."""
+        if not self.spin_until(is_done, seconds):
+            raise HrlError(f"{complaint} in {self.get_namespace()} within {seconds:g} s")
+
+    def serve(self, chore: Callable[[], None] = lambda: None) -> int:
+        """Run callbacks, and the chore after each, until told to stop. Returns exit status 0."""
+        try:
+            while True:
+                self.spin_once()
+                chore()
+        except InterruptError:
+            return 0
+
+
+def run_node(name: str, job: Callable[[HrlNode], int]) -> int:
+    """Run a job as the only node of its name in its namespace, and return its exit status."""
+    _keep_discovery_on_host()
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("hrl_abstraction").setLevel(logging.INFO)
+    # rclpy's own handler would end the context before the arm is stopped and the run saved.
+    with deferred_interrupts():
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        try:
+            node = HrlNode(name)
+            with _sole_claim(node), Heartbeat(node):
+                return job(node)
+        except HrlError as error:
+            if EXIT_NOTE in os.environ:  # `hrl launch` shows only the first node's, as the cause
+                Path(os.environ[EXIT_NOTE]).write_text(str(error), "utf-8")
+            else:
+                print(f"{name}: {error}", file=sys.stderr)
+            return error.exit_status
+        finally:
+            rclpy.shutdown()
+
+
+def _keep_discovery_on_host() -> None:
+    """Sourcing ROS 2 sets SUBNET by itself, so there it does not show the user's intent."""
+    chosen = os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE")
+    is_default = not chosen or (chosen == "SUBNET" and "ROS_DISTRO" in os.environ)
+    if is_default and os.environ.get("HRL_OPEN_DISCOVERY") != "1":
+        os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+
+
+@contextmanager
+def _sole_claim(node: HrlNode) -> Iterator[None]:
+    """A lock refuses a twin before it can publish anything; discovery would be too late."""
+    name = f"{node.context.get_domain_id()}{node.get_fully_qualified_name().replace('/', '.')}"
+    lock = filelock.FileLock(Path(tempfile.gettempdir()) / f"hrl-{os.getuid()}-{name}.lock")
+    try:
+        lock.acquire(timeout=0)
+    except filelock.Timeout:
+        raise InputError(
+            f"namespace: an experiment is already running in {node.get_namespace()}; "
+            "stop it, or give another with namespace:=NAME"
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()

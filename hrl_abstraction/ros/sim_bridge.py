@@ -1,0 +1,131 @@
+"""MuJoCo behind the topics: in lock-step for training, or in real time."""
+
+import time
+
+import numpy as np
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import JointState, PointCloud2
+from std_srvs.srv import Trigger
+
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.errors import InputError
+from hrl_abstraction.ros import messages
+from hrl_abstraction.ros.arm_topics import ArmPublisher
+from hrl_abstraction.ros.parameters import Experiment
+from hrl_abstraction.ros.runtime import HrlNode
+from hrl_abstraction.ros.scene import Scene
+from hrl_abstraction.world.drive import tracking_commands
+from hrl_abstraction.world.plant import ArmState
+from hrl_abstraction.world.simulator import Simulator
+from hrl_abstraction.world.window import Window
+
+MAX_ARMS = 4096
+_IDLE_PERIOD = 0.5  # s between repeats of a state that waits for its command, for late listeners
+
+
+class SimBridge:
+    """Simulated time starts at 0, and every step and every reset moves it on by a control period."""
+
+    def __init__(self, node: HrlNode, experiment: Experiment) -> None:
+        self._node, scenario = node, experiment.load_scenario()
+        self._robot, self._period = scenario.robot, scenario.control_period
+        self._is_lock_step = experiment.resolved_mode == "train"
+        self._command_timeout = max(experiment.command_timeout, 3 * self._period)
+        self._simulator = Simulator(scenario)
+        self._window = Window(self._simulator.model) if experiment.viewer else None
+        self._scene = Scene(node, scenario, self._change_scene, latch=True)
+        self._arm = ArmPublisher(node, scenario)
+        self._clock = node.create_publisher(Clock, "clock", 1)
+        self._stamp, self._is_batch, self._published_at = 0, False, 0.0
+        node.listen(JointState, "joint_commands", self._hear_command, messages.STREAM)
+        node.create_service(Trigger, "reset", self._serve_reset)
+        if self._is_lock_step:
+            self._batch = node.create_publisher(PointCloud2, "batch/joint_states", messages.STREAM)
+            node.listen(PointCloud2, "batch/joint_commands", self._hear_commands, messages.STREAM)
+            node.listen(PointCloud2, "batch/reset", self._hear_starts, messages.STREAM)
+            self._timer = node.create_timer(_IDLE_PERIOD, self._repeat_state)
+        else:
+            self._timer = node.create_timer(self._period, self._tick)
+        self._reset(scenario.start[None], is_batch=False)
+
+    def _serve_reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        self._reset(self._scene.scenario.start[None], is_batch=False)
+        response.success, response.message = True, str(self._stamp)
+        return response
+
+    def _hear_starts(self, message: PointCloud2) -> None:
+        starts = messages.joint_array(
+            "position", self._robot.joint_names, messages.table_of(message)
+        )
+        if not 1 <= len(starts) <= MAX_ARMS:
+            raise InputError(f"it starts {len(starts):,} arms; send 1 to {MAX_ARMS:,}")
+        self._reset(starts, is_batch=True)
+
+    def _reset(self, starts: Floats, is_batch: bool) -> None:
+        self._is_batch, self._held = is_batch, starts
+        self._command, self._commanded_at = starts, -np.inf
+        self._timer.reset()
+        self._step = -1
+        self._advance(self._simulator.reset(starts))
+
+    def _hear_command(self, message: JointState) -> None:
+        command = messages.joint_values(self._robot.drive, self._robot.joint_names, message)
+        if self._is_lock_step:
+            self._answer(command, messages.stamp_of(message))
+        else:
+            self._command, self._commanded_at = command, time.monotonic()
+
+    def _hear_commands(self, message: PointCloud2) -> None:
+        table = messages.table_of(message)
+        commands = messages.joint_array(self._robot.drive, self._robot.joint_names, table)
+        self._answer(commands, messages.stamp_of(message))
+
+    def _answer(self, commands: Floats, stamp: int) -> None:
+        if stamp != self._stamp:
+            raise InputError("in lock-step a command must carry the stamp of the newest state")
+        if len(commands) != len(self._state.positions):
+            raise InputError(f"it is for {len(commands)} of {len(self._state.positions)} arms")
+        self._advance(self._simulator.step(commands))
+
+    def _tick(self) -> None:
+        """Without fresh commands, the arm is held where they ended."""
+        is_fresh = time.monotonic() - self._commanded_at < self._command_timeout
+        if is_fresh:
+            self._advance(self._simulator.step(self._command))
+            self._held = self._state.positions
+        else:
+            holding = tracking_commands(self._robot, self._state, self._period, self._held)
+            self._advance(self._simulator.step(holding))
+        self._node.status["holding"] = not is_fresh
+
+    def _advance(self, state: ArmState) -> None:
+        self._state, self._stamp = state, self._stamp + round(self._period * 1e9)
+        self._step, self._published_at = self._step + 1, time.monotonic()
+        if self._is_batch:
+            self._batch.publish(
+                messages.batch_message(self._robot.joint_names, state, self._stamp, self._step)
+            )
+        self._arm.publish(state, self._stamp)
+        if self._clock.get_subscription_count():
+            self._clock.publish(Clock(clock=messages.header(self._stamp).stamp))
+        if self._window:
+            self._window.show(state.positions[0], self._scene.scenario)
+        self._node.status |= {"arms": len(state.positions), "simulated_seconds": self._stamp / 1e9}
+
+    def _repeat_state(self) -> None:
+        if time.monotonic() > self._published_at + _IDLE_PERIOD:
+            self._arm.publish(self._state, self._stamp)
+
+    def _change_scene(self) -> None:
+        if self._scene.scenario.obstacles == self._simulator.scenario.obstacles:
+            return
+        self._simulator = Simulator(self._scene.scenario)
+        self._simulator.reset(self._state.positions, self._state.velocities)
+        if self._window:
+            self._window.close()
+            self._window = Window(self._simulator.model)
+
+    def close(self) -> None:
+        """Close the window, if there is one."""
+        if self._window:
+            self._window.close()
