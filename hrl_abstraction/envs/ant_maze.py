@@ -68,8 +68,8 @@ class AntMaze(Maze):
         speeds = np.column_stack([velocity.real, velocity.imag, states[:, 17:29] / 2])
         return np.column_stack([2 * offset.real, 2 * offset.imag, height, *up, joints, speeds])
 
-    def fallen(self, states: Floats) -> Bools:
-        return states[:, 4] ** 2 + states[:, 5] ** 2 > 0.5  # tilted past the horizontal
+    def tilt(self, states: Floats) -> Floats:
+        return states[:, 4] ** 2 + states[:, 5] ** 2
 
     def _observe(self) -> None:
         steps = np.round(self._ants.time / (PHYSICS_STEP * PHYSICS_STEPS_PER_ACTION))

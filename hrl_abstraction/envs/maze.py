@@ -57,9 +57,13 @@ class Maze(ABC):
     def egocentric(self, states: Floats, offsets: Floats) -> Floats:
         """The robot's own body and an (n, 2) offset as it sees them: nothing of where it is."""
 
+    def tilt(self, states: Floats) -> Floats:
+        """How far each robot leans: 0 upright, 0.5 on its side and 1 on its back."""
+        return np.zeros(len(states))
+
     def fallen(self, states: Floats) -> Bools:
-        """Which robots can no longer move."""
-        return np.zeros(len(states), dtype=bool)
+        """Which robots can no longer walk."""
+        return self.tilt(states) > 0.5
 
 
 class MazeEnv(gymnasium.Env[Any, Any]):

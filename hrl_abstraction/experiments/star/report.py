@@ -83,10 +83,11 @@ def plot_plan(agent: Agent, episodes: Episodes) -> Figure:
     partition = graph.partition
     figure, (choices, plan, paths) = _maze_panels(maze, 3, width=3.4)
 
-    shading = _draw_boxes(choices, partition)
+    _draw_boxes(choices, partition)
     counts = _times_chosen(agent.commander)
-    shading.set(array=counts, cmap="YlOrBr", norm=PowerNorm(0.5, 0, max(counts.max(), 1)))
-    shading.set_facecolor(None)  # type: ignore[arg-type]
+    scale = PowerNorm(0.5, 0, max(counts.max(), 1))
+    shading = PolyCollection(_outlines(partition.boxes), array=counts, cmap="YlOrBr", norm=scale)
+    choices.add_collection(shading)
     figure.colorbar(shading, location="left", shrink=0.8)
     choices.set_title("Times chosen", size=10)
 
@@ -136,7 +137,7 @@ def _maze_panels(maze: Maze, count: int, width: float) -> tuple[Figure, list[Axe
     panels = list(figure.subplots(1, count, squeeze=False)[0])
     for axes in panels:
         walls = _outlines(maze.walls.reshape(-1, 2, 2))
-        axes.add_collection(PolyCollection(walls, color="0.3", linewidths=1.5, alpha=0.7, zorder=2))
+        axes.add_collection(PolyCollection(walls, color="0.6", linewidths=1.5, zorder=1.5))
         axes.plot(*maze.start, "o", color="tab:green", zorder=5, clip_on=False)
         axes.plot(*maze.goal, "*", color="tab:purple", ms=12, zorder=5, clip_on=False)
         axes.set(xlim=maze.bounds[:, 0], ylim=maze.bounds[:, 1], aspect="equal")
@@ -145,7 +146,7 @@ def _maze_panels(maze: Maze, count: int, width: float) -> tuple[Figure, list[Axe
 
 
 def _draw_boxes(axes: Axes, partition: Partition) -> PolyCollection:
-    boxes = PolyCollection(_outlines(partition.boxes), fc="none", ec="tab:blue", linewidths=0.7)
+    boxes = PolyCollection(_outlines(partition.boxes), fc="none", ec="k", lw=0.5, zorder=1.8)
     axes.add_collection(boxes)
     return boxes
 

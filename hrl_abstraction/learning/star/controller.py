@@ -15,7 +15,9 @@ from hrl_abstraction.learning.star.tuning import Tuning
 BATCH = 256
 RELABELLED = 0.5  # the share of a batch that is given another subgoal
 RANDOM_ACTIONS = 0.3  # for discrete actions; SAC explores by itself
-FALL_PENALTY = 50.0  # in strides
+# In strides. The ant cannot get up again, and falls are too rare to teach it caution alone.
+FALL_COST = 50.0
+TILT_COST = 6.0
 
 
 class Controller:
@@ -91,12 +93,13 @@ class Controller:
         subgoals[:count] = before[:count, :2] + rng.normal(0, self._tuning.sight, (count, 2))
         left = [np.linalg.norm(subgoals - states[:, :2], axis=1) for states in (before, after)]
         fell = self._maze.fallen(after)
+        risk = FALL_COST * fell + TILT_COST * self._maze.tilt(after)
         return {
             "observations": self._observe(before, subgoals),
             "actions": rows["action"],
             "next_observations": self._observe(after, subgoals),
             "dones": fell,
-            "rewards": (left[0] - left[1]) / self._tuning.stride - FALL_PENALTY * fell,
+            "rewards": (left[0] - left[1]) / self._tuning.stride - risk,
         }
 
     def _observe(self, states: Floats, subgoals: Floats) -> Floats:
