@@ -1,0 +1,1 @@
+"""Trajectory optimisation: the baseline that knows everything."""

@@ -1,0 +1,67 @@
+"""A planned motion: knots on control steps, with constant accelerations between them."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.integrate import cumulative_trapezoid
+
+from hrl_abstraction.arrays import Floats, Ints
+from hrl_abstraction.world.scenario import Scenario
+
+
+@dataclass(frozen=True)
+class Motion:
+    """Arrays are (knots, joints) in SI units, with one row fewer of accelerations.
+
+    Attributes:
+        knots: The control step of each knot, from 0 to the episode's last.
+    """
+
+    scenario: Scenario
+    knots: Ints
+    positions: Floats
+    velocities: Floats
+    accelerations: Floats
+
+    @property
+    def times(self) -> Floats:
+        return self.knots * self.scenario.control_period
+
+    def at(self, steps: Floats | Ints) -> tuple[Floats, Floats, Floats]:
+        """Positions, velocities and accelerations at any control steps, whole or not."""
+        knot = np.searchsorted(self.knots, steps, side="right") - 1
+        elapsed = (steps - self.knots[knot])[:, None] * self.scenario.control_period
+        accelerations = np.vstack([self.accelerations, 0 * self.accelerations[:1]])[knot]
+        state = self.positions[knot], self.velocities[knot]
+        return *advance(self.scenario, *state, accelerations, elapsed), accelerations
+
+    def poses(self, per_interval: int) -> Floats:
+        """Poses all along it, evenly timed within each interval."""
+        steps = np.linspace(self.knots[:-1], self.knots[1:], per_interval, endpoint=False).T
+        return self.at(np.append(steps, self.knots[-1]))[0]
+
+    def error_so_far(self) -> Floats:
+        """At each knot, what the tip's distances to the target have added to their mean, in metres."""
+        scenario = self.scenario
+        errors = np.linalg.norm(scenario.tips(self.positions) - scenario.target, axis=1)
+        return cumulative_trapezoid(errors, self.times, initial=0) / scenario.duration
+
+
+def advance(
+    scenario: Scenario, positions: Any, velocities: Any, accelerations: Any, seconds: Any
+) -> tuple[Any, Any]:
+    """The state after a constant acceleration, for arrays and for CasADi's symbols.
+
+    The simulator moves by each physics step's final speed, which puts it half a step ahead.
+    """
+    period = scenario.control_period
+    physics_step = period / math.ceil(period / scenario.robot.profile.physics_step - 1e-9)
+    mean_velocities = velocities + accelerations * (seconds + physics_step) / 2
+    return positions + mean_velocities * seconds, velocities + accelerations * seconds
+
+
+def first_judged_step(scenario: Scenario) -> int:
+    """From this control step on, the tip must be within tolerance."""
+    return scenario.steps - scenario.steps // 10 + 1

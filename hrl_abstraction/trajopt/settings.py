@@ -1,0 +1,59 @@
+"""What a user chooses about optimising, and the cost's weights."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import Field, PositiveFloat
+
+from hrl_abstraction.schema import Schema
+from hrl_abstraction.world.kinematics import kinematics_of
+from hrl_abstraction.world.scenario import Scenario
+
+
+class OptimizeSettings(Schema):
+    """The options of `hrl optimize`."""
+
+    guess: Literal["route", "cold"] = "route"
+    """Start the solver from the joint graph's route, or from the arm at rest."""
+    weights: Literal["tuned", "paper"] = "tuned"
+    max_mean_error: PositiveFloat | None = None
+    """In metres. If given, the cost is the energy alone, and `weights` has no effect."""
+    solver: Literal["fatrop", "ipopt"] = "fatrop"
+    time_limit: float = Field(default=120.0, gt=0, le=86_400)
+    """Seconds, after which the search counts as failed."""
+
+
+@dataclass(frozen=True)
+class Weights:
+    """The cost per second, and at the end.
+
+    Attributes:
+        error: Per metre from the tip to the target.
+        squared_error: Per square metre of the same.
+        energy: On the summed squared efforts, each as a fraction of its limit.
+        speed: Per (rad/s)^2, summed over the joints.
+        acceleration: Per (rad/s^2)^2, summed over the joints.
+        final_squared_error: Per square metre, once.
+    """
+
+    error: float = 0.0
+    squared_error: float = 0.0
+    energy: float = 0.0
+    speed: float = 0.0
+    acceleration: float = 0.0
+    final_squared_error: float = 0.0
+
+
+def cost_weights(scenario: Scenario, settings: OptimizeSettings) -> Weights:
+    """The tuned weights depend on the robot alone: its reach, cruise speed and acceleration."""
+    if settings.max_mean_error:
+        return Weights(energy=1.0)
+    if settings.weights == "paper":  # the paper's error weight is 0.1 for each step of 0.01 s
+        return Weights(squared_error=10.0, speed=1e-5, acceleration=1e-5, final_squared_error=5.0)
+    profile = scenario.robot.profile
+    return Weights(
+        error=1 / kinematics_of(scenario.robot).reach,
+        energy=1.0,
+        speed=0.01 / profile.cruise_speed**2,
+        acceleration=0.1 / profile.max_acceleration**2 if profile.max_acceleration else 0.0,
+    )
