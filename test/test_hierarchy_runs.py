@@ -51,6 +51,11 @@ def test_the_optimum_is_found_under_the_worse_faulty_graph(tmp_path):
     assert run(tmp_path, "rooms8_faulty_c")["episode_length"] == pytest.approx(27.2, rel=0.05)
 
 
+def test_the_defaults_learn_a_map_twelve_times_as_large(tmp_path):
+    summary = run(tmp_path, "rooms8_large", max_steps=500_000)
+    assert summary["episode_length"] == pytest.approx(summary["optimal_length"], rel=0.1)
+
+
 def test_runs_are_drawn_and_judged(eight_rooms, tmp_path):
     verdicts = compare_runs(eight_rooms, tmp_path)
     held = {verdict.claim: verdict.held for verdict in verdicts}

@@ -84,7 +84,7 @@ class DuelingDqn:
         stages: How many of the observation's last entries are a one-hot stage.
         return_steps: How many rewards make up a target.
         caution: The weight of conservative Q-learning's penalty (Kumar et al., 2020). A network
-            that only watches cannot try the actions it overrates, and fails without about 0.25.
+            that only watches cannot try the actions it overrates, and needs about 0.25.
     """
 
     def __init__(

@@ -73,8 +73,9 @@ def read_arms(folders: Iterable[Path]) -> dict[Method, Arm]:
         first = first_of.setdefault(method, folder)
         if _what_was_run(first) != _what_was_run(folder):
             raise InputError(f"{folder}: has other settings than {first}; compare them apart")
-        if (twin := seen.setdefault((method, settings.seed), folder)) is not folder:
+        if twin := seen.get((method, settings.seed)):
             raise InputError(f"{folder}: repeats the seed of {twin}; leave one out")
+        seen[method, settings.seed] = folder
         arms[method].summaries.append(summary)
         arms[method].tests.append(read_curve(folder / TESTS, task.ground))
         arms[method].episodes.append(read_curve(folder / EPISODES, task.ground))

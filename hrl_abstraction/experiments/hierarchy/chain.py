@@ -93,7 +93,7 @@ def default_recipe(task: Task, level: LevelName) -> Recipe:
             steps = max(50_000, 1_000 * states)
             recipe = Recipe(steps, limit, discount, (0.5, 0.02), (0.5, 0.1), 0.5)
         case "drive":
-            steps = max(200_000, 400 * states)
+            steps = max(250_000, 500 * states)
             recipe = Recipe(steps, 2 * limit, (1 + discount) / 2, (2e-3, 2e-4), (1, 0.1), 0.07)
     given = getattr(task, level).model_dump()
     if level == task.ground:

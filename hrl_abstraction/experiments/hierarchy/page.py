@@ -80,6 +80,7 @@ def write_page(
     summary: Mapping[str, Any],
     results: Sequence[LevelResult],
     assessment: Assessment,
+    route: Floats,
 ) -> None:
     """Write report.html."""
     learners = {"rooms": "q-learning", "grid": settings.learner, "drive": "Dueling DQN"}
@@ -106,9 +107,10 @@ def write_page(
             "for the room that the abstract policy names."
         ),
         report.picture(
-            draw_losses(task, assessment.cell_losses),
+            draw_map(task, assessment.cell_losses, route),
             "The loss of obeying in each cell, in its worst stage. Where it is high, the rooms "
-            "point the wrong way: correct the graph, or split large regions. The dot is the start.",
+            "point the wrong way: correct the graph, or split large regions. The line is an "
+            "episode of the final policy, from the dot.",
         ),
     ]
     report.write_report(folder / report.REPORT, f"Algorithm 1 on {name}", blocks)
@@ -136,14 +138,13 @@ def draw_learning(results: Sequence[LevelResult], optimal_length: float | None) 
     return figure
 
 
-def draw_losses(task: Task, cell_losses: Floats) -> Figure:
-    """The map, shaded by a loss for each free cell."""
+def draw_map(task: Task, cell_losses: Floats, route: Floats) -> Figure:
+    """The map, shaded by a loss for each free cell, with a route of (column, row) points."""
     marks = np.array([list(row) for row in task.plan.rows])
     free = marks != "#"
     shades = np.full(marks.shape, np.nan)
     shades[free] = np.nan_to_num(cell_losses)
-    figure = Figure(figsize=(8, np.clip(7 * len(marks) / len(marks.T), 2, 7)))
-    figure.subplots_adjust(left=0.06, right=0.98, bottom=0.1, top=0.97)
+    figure = Figure(figsize=(8, np.clip(7 * len(marks) / len(marks.T), 2, 7)), layout="compressed")
     axes = figure.subplots()
     colours = colormaps["OrRd"].with_extremes(bad="0.3")
     # A floor on the scale keeps a trifling loss from looking alarming.
@@ -158,6 +159,6 @@ def draw_losses(task: Task, cell_losses: Floats) -> Figure:
     axes.vlines(columns + 0.5, rows - 0.5, rows + 0.5, color="0.3", linewidth=0.7)
     rows, columns = np.nonzero((marks[1:] != marks[:-1]) & free[1:] & free[:-1])
     axes.hlines(rows + 0.5, columns - 0.5, columns + 0.5, color="0.3", linewidth=0.7)
-    axes.plot(*task.start, "o", color="tab:blue", markeredgecolor="white", zorder=4)
+    axes.plot(*route.T, "o-", markevery=[0], color="tab:blue", markeredgecolor="white")
     axes.locator_params(integer=True)
     return figure

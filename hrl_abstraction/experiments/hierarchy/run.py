@@ -7,6 +7,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from hrl_abstraction.arrays import Floats
 from hrl_abstraction.experiments.hierarchy.chain import HierarchySettings, build_chain, recipes
 from hrl_abstraction.experiments.hierarchy.curves import (
     SUCCESS_RATE,
@@ -84,11 +87,13 @@ def _learn(name: str, task: Task, settings: HierarchySettings, folder: Path) -> 
     write_curves(folder, results)
     with ground.make_env() as env:
         env.reset(seed=settings.seed)
-        success_rate, episode_length = evaluate(policy, env, FINAL_EPISODES)
+        final = (None, None) if interrupted else evaluate(policy, env, FINAL_EPISODES)
+        success_rate, episode_length = final
+        route = _route(task, policy, env)
     seconds = time.perf_counter() - began
     assessment = assess_rooms(task)
     summary = {
-        "success": success_rate >= SUCCESS_RATE and not interrupted,
+        "success": success_rate is not None and success_rate >= SUCCESS_RATE,
         "interrupted": interrupted or None,
         "env_steps": results[-1].env_steps,
         "steps_to_success": steps_to_success(results[-1].scores),
@@ -99,8 +104,20 @@ def _learn(name: str, task: Task, settings: HierarchySettings, folder: Path) -> 
         "regions": len(task.plan.regions),
         "quality": assessment.figures,
     }
-    write_page(folder, name, task, settings, summary, results, assessment)
+    write_page(folder, name, task, settings, summary, results, assessment, route)
     write_summary(folder, summary)
+
+
+def _route(task: Task, policy: Policy, env: Env) -> Floats:
+    """The (column, row) positions of one episode on the ground level."""
+    states, is_over = [env.reset()[0]], False
+    while not is_over:
+        state, _, ended, timed_out, _ = env.step(policy.best_action(states[-1]))
+        states.append(state)
+        is_over = ended or timed_out
+    if task.ground == "drive":
+        return np.array(states)[:, :2]
+    return np.array(list(task.plan.cell_index), float)[np.array(states) // len(task.stages.stages)]
 
 
 def _progress_printer() -> Callable[[str, Score], None]:
