@@ -94,5 +94,10 @@
     <child link="tip"/>
     <origin xyz="0.11 0 0"/>
   </joint>
-  <link name="tip"/>
+  <link name="tip">
+    <inertial>
+      <mass value="0"/>
+      <inertia ixx="0" iyy="0" izz="0" ixy="0" ixz="0" iyz="0"/>
+    </inertial>
+  </link>
 </robot>

@@ -18,14 +18,15 @@ class Observer:
     """Positions, their sines and cosines, speeds and the tip's offset from the target.
 
     Attributes:
-        sees_slope: Whether the value map's slope and cost are added, as with `progress`.
+        sees_slope: Whether to add, as `progress` does, the value map's slope, how that changes a
+            little further down (`turn`), and the cost that is left.
     """
 
     robot: Robot
     sees_slope: bool
 
     def __call__(self, state: ArmState, offsets: Floats, slopes: Floats, costs: Floats) -> Floats:
-        """The (arms, len(names)) observations."""
+        """The (arms, len(names)) observations. `slopes` holds the slope, then the turn."""
         middle, half_range, speed, reach = self._scales
         angles = state.positions / self.robot.radian
         parts = [(state.positions - middle) / half_range, np.sin(angles), np.cos(angles)]
@@ -40,7 +41,7 @@ class Observer:
         names = [f"{part}_{j}" for part in ("position", "sin", "cos", "speed") for j in joints]
         names += [f"offset_{axis}" for axis in "xyz"[: kinematics_of(self.robot).tip_axes]]
         if self.sees_slope:
-            names += [*(f"slope_{joint}" for joint in joints), "cost"]
+            names += [*(f"{part}_{j}" for part in ("slope", "turn") for j in joints), "cost"]
         return tuple(names)
 
     def columns(self, part: str) -> slice:

@@ -7,7 +7,7 @@ import numpy as np
 
 from hrl_abstraction.abstraction.value_map import TIP_COORDINATES, ValueMap
 from hrl_abstraction.arrays import Floats
-from hrl_abstraction.envs.guidance import Guidance, GuidanceName
+from hrl_abstraction.envs.guidance import PROGRESS_WEIGHT, Guidance, GuidanceName
 from hrl_abstraction.envs.observation import Observer
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.stopwatch import Stopwatch
@@ -19,7 +19,7 @@ from hrl_abstraction.world.trajectory import Trajectory, trajectories_of
 Controller = Callable[[Floats], Floats]
 """Takes (arms, n) observations to (arms, joints) actions in [-1, 1]."""
 
-_SPEED_COST = 0.0125  # per step at cruise speed, with `progress`
+_BEST_SPEED = 3.0  # in cruise speeds: where `progress` would pay most, with nothing in the way
 
 
 @dataclass(frozen=True)
@@ -95,13 +95,17 @@ class ReachTask:
         tips = self.scenario.tips(state.positions)
         offsets = tips - self.scenario.target
         self.state, self.errors = state, np.sqrt(np.square(offsets).sum(axis=1))
-        self._potential, slopes = np.zeros(len(tips)), np.zeros_like(state.positions)
+        self._potential, slopes = (
+            np.zeros(len(tips)),
+            np.zeros((len(tips), 2 * state.positions.shape[1])),
+        )
         if self.guidance == "progress":
             assert self.value_map is not None
-            costs, map_slopes = self.value_map.descent(self._points(state, tips))
+            costs, slope = self.value_map.descent(self._points(state, tips))
             self._potential = -costs
             if self.value_map.coordinates == self.scenario.robot.joint_names:
-                slopes = map_slopes
+                ahead = state.positions - slope * self.value_map.extents[0]
+                slopes = np.hstack([slope, self.value_map.descent(ahead)[1] - slope])
         elif guide := self._guide():
             self._potential = guide.potential(self._points(state, tips))
         return self.observer(state, offsets, slopes, -self._potential)
@@ -121,7 +125,9 @@ class ReachTask:
         reward = guide.reward(before, self._potential)
         if self.guidance == "progress":
             speeds = observations[:, self.observer.columns("speed")]
-            return reward - _SPEED_COST * np.square(speeds).sum(axis=1)
+            cruising = self.scenario.robot.profile.cruise_speed * self.scenario.control_period
+            price = PROGRESS_WEIGHT * cruising / (2 * _BEST_SPEED)
+            return reward - price * np.square(speeds).sum(axis=1)
         return reward
 
     def _guide(self) -> Guidance | None:

@@ -9,34 +9,49 @@ import torch
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.policies import ActorCriticPolicy
 
+from hrl_abstraction.arrays import Ints
 from hrl_abstraction.learning.policy import Policy, PolicyCard
 
-_GAIN_RATE = 20.0  # the shared gains learn this many times faster than other weights
+_GAIN_RATE = 20.0  # the gains' constant parts learn this many times faster than other weights
 _LOG_ROOT_TAU = 0.5 * math.log(math.tau)
 
 
 class JointGainPolicy(ActorCriticPolicy):
-    """An MLP, plus one gain per joint-wise input (speed, slope) that all joints share.
+    """An MLP that gives each joint an action, and all joints a gain on each joint-wise input.
 
-    The gains start at 0. Every joint's experience trains the same few numbers, so a rough
-    controller appears within a few updates, and the MLP learns what is particular.
+    The gains (on speed and slope) start at 0. Every joint's experience trains the same few
+    numbers, so a rough controller appears within a few updates; the MLP learns to schedule them.
 
     Args:
-        joint_inputs: Where each joint-wise part is in an observation.
+        gained_inputs: (gains, joints) the observation that each gain multiplies for each joint.
+        unseen_inputs: Observations that the actor does not use, though the critic does.
+        persistence: The correlation of an arm's exploration noise from one step to the next.
+            An arm's inertia averages away noise that has none.
     """
 
-    def __init__(self, *spaces: Any, joint_inputs: Sequence[slice], **options: Any) -> None:
-        self._joint_inputs = joint_inputs
+    def __init__(
+        self,
+        *spaces: Any,
+        gained_inputs: Ints,
+        unseen_inputs: Sequence[int],
+        persistence: float,
+        **options: Any,
+    ) -> None:
+        self.gained_inputs, self._unseen_inputs = (
+            torch.as_tensor(gained_inputs),
+            list(unseen_inputs),
+        )
+        self._persistence, self._noise = persistence, torch.empty(0)
         super().__init__(*spaces, **options)
 
-    def shortcut(self) -> torch.Tensor:
-        """The gains as an (observations, joints) matrix."""
-        return self._gain_places @ self.gains
+    def gain_bias(self) -> torch.Tensor:
+        """The gains' constant parts."""
+        return _GAIN_RATE * self.gain_net.bias
 
     # The next three do what SB3's do for a diagonal Gaussian, in a third of the tensor calls.
     def forward(self, obs: torch.Tensor, deterministic: bool = False) -> Any:
         means = self._means(obs)
-        noise = torch.zeros_like(means) if deterministic else torch.randn_like(means)
+        noise = torch.zeros_like(means) if deterministic else self._next_noise(means)
         return means + noise * self.log_std.exp(), self.predict_values(obs), self._log_prob(noise)
 
     def evaluate_actions(self, obs: Any, actions: torch.Tensor) -> Any:
@@ -51,19 +66,31 @@ class JointGainPolicy(ActorCriticPolicy):
         return self.action_dist.proba_distribution(self._means(obs), self.log_std)
 
     def _means(self, obs: torch.Tensor) -> torch.Tensor:
-        return self.action_net(self.mlp_extractor.policy_net(obs)).addmm(obs, self.shortcut())
+        hidden = self.mlp_extractor.policy_net(obs)
+        gains = torch.nn.functional.linear(hidden, self.gain_net.weight, self.gain_bias())
+        return self.action_net(hidden) + (gains[..., None] * obs[:, self.gained_inputs]).sum(dim=1)
+
+    def _next_noise(self, means: torch.Tensor) -> torch.Tensor:
+        kept = self._persistence
+        earlier = self._noise if len(self._noise) else torch.randn_like(means)
+        self._noise = kept * earlier + math.sqrt(1 - kept**2) * torch.randn_like(means)
+        return self._noise
 
     def _log_prob(self, noise: torch.Tensor) -> torch.Tensor:
         return -0.5 * noise.square().sum(dim=1) - (self.log_std + _LOG_ROOT_TAU).sum()
 
     def _build(self, lr_schedule: Any) -> None:
-        assert self.action_space.shape is not None
-        joints = self.action_space.shape[0]
-        self.gains = torch.nn.Parameter(torch.zeros(len(self._joint_inputs)))
-        self._gain_places = torch.zeros(self.features_dim, joints, len(self._joint_inputs))
-        for index, columns in enumerate(self._joint_inputs):
-            self._gain_places[columns, :, index] = _GAIN_RATE * torch.eye(joints)
         super()._build(lr_schedule)
+        self.gain_net = torch.nn.Linear(self.mlp_extractor.latent_dim_pi, len(self.gained_inputs))
+        for weights in self.gain_net.parameters():
+            torch.nn.init.zeros_(weights)
+        self.optimizer.param_groups[0]["params"] += self.gain_net.parameters()
+        if self._unseen_inputs:  # their weights start at 0 and get no gradient
+            seen, first_layer = torch.ones(self.features_dim), self.mlp_extractor.policy_net[0]
+            seen[self._unseen_inputs] = 0
+            weights = first_layer.get_parameter("weight")
+            weights.data *= seen
+            weights.register_hook(seen.mul)
 
 
 def snapshot(learner: BaseAlgorithm, card: PolicyCard) -> Policy:
@@ -73,12 +100,12 @@ def snapshot(learner: BaseAlgorithm, card: PolicyCard) -> Policy:
         modules = [*network.actor.latent_pi, network.actor.mu]
     else:
         modules = [*network.mlp_extractor.policy_net, network.action_net]
-    layers = tuple(
-        (module.weight.detach().numpy().T.copy(), module.bias.detach().numpy().copy())
-        for module in modules
-        if isinstance(module, torch.nn.Linear)
-    )
+    layers: list[Any] = [(m.weight, m.bias) for m in modules if isinstance(m, torch.nn.Linear)]
+    gained_inputs = np.empty((0, len(card.joint_names)), dtype=np.int64)
     if isinstance(network, JointGainPolicy):
-        return Policy(card, layers, network.shortcut().detach().numpy())
-    shape = (len(card.observation_names), len(card.joint_names))
-    return Policy(card, layers, np.zeros(shape, np.float32))
+        gained_inputs, (matrix, bias) = network.gained_inputs.numpy(), layers.pop()
+        layers.append(
+            (torch.cat([matrix, network.gain_net.weight]), torch.cat([bias, network.gain_bias()]))
+        )
+    arrays = tuple((m.detach().numpy().T.copy(), b.detach().numpy().copy()) for m, b in layers)
+    return Policy(card, arrays, gained_inputs)

@@ -37,7 +37,7 @@ def export_onnx(policy: Policy, path: Path) -> float:
 
 def _model(policy: Policy) -> onnx.ModelProto:
     card, is_sac = policy.card, policy.card.algo == "sac"
-    constants = {"shortcut": policy.shortcut, "low": np.array(-1.0), "high": np.array(1.0)}
+    constants: dict[str, np.ndarray] = {"low": np.array(-1.0), "high": np.array(1.0)}
     nodes, flowing = [], "observation"
     for index, (matrix, bias) in enumerate(policy.layers):
         if index:
@@ -48,7 +48,19 @@ def _model(policy: Policy) -> onnx.ModelProto:
             helper.make_node("Gemm", [flowing, f"matrix{index}", f"bias{index}"], [f"out{index}"])
         )
         flowing = f"out{index}"
-    nodes.append(helper.make_node("Gemm", ["observation", "shortcut", flowing], ["output"]))
+    # Each output of the last layer, times 1 or times the observation it gains, adds to a joint.
+    joints, (gains, _) = len(card.joint_names), policy.gained_inputs.shape
+    outputs = np.append(range(joints), joints + np.arange(gains).repeat(joints)).astype(int)
+    factors = np.zeros((len(card.observation_names), len(outputs)))
+    factors[policy.gained_inputs.ravel(), range(joints, len(outputs))] = 1
+    constants |= {"spread": np.eye(joints + gains)[:, outputs], "factors": factors}
+    constants |= {"ones": outputs < joints, "sum": np.tile(np.eye(joints), (1 + gains, 1))}
+    nodes += [
+        helper.make_node("MatMul", [flowing, "spread"], ["spread_outputs"]),
+        helper.make_node("Gemm", ["observation", "factors", "ones"], ["multipliers"]),
+        helper.make_node("Mul", ["spread_outputs", "multipliers"], ["terms"]),
+        helper.make_node("MatMul", ["terms", "sum"], ["output"]),
+    ]
     if is_sac:
         nodes.append(helper.make_node("Tanh", ["output"], ["action"]))
     else:

@@ -10,7 +10,7 @@ import safetensors
 import safetensors.numpy
 from pydantic import PositiveFloat
 
-from hrl_abstraction.arrays import Floats
+from hrl_abstraction.arrays import Floats, Ints
 from hrl_abstraction.envs.guidance import GuidanceName
 from hrl_abstraction.envs.observation import Observer
 from hrl_abstraction.errors import InputError
@@ -48,13 +48,14 @@ class Policy:
     """Call it with (arms, n) observations for (arms, joints) actions in [-1, 1], without noise.
 
     Attributes:
-        layers: Each an (inputs, outputs) matrix and a bias.
-        shortcut: An (n, joints) matrix that takes observations straight to the output.
+        layers: Each an (inputs, outputs) matrix and a bias. The last gives a term for each joint,
+            then the gains, which all joints share.
+        gained_inputs: (gains, joints) the observation that each gain multiplies for each joint.
     """
 
     card: PolicyCard
     layers: tuple[tuple[Floats, Floats], ...]
-    shortcut: Floats
+    gained_inputs: Ints
 
     def __call__(self, observations: Floats) -> Floats:
         is_sac, hidden = self.card.algo == "sac", observations
@@ -62,12 +63,14 @@ class Policy:
             hidden = hidden @ matrix + bias
             hidden = np.maximum(hidden, 0) if is_sac else np.tanh(hidden)
         matrix, bias = self.layers[-1]
-        output = hidden @ matrix + bias + observations @ self.shortcut
-        return np.tanh(output) if is_sac else np.clip(output, -1, 1)
+        outputs, joints = hidden @ matrix + bias, len(self.card.joint_names)
+        feedback = outputs[:, joints:, None] * observations[:, self.gained_inputs]
+        actions = outputs[:, :joints] + feedback.sum(axis=1)
+        return np.tanh(actions) if is_sac else np.clip(actions, -1, 1)
 
     def save(self, path: Path) -> None:
         """Write the weights, with the card as JSON in the file's header."""
-        arrays = {"shortcut": self.shortcut}
+        arrays: dict[str, np.ndarray] = {"gained_inputs": self.gained_inputs}
         for index, (matrix, bias) in enumerate(self.layers):
             arrays |= {f"matrix{index}": matrix, f"bias{index}": bias}
         arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
@@ -129,7 +132,7 @@ def load_policy(name: str | Path) -> Policy:
         arrays = safetensors.numpy.load_file(path)
         count = len(arrays) // 2
         layers = tuple((arrays[f"matrix{i}"], arrays[f"bias{i}"]) for i in range(count))
-        policy = Policy(PolicyCard.parse(fields, str(path)), layers, arrays["shortcut"])
+        policy = Policy(PolicyCard.parse(fields, str(path)), layers, arrays["gained_inputs"])
         trial = policy(np.ones((1, len(policy.card.observation_names))))
         is_finite = all(np.isfinite(array).all() for array in arrays.values())
         if trial.shape != (1, len(policy.card.joint_names)) or not is_finite:

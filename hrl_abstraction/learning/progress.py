@@ -1,5 +1,6 @@
 """The record of a training run: its tests, and what follows from them."""
 
+import math
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
@@ -15,6 +16,7 @@ class Trial:
         seconds: Time spent so far, planning included.
         success: From the start pose; so are `mean_error` and `energy`.
         moved_successes: Of `ROBUST_STARTS` moved starts; None where they were not tried.
+        arrived: Whether the tip ended at the target, with a contact or without.
         task_return: Of the training episode before, and `guidance_return` likewise.
     """
 
@@ -24,6 +26,7 @@ class Trial:
     mean_error: float
     energy: float
     moved_successes: int | None
+    arrived: bool
     task_return: float
     guidance_return: float
 
@@ -38,12 +41,14 @@ class Progress:
 
     Attributes:
         kept: The index of the trial whose policy is saved.
+        restarts: The step counts at which a stalled learner was given fresh weights.
         seconds_in: Time by activity.
     """
 
     steps: int = 0
     trials: list[Trial] = field(default_factory=list)
     kept: int | None = None
+    restarts: list[int] = field(default_factory=list)
     seconds_in: dict[str, float] = field(default_factory=dict)
 
     @property
@@ -53,6 +58,19 @@ class Progress:
     @property
     def first_robust(self) -> Trial | None:
         return next((trial for trial in self.trials if trial.is_robust), None)
+
+    @property
+    def attempt(self) -> list[Trial]:
+        """The trials since the weights were last fresh."""
+        return [trial for trial in self.trials if trial.steps > max(self.restarts, default=0)]
+
+    def steps_since_improvement(self) -> int:
+        """Since this attempt last succeeded, or cut its mean error by a twentieth."""
+        best, improved_at = math.inf, max(self.restarts, default=0)
+        for trial in self.attempt:
+            if trial.success or trial.mean_error < 0.95 * best:
+                best, improved_at = min(best, trial.mean_error), trial.steps
+        return self.steps - improved_at
 
     def to_json(self) -> dict[str, Any]:
         """Plain data for `from_json`."""

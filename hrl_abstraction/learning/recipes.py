@@ -1,10 +1,13 @@
 """The learners' settings. They depend on the robot, and never on the layout."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 from stable_baselines3 import PPO, SAC
 from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.buffers import RolloutBuffer
 
 from hrl_abstraction.envs.reach import RewardWeights
 from hrl_abstraction.learning.networks import JointGainPolicy
@@ -23,6 +26,11 @@ class Recipe:
         test_interval: Steps between tests; each comes at the nearest end of an episode.
         rollout: PPO's steps per update, over all arms.
         log_std: Where the tuned PPO's exploration starts.
+        persistence: The correlation of that exploration from one step to the next.
+        patience: Steps without improvement, after which the learner starts afresh.
+        contact_growth: Multiplies the charge for contact after each test that arrives but fails.
+            At the paper's -1 a step, brushing through an obstacle pays better than going round.
+        unseen: The parts of an observation that the tuned PPO's actor ignores.
         options: The rest of the SB3 learner's arguments.
     """
 
@@ -32,6 +40,10 @@ class Recipe:
     test_interval: int = 2048
     rollout: int = 2048
     log_std: float = -1.2
+    persistence: float = 0.0
+    patience: float = math.inf
+    contact_growth: float = 1.0
+    unseen: tuple[str, ...] = ()
     weights: RewardWeights = field(default_factory=RewardWeights)
     options: dict[str, Any] = field(default_factory=dict)
 
@@ -45,8 +57,27 @@ def reaching_recipe(settings: TrainSettings, robot: Robot) -> Recipe:
         options = {"learning_rate": 2e-3, "learning_starts": 500, "gradient_steps": 4}
         options |= {"ent_coef": "auto_0.1", "policy_kwargs": {"net_arch": [64, 64]}}
         return Recipe(20, 0.9, options=options)
+    if settings.guidance == "progress":
+        # The slope says what to do next, so credit is short-sighted, and updates small and many.
+        options = {
+            "learning_rate": 2e-3,
+            "clip_range": 0.4,
+            "batch_size": 200,
+            "n_epochs": 2,
+            "gae_lambda": 0.7,
+        }
+        return Recipe(20, 0.9, rollout=200, patience=30_000, contact_growth=1.5, options=options)
     options = {"learning_rate": 2e-3, "batch_size": 500, "n_epochs": 4, "gae_lambda": 0.9}
-    return Recipe(20, 0.9, rollout=500, options=options)
+    return Recipe(
+        arms=40,
+        discount=0.95,
+        rollout=2000,
+        log_std=-0.7,
+        persistence=0.8,
+        patience=40_000,
+        contact_growth=1.5,
+        options=options,
+    )
 
 
 def polishing_recipe() -> Recipe:
@@ -62,6 +93,18 @@ def polishing_recipe() -> Recipe:
     )
 
 
+class _ArmsInStepBuffer(RolloutBuffer):
+    """Arms in step face the same moment of the episode, so each is judged against the others.
+
+    That takes out of the advantages what the critic has not learned yet.
+    """
+
+    def compute_returns_and_advantage(self, *arguments: Any, **options: Any) -> None:
+        super().compute_returns_and_advantage(*arguments, **options)
+        if self.n_envs > 1:
+            self.advantages -= self.advantages.mean(axis=1, keepdims=True)
+
+
 def make_learner(
     settings: TrainSettings, recipe: Recipe, env: ArmsVecEnv, seed: int
 ) -> BaseAlgorithm:
@@ -72,11 +115,21 @@ def make_learner(
     if settings.preset == "paper":
         return PPO("MlpPolicy", **shared)
     observer = env.task.observer
-    parts = ("speed", "slope") if observer.sees_slope else ("speed",)
+    parts = ("speed", "slope", "turn") if observer.sees_slope else ("speed",)
     network = {
-        "joint_inputs": [observer.columns(part) for part in parts],
+        "gained_inputs": np.array([np.r_[observer.columns(part)] for part in parts]),
+        "unseen_inputs": [
+            i for i, name in enumerate(observer.names) if name.startswith(recipe.unseen)
+        ],
+        "persistence": recipe.persistence,
         "log_std_init": recipe.log_std,
         "optimizer_kwargs": {"eps": 1e-5, "fused": True},
     }
     n_steps = recipe.rollout // env.num_envs
-    return PPO(JointGainPolicy, n_steps=n_steps, policy_kwargs=network, **shared)
+    return PPO(
+        JointGainPolicy,
+        n_steps=n_steps,
+        policy_kwargs=network,
+        rollout_buffer_class=_ArmsInStepBuffer,
+        **shared,
+    )

@@ -26,6 +26,7 @@ from hrl_abstraction.world.trajectory import score
 
 CHECKPOINT = "checkpoint.safetensors"
 _CHECKPOINT_SECONDS = 2.0
+_MAX_CONTACT_GROWTH = 30.0
 
 
 class _PhaseOver(Exception):  # noqa: N818
@@ -67,15 +68,23 @@ class Trainer(BaseCallback):
         self._tensorboard = TensorBoardOutputFormat(str(self.folder / "tensorboard"))
         self._bar = progress_bar("reaching", budget, self.progress.steps, show_progress)
         try:
-            if not self._has_reached():
-                self._learn_until(budget)
-            if (robust := self.progress.first_robust) and self.settings.polish_steps:
-                self._polish(min(budget, robust.steps + self.settings.polish_steps))
+            self._reach(budget)
+            if (reached_at := self._reached_at()) and self.settings.polish_steps:
+                self._polish(reached_at, min(budget, reached_at + self.settings.polish_steps))
         finally:
             self._save()
             self._bar.close()
             self._tensorboard.close()
         return self.progress
+
+    def _reach(self, budget: int) -> None:
+        while not (self._reached_at() or stop_requested.is_set()) and self.progress.steps < budget:
+            if self._is_stalled():
+                self.progress.restarts.append(self.progress.steps)
+                self._prepare(self._recipe)
+            self._weigh_contact()
+            if self._learn_until(budget):
+                return
 
     def _prepare(self, recipe: recipes.Recipe) -> None:
         caller = self.task.stopwatch.switch("start-up")
@@ -84,7 +93,10 @@ class Trainer(BaseCallback):
         self._recipe = recipe
         self.task.discount, self.task.weights = recipe.discount, recipe.weights
         self._env = ArmsVecEnv(self.task, recipe.arms, self._next_starts)
-        self.model = recipes.make_learner(self.settings, recipe, self._env, self.settings.seed)
+        seed = np.random.default_rng([self.settings.seed, len(self.progress.restarts)]).integers(
+            2**31
+        )
+        self.model = recipes.make_learner(self.settings, recipe, self._env, int(seed))
         self.task.stopwatch.switch(caller)
 
     def _restore(self) -> None:
@@ -93,12 +105,11 @@ class Trainer(BaseCallback):
         for activity, seconds in self.progress.seconds_in.items():
             self.task.stopwatch.seconds[activity] += seconds
 
-    def _polish(self, last_step: int) -> None:
+    def _polish(self, reached_at: int, last_step: int) -> None:
         if self.progress.steps >= last_step or stop_requested.is_set():
             return
-        assert self.progress.first_robust is not None
         weights = self.model.policy.state_dict()
-        if self.progress.steps == self.progress.first_robust.steps:
+        if self.progress.steps == reached_at:
             del weights["log_std"]  # polishing starts from its own, gentler exploration
         self._prepare(recipes.polishing_recipe())
         self.model.policy.load_state_dict(weights, strict=False)
@@ -106,7 +117,8 @@ class Trainer(BaseCallback):
         self._bar.set_description("polishing")
         self._learn_until(last_step)
 
-    def _learn_until(self, last_step: int) -> None:
+    def _learn_until(self, last_step: int) -> bool:
+        """Learn until there, or until the phase ends. Returns whether that step was reached."""
         steps = self.model.num_timesteps = self.progress.steps
         self._last_step, self._tested_at = last_step, steps
         self._rng = np.random.default_rng([self.settings.seed, steps])
@@ -118,6 +130,7 @@ class Trainer(BaseCallback):
             )
         except (_PhaseOver, InterruptError):
             self.task.stopwatch.switch("other")
+        return self.progress.steps + self._env.num_envs > last_step
 
     def _next_starts(self, arms: int) -> Floats:
         self._before_episode()
@@ -148,18 +161,28 @@ class Trainer(BaseCallback):
         half_episode = arms * self.task.scenario.steps / 2
         is_due = steps + half_episode >= self._tested_at + self._recipe.test_interval
         if is_last or (self.task.steps_taken == 0 and is_due and steps > self._tested_at):
-            self._tested_at, was_reaching = steps, not self._has_reached()
+            self._tested_at, was_reaching = steps, not self._reached_at()
             self._test()
-            if is_last or (was_reaching and self._has_reached()):
+            if is_last or (was_reaching and (self._reached_at() or self._is_stalled())):
                 raise _PhaseOver
+            self._weigh_contact()
             self._env.restart()
             if time.monotonic() > self._saved_at + _CHECKPOINT_SECONDS:
                 self._save()
 
-    def _has_reached(self) -> bool:
-        if self.settings.stop == "first-success":
-            return self.progress.first_success is not None
-        return self.progress.first_robust is not None
+    def _reached_at(self) -> int | None:
+        wants_robust = self.settings.stop == "robust"
+        trial = self.progress.first_robust if wants_robust else self.progress.first_success
+        return trial and trial.steps
+
+    def _is_stalled(self) -> bool:
+        return self.progress.steps_since_improvement() >= self._recipe.patience
+
+    def _weigh_contact(self) -> None:
+        brushes = sum(trial.arrived and not trial.is_robust for trial in self.progress.attempt)
+        growth = min(self._recipe.contact_growth ** min(brushes, 100), _MAX_CONTACT_GROWTH)
+        weights = self._recipe.weights
+        self.task.weights = dataclasses.replace(weights, contact=growth * weights.contact)
 
     def _test(self) -> None:
         task, scenario, progress = self.task, self.task.scenario, self.progress
@@ -172,7 +195,7 @@ class Trainer(BaseCallback):
             moved_successes = sum(score(scenario, t).success for t in task.play(policy, starts))
         trial = Trial(
             progress.steps, seconds, result.success, result.mean_error, result.energy,
-            moved_successes, *self._env.returns.tolist(),
+            moved_successes, result.time_to_target is not None, *self._env.returns.tolist(),
         )  # fmt: skip
         progress.trials.append(trial)
         task.stopwatch.switch("other")

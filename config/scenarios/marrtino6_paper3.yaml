@@ -1,0 +1,10 @@
+# Our layout, in place of the paper's unpublished TO2b.
+robot: marrtino6
+start: [0, 0, 0, 0, 0, 0]
+target: [0.3, 0.0, 0.15]
+tolerance: 0.05
+control_period: 0.02
+duration: 3.0
+obstacles:
+- {shape: cylinder, position: [0.18, 0.06], radius: 0.02, height: 0.5}
+- {shape: cylinder, position: [0.18, -0.06], radius: 0.02, height: 0.5}

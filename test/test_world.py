@@ -1,0 +1,184 @@
+"""The robots' models, contact, and scores, each against something independent."""
+
+import dataclasses
+
+import mujoco
+import numpy as np
+import pinocchio
+import pytest
+
+from hrl_abstraction.world.collision import Collider
+from hrl_abstraction.world.drive import tracking_commands
+from hrl_abstraction.world.kinematics import kinematics_of, random_poses
+from hrl_abstraction.world.models import mujoco_spec, pinocchio_model
+from hrl_abstraction.world.obstacles import Obstacle
+from hrl_abstraction.world.robot import load_robot
+from hrl_abstraction.world.scenario import load_scenario
+from hrl_abstraction.world.simulator import Dynamics, Simulator
+from hrl_abstraction.world.trajectory import Trajectory, score
+
+ROBOTS = ["ball", "reacher3", "marrtino5", "marrtino6"]
+SHAPES = [
+    Obstacle(shape="cylinder", position=(0.1, 0.2), radius=0.05, height=0.3),
+    Obstacle(shape="box", position=(0.1, 0.2, 0.1), size=(0.3, 0.05, 0.2), yaw=0.6),
+    Obstacle(shape="sphere", position=(0.1, 0.2), radius=0.12),
+]
+
+
+@pytest.mark.parametrize("name", ROBOTS)
+def test_mujoco_and_pinocchio_agree(name):
+    robot, rng = load_robot(name), np.random.default_rng(0)
+    kinematics, model = kinematics_of(robot), pinocchio_model(robot)
+    data, frame = model.createData(), model.getFrameId("tip")
+    poses = random_poses(robot, 20, rng)
+    speeds, accelerations = rng.normal(0, 5, (2, *poses.shape))
+    tips, jacobians = kinematics.tip_jacobians(poses)
+    efforts = kinematics.inverse_dynamics(poses, speeds, accelerations)
+    assert tuple(model.names[1:]) == robot.joint_names
+    for i, pose in enumerate(poses):
+        pinocchio.framesForwardKinematics(model, data, pose)
+        np.testing.assert_allclose(tips[i], data.oMf[frame].translation, atol=1e-12)
+        jacobian = pinocchio.computeFrameJacobian(
+            model, data, pose, frame, pinocchio.LOCAL_WORLD_ALIGNED
+        )
+        np.testing.assert_allclose(jacobians[i], jacobian[:3], atol=1e-12)
+        rigid = pinocchio.rnea(model, data, pose, speeds[i], accelerations[i])
+        passive = robot.damping * speeds[i] + robot.stiffness * pose
+        np.testing.assert_allclose(efforts[i], rigid + passive, atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("name", "tip"), [("reacher3", (0.31, 0, 0.015)), ("marrtino5", (0, 0, 0.591))]
+)
+def test_the_tip_at_the_zero_pose_is_where_the_authors_have_it(name, tip):
+    robot = load_robot(name)
+    np.testing.assert_allclose(
+        kinematics_of(robot).tips(np.zeros((1, robot.joint_count)))[0], tip, atol=1e-12
+    )
+
+
+def test_a_step_of_full_torque_gives_the_published_speed():
+    scenario = load_scenario("reacher3_table1_env1")
+    simulator = Simulator(scenario)
+    simulator.reset(np.zeros((1, 3)))
+    state = simulator.step(np.array([[1e6, 0, 0]]))
+    assert state.efforts[0, 0] == 200
+    assert state.velocities[0, 0] == pytest.approx(1.990, rel=0.01)
+
+
+def test_each_arm_has_its_own_mass_friction_and_delay():
+    changed = Dynamics(
+        mass_scale=np.array([1, 2, 1, 1, 1]),
+        friction=np.array([0, 0, 0.25, 0, 0]),
+        delay=np.array([0, 0, 0, 0.01, 0]),
+        payload=np.array([0, 0, 0, 0, 1.0]),
+    )
+    simulator = Simulator(load_scenario("reacher3_trap01"), changed)
+    simulator.reset(np.zeros((5, 3)))
+    speeds = simulator.step(np.tile([100.0, 0, 0], (5, 1))).velocities[:, 0]
+    # A 1 kg payload on levers of 0.31, 0.21 and 0.11 m, by the Sherman-Morrison formula.
+    with_payload = 1 - 0.31**2 / (1 + 0.31**2 + 0.21**2 + 0.11**2)
+    np.testing.assert_allclose(speeds / speeds[0], [1, 0.5, 0.5, 0.5, with_payload], rtol=0.12)
+    assert speeds[4] / speeds[0] == pytest.approx(with_payload, rel=0.005)
+
+
+def test_an_arm_that_jumps_an_obstacle_within_one_step_has_touched_it():
+    pole = Obstacle(shape="cylinder", position=(0.3, 0.04), radius=0.005, height=0.04)
+    scenario = dataclasses.replace(load_scenario("reacher3_table1_env1"), obstacles=(pole,))
+    simulator = Simulator(scenario)
+    simulator.reset(np.zeros((2, 3)), np.array([[28.0, 0, 0], [-28.0, 0, 0]]))
+    state = simulator.step(np.zeros((2, 3)))
+    assert (scenario.collider.clearance(state.positions) > 0.01).all()
+    assert state.contacts.tolist() == [True, False]
+
+
+def test_a_joint_stop_and_the_floor_are_contacts():
+    poses = np.array([[0, 0, 0, 0, 0], [1.58, 0, 0, 0, 0], [0, 1.5, 1.2, 0, 0]])
+    assert Collider(load_robot("marrtino5"), []).touches(poses[:, None]).tolist() == [
+        False,
+        True,
+        True,
+    ]
+
+
+def test_a_link_may_touch_only_its_neighbours():
+    folded = np.array([[0, 3.0, 0], [0, 2.5, 2.5]])
+    anything, scene = Collider(load_robot("reacher3"), []).clearances(folded).T
+    assert (anything[1] < 0 < scene).all()
+    assert anything[0] == pytest.approx(0.1 * np.sin(3.0) - 0.02, abs=1e-3)  # link 2 beside link 0
+
+
+@pytest.mark.parametrize("name", ["reacher3_trap01", "marrtino5_poles3"])
+def test_swept_contact_agrees_with_dense_sampling(name):
+    scenario, rng = load_scenario(name), np.random.default_rng(1)
+    first = 0.8 * random_poses(scenario.robot, 150, rng)
+    second = np.clip(
+        first + rng.normal(0, 0.4, first.shape),
+        0.95 * scenario.robot.lower,
+        0.95 * scenario.robot.upper,
+    )
+    dense = np.linspace(first, second, 200, axis=1).reshape(-1, first.shape[1])
+    nearest = scenario.collider.clearance(dense).reshape(len(first), -1).min(axis=1)
+    touched = scenario.collider.touches(np.stack([first, second], axis=1))
+    is_plain = np.abs(nearest) > 5e-4
+    assert 20 < touched.sum() < 130
+    np.testing.assert_array_equal(touched[is_plain], nearest[is_plain] < 0)
+
+
+@pytest.mark.parametrize("obstacle", SHAPES, ids=lambda obstacle: obstacle.shape)
+def test_an_obstacles_distance_agrees_with_mujoco(obstacle):
+    robot = load_robot("ball")
+    model = mujoco_spec(robot, [obstacle]).compile()
+    data = mujoco.MjData(model)
+    for pose in random_poses(robot, 50, np.random.default_rng(2)):
+        data.qpos[:] = pose
+        mujoco.mj_kinematics(model, data)
+        expected = mujoco.mj_geomDistance(model, data, 0, 1, 10, None) + 0.025
+        assert obstacle.distance(np.array([*pose, 0.025])) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("obstacle", SHAPES, ids=lambda obstacle: obstacle.shape)
+def test_a_cell_is_overlapped_when_points_in_it_are_inside(obstacle):
+    centres = obstacle.centre + np.random.default_rng(3).uniform(-0.2, 0.2, (300, 3))
+    lattice = np.stack(np.meshgrid(*[np.linspace(-0.04, 0.04, 9)] * 3), axis=-1).reshape(-1, 3)
+    nearest = obstacle.distance(centres[:, None] + lattice).min(axis=1)
+    overlapped = obstacle.overlaps_cells(centres, np.full(3, 0.04))
+    assert overlapped[nearest < 0].all()
+    assert (nearest[overlapped] < 0.01).all()
+
+
+def test_holding_keeps_a_level_arm_up_against_gravity():
+    scenario, level = load_scenario("marrtino5_poles1"), np.array([[1.5, 1.4, 0, 0, 0]])
+    simulator = Simulator(scenario)
+    state = simulator.reset(level)
+    for _ in range(50):
+        state = simulator.step(tracking_commands(scenario.robot, state, 0.02, level))
+    np.testing.assert_allclose(state.positions, level, atol=1e-6)
+    masses, arms = [0.0387, 0.0387, 0.0403, 0.0419, 0.0335], [0.055, 0.165, 0.2775, 0.395, 0.455]
+    assert state.efforts[0, 1] == pytest.approx(
+        -9.81 * np.dot(masses, arms) * np.sin(1.4), rel=0.01
+    )
+
+
+def resting_after(scenario, arrival, contact_row=None):
+    """A trajectory that jumps from the start to the target at the given row."""
+    goal = kinematics_of(scenario.robot).reach_for(scenario.target, np.ones((1, 3)))[0]
+    rows = np.arange(scenario.steps + 1)
+    positions = np.where(rows[:, None] < arrival, scenario.start, goal)
+    efforts = np.where(rows[:, None] < scenario.steps, [100.0, 0, 0], 0)
+    return Trajectory(
+        scenario.robot.joint_names, 0.01, positions, 0 * positions, efforts, rows == contact_row
+    )
+
+
+def test_a_score_follows_its_definitions():
+    scenario = load_scenario("reacher3_table1_env1")
+    result = score(scenario, resting_after(scenario, 46))
+    assert result.success
+    assert result.time_to_target == pytest.approx(0.46)
+    assert result.energy == pytest.approx(0.5 * 0.5**2)
+    assert result.mean_error == pytest.approx(0.9 * np.hypot(0.385, 0.185), rel=1e-3)
+    assert "last tenth" in score(scenario, resting_after(scenario, 47)).failure
+    assert "contact at 0.03" in score(scenario, resting_after(scenario, 10, contact_row=3)).failure
+    in_the_way = load_scenario("reacher3_table1_env3")
+    assert "between" in score(in_the_way, resting_after(in_the_way, 10)).failure
