@@ -38,6 +38,7 @@ setup(
     ],
     install_requires=[
         "casadi>=3.7",
+        "dynamixel-sdk",
         "filelock",
         "gymnasium>=1.2",
         "matplotlib>=3.8",
@@ -46,14 +47,17 @@ setup(
         "onnx",
         "pillow",
         "pin>=3.4",
+        "pycollada",
         "pydantic>=2.7",
         "pyyaml",
         "safetensors",
-        "scipy>=1.13",
+        "scipy>=1.17",
         "stable-baselines3>=2.7",
         "tensorboard",
         "threadpoolctl",
         "tqdm",
+        "trimesh>=4.6",
+        "xacrodoc>=2",
     ],
     extras_require={
         "ros": [

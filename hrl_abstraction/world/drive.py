@@ -23,7 +23,9 @@ def action_commands(robot: Robot, actions: Floats, state: ArmState) -> Floats:
     """The commands for (arms, joints) actions, which are clipped to [-1, 1]."""
     wanted = np.clip(actions, -1.0, 1.0) * action_scale(robot)
     if robot.profile.servo:
-        return np.clip(state.positions + wanted, robot.lower, robot.upper)
+        # Without the sag, an action of 0 would let the arm sink a little further at every step.
+        goals = state.positions + wanted + sag(robot, state.positions)
+        return np.clip(goals, robot.lower, robot.upper)
     if robot.profile.max_acceleration:
         return _efforts_for(robot, state, wanted)
     return wanted
@@ -44,6 +46,13 @@ def tracking_commands(
     correction = bandwidth**2 * (positions - state.positions)
     correction += 2 * bandwidth * (velocities - state.velocities)
     return _efforts_for(robot, state, accelerations + correction)
+
+
+def sag(robot: Robot, poses: Floats) -> Floats:
+    """How far beyond (n, joints) poses a servo arm's goals must lie to hold it there."""
+    assert robot.profile.servo is not None
+    rest = np.zeros_like(poses)
+    return kinematics_of(robot).inverse_dynamics(poses, rest, rest) / robot.profile.servo.gain
 
 
 def _efforts_for(robot: Robot, state: ArmState, accelerations: Floats) -> Floats:

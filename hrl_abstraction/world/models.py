@@ -10,7 +10,7 @@ from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.robot import Robot
 
 SCENE = "hrl/scene"  # the body that holds the floor and the obstacles
-_FLOOR = "hrl/floor"
+FLOOR = "hrl/floor"
 _GEOM = mujoco.mjtGeom
 _SHAPES = {
     "cylinder": _GEOM.mjGEOM_CYLINDER,
@@ -80,7 +80,7 @@ def _ignore_mount(spec: mujoco.MjSpec) -> None:
 
 def _add_scene(spec: mujoco.MjSpec, robot: Robot, obstacles: Sequence[Obstacle]) -> None:
     scene = spec.worldbody.add_body(name=SCENE)
-    floor = scene.add_body(name=_FLOOR)
+    floor = scene.add_body(name=FLOOR)
     if robot.profile.floor:
         floor.add_geom(type=_GEOM.mjGEOM_PLANE, size=[1, 1, 1], rgba=[0.8, 0.8, 0.8, 1])
     for obstacle in obstacles:
@@ -94,7 +94,7 @@ def _add_scene(spec: mujoco.MjSpec, robot: Robot, obstacles: Sequence[Obstacle])
         )
     excluded = {frozenset((pair.bodyname1, pair.bodyname2)) for pair in spec.excludes}
     for pair in robot.profile.ignored_contacts:
-        first, second = (_FLOOR if name == "floor" else name for name in pair)
+        first, second = (FLOOR if name == "floor" else name for name in pair)
         if frozenset((first, second)) not in excluded:
             excluded.add(frozenset((first, second)))
             spec.add_exclude(bodyname1=first, bodyname2=second)
