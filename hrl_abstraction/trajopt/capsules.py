@@ -31,10 +31,20 @@ class Capsule:
     ends: Floats
     radius: float
 
-    def placed(self, frames: list[Frame]) -> ca.SX:
-        """Its ends in the world, as columns."""
-        rotation, origin = frames[self.frame]
+    @property
+    def centre(self) -> Floats:
+        return self.ends.mean(axis=0)
+
+    def placed(self, frame: Frame) -> ca.SX:
+        """Its ends as columns, given where its frame is."""
+        rotation, origin = frame
         return rotation @ self.ends.T + ca.repmat(origin, 1, len(self.ends))
+
+    def distance(self, points: Floats) -> Floats:
+        """The signed distance from (..., 3) points in its frame to its surface."""
+        span, offsets = self.ends[-1] - self.ends[0], points - self.ends[0]
+        share = np.clip(offsets @ span / max(span @ span, 1e-18), 0, 1)
+        return np.linalg.norm(offsets - share[..., None] * span, axis=-1) - self.radius
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,23 +56,14 @@ class Body:
     self_pairs: list[tuple[Capsule, Capsule]]
     above_floor: list[Capsule]
 
-    def segments(self, poses: Floats) -> dict[Capsule, Floats]:
-        """Each capsule's (n, 2, 3) ends in the world."""
-        positions = ca.SX.sym("positions", poses.shape[1])
-        frames = self.arm.frames(positions)
-        ends = [capsule.placed(frames)[:, [0, -1]] for capsule in self.capsules]
-        placed = ca.Function("segments", [positions], [ca.horzcat(*ends)]).map(len(poses))(poses.T)
-        by_capsule = placed.full().T.reshape(len(poses), len(ends), 2, 3).swapaxes(0, 1)
-        return dict(zip(self.capsules, by_capsule, strict=True))
-
 
 @lru_cache(maxsize=8)
 def body_of(robot: Robot) -> Body:
     """The robot's symbolic model and capsules, built once."""
     arm, model = SymbolicArm(robot), kinematics_of(robot).model
-    zero = np.zeros(robot.joint_count)
-    frames = [[ca.evalf(part).full() for part in frame] for frame in arm.frames(ca.SX(zero))]
-    centres, rotations = (field[0] for field in kinematics_of(robot).geom_frames(zero[None]))
+    zero = np.zeros((1, robot.joint_count))
+    placements = arm.placements(zero)[0]
+    centres, rotations = (field[0] for field in kinematics_of(robot).geom_frames(zero))
     capsules, floors = [], []
     for geom in map(int, np.flatnonzero(model.geom_contype | model.geom_conaffinity)):
         if model.geom_type[geom] == _GEOM.mjGEOM_PLANE:
@@ -70,8 +71,8 @@ def body_of(robot: Robot) -> Body:
             continue
         ends, radius = _bound(model, geom)
         frame = int(model.body_jntadr[model.body_weldid[model.geom_bodyid[geom]]]) + 1
-        rotation, origin = frames[frame]
-        ends = (ends @ rotations[geom].T + centres[geom] - origin.T) @ rotation
+        rotation, origin = placements[frame, :, :3], placements[frame, :, 3]
+        ends = (ends @ rotations[geom].T + centres[geom] - origin) @ rotation
         capsules.append(Capsule(geom, frame, ends.round(12), radius))
 
     def counts(first: int, second: int) -> bool:
@@ -80,8 +81,8 @@ def body_of(robot: Robot) -> Body:
 
     self_pairs = [
         (first, second)
-        for first, second in itertools.combinations(capsules, 2)
-        if abs(first.frame - second.frame) > 1 and counts(first.geom, second.geom)
+        for first, second in itertools.permutations(capsules, 2)
+        if second.frame > first.frame + 1 and counts(first.geom, second.geom)
     ]
     above_floor = [c for c in capsules for floor in floors if c.frame and counts(c.geom, floor)]
     return Body(arm, capsules, self_pairs, above_floor)

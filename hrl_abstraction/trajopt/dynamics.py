@@ -47,17 +47,24 @@ class SymbolicArm:
         self._tip_frame, self._tip_offset = tip.parentJoint, tip.placement.translation.copy()
         self._gravity = model.gravity.vector.copy()
 
-    def frames(self, positions: ca.SX) -> list[Frame]:
-        """Every frame in the world's."""
-        frames = [(ca.SX.eye(3), ca.SX.zeros(3))]
-        for index, link in enumerate(self._links):
-            (rotation, origin), (turn, shift) = frames[-1], _placed(link, positions[index])
-            frames.append((rotation @ turn, origin + rotation @ shift))
+    def frames(self, positions: ca.SX, base: int = 0) -> dict[int, Frame]:
+        """The frame `base` and every later one, as seen from it."""
+        frames = {base: (ca.SX.eye(3), ca.SX.zeros(3))}
+        for index, link in enumerate(self._links[base:], start=base):
+            (rotation, origin), (turn, shift) = frames[index], _placed(link, positions[index])
+            frames[index + 1] = rotation @ turn, origin + rotation @ shift
         return frames
 
-    def tip(self, frames: list[Frame]) -> ca.SX:
+    def placements(self, poses: Floats) -> Floats:
+        """(n, frames, 3, 4) numbers: each frame's rotation and origin in the world."""
+        positions = ca.SX.sym("positions", poses.shape[1])
+        columns = ca.horzcat(*(ca.horzcat(*frame) for frame in self.frames(positions).values()))
+        placed = ca.Function("placements", [positions], [columns]).map(len(poses))(poses.T)
+        return placed.full().T.reshape(len(poses), -1, 4, 3).mT
+
+    def tip(self, positions: ca.SX) -> ca.SX:
         """The tip's position in the world."""
-        rotation, origin = frames[self._tip_frame]
+        rotation, origin = self.frames(positions)[self._tip_frame]
         return origin + rotation @ self._tip_offset
 
     def efforts(self, positions: ca.SX, velocities: ca.SX, accelerations: ca.SX) -> ca.SX:

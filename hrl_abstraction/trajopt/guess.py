@@ -5,6 +5,7 @@ import numpy as np
 from hrl_abstraction.arrays import Floats, Ints
 from hrl_abstraction.trajopt.motion import Motion, first_judged_step
 from hrl_abstraction.trajopt.settings import OptimizeSettings
+from hrl_abstraction.trajopt.stage import speed_limit
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.scenario import Scenario
 
@@ -15,7 +16,7 @@ _CORNER_CUTTING = 0.5  # about the share of the guess's energy that the solution
 
 
 def paced(scenario: Scenario, path: Floats, settings: OptimizeSettings) -> Motion:
-    """Follow evenly spaced poses at the pace, among those within the limits, that suits the cost."""
+    """Follow evenly spaced poses at the pace that best suits the limits, and then the cost."""
     robot, kinematics = scenario.robot, kinematics_of(scenario.robot)
 
     def unfitness(motion: Motion) -> tuple[float, float]:
@@ -23,7 +24,9 @@ def paced(scenario: Scenario, path: Floats, settings: OptimizeSettings) -> Motio
         efforts = kinematics.inverse_dynamics(motion.positions[:-1], speeds, accelerations)
         load, error = efforts / robot.effort_limit, motion.error_so_far()[-1]
         most = (robot.profile.max_acceleration or np.inf) * robot.radian
-        strain = np.abs(np.hstack([load, speeds / robot.speed_limit, accelerations / most])).max()
+        strain = np.abs(
+            np.hstack([load, 2 * speeds / speed_limit(robot), accelerations / most])
+        ).max()
         if settings.max_mean_error:
             return max(strain, 2.0), abs(error - settings.max_mean_error)
         energy = np.square(load).sum(axis=1) @ np.diff(motion.times)

@@ -43,7 +43,7 @@ class Motion:
         return self.at(np.append(steps, self.knots[-1]))[0]
 
     def error_so_far(self) -> Floats:
-        """At each knot, what the tip's distances to the target have added to their mean, in metres."""
+        """At each knot, how many metres of the mean error have been run up."""
         scenario = self.scenario
         errors = np.linalg.norm(scenario.tips(self.positions) - scenario.target, axis=1)
         return cumulative_trapezoid(errors, self.times, initial=0) / scenario.duration

@@ -3,25 +3,15 @@
 import time
 from dataclasses import dataclass
 
-from hrl_abstraction.abstraction.joint_graph import JointGraph
-from hrl_abstraction.errors import HrlError, InputError, InterruptError
-from hrl_abstraction.interrupts import stop_requested
-from hrl_abstraction.trajopt.capsules import body_of
-from hrl_abstraction.trajopt.guess import at_rest, paced
 from hrl_abstraction.trajopt.motion import Motion
-from hrl_abstraction.trajopt.problem import Problem
-from hrl_abstraction.trajopt.separation import Pair, all_pairs
+from hrl_abstraction.trajopt.search import NoPlanError, Search
 from hrl_abstraction.trajopt.settings import OptimizeSettings
 from hrl_abstraction.trajopt.tracking import execute
-from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.simulator import Simulator
 from hrl_abstraction.world.trajectory import Score, Trajectory, score
 
-_MARGIN = 0.01  # the gap that a plan keeps everywhere, as a share of the robot's reach
-_NEAR = 0.15  # pairs this close, as a share of the reach, get a plane
-_RESTARTS = 4  # a solver that has stalled often recovers once its multipliers are forgotten
-_ATTEMPTS = 6
+_ATTEMPTS = 5
 _ERROR_BAND = 0.005  # how far under `max_mean_error` is near enough, as a share of it
 
 
@@ -52,95 +42,48 @@ class Result:
     cpu_seconds: float
 
 
-class _NoPlanError(HrlError):
-    """The search cannot go on."""
-
-
 def optimize(scenario: Scenario, settings: OptimizeSettings | None = None) -> Result:
     """Plan, execute in MuJoCo and score. No solution, a time-out or a contact is a `failure`."""
     began, cpu_began = time.perf_counter(), time.process_time()
-    search, cause = _Search(scenario, settings or OptimizeSettings()), None
+    settings = settings or OptimizeSettings()
+    search, wanted, cause = Search(scenario, settings), settings.max_mean_error, None
+    rehearsals: list[Rehearsal] = []
     try:
-        search.run()
-    except _NoPlanError as error:
+        for _ in range(_ATTEMPTS):
+            motion = search.solve()
+            trajectory = execute(motion, Simulator(scenario))
+            rehearsals.append(Rehearsal(motion, trajectory, score(scenario, trajectory)))
+            if not _correct(search, rehearsals[-1].score, wanted):
+                break
+    except NoPlanError as error:
         cause = str(error)
-    sound = [rehearsal for rehearsal in search.rehearsals if not search.fault(rehearsal)]
-    if sound:
-        failure, best = None, min(sound, key=lambda rehearsal: rehearsal.score.energy)
+    best: Rehearsal | None
+    if sound := [each for each in rehearsals if not _fault(each.score, wanted)]:
+        failure, best = None, min(sound, key=lambda each: each.score.energy)
     else:
-        best = search.rehearsals[-1] if search.rehearsals else None
-        failure = "; then ".join(filter(None, [best and search.fault(best), cause]))
+        best = rehearsals[-1] if rehearsals else None
+        faults = [_fault(each.score, wanted) for each in rehearsals[-1:]]
+        failure = "; then ".join(filter(None, [*faults, cause]))
     spent = time.perf_counter() - began, time.process_time() - cpu_began
     return Result(failure, best, search.iterations, *spent)
 
 
-class _Search:
-    """Solves, rehearses, and corrects what the rehearsal shows: too small a gap, or the error."""
+def _correct(search: Search, result: Score, wanted: float | None) -> bool:
+    """Adjust the search to what a rehearsal showed, and say whether to solve again."""
+    if not result.success:
+        search.margin *= 2
+        return True
+    if wanted is None or search.max_error is None:
+        return False
+    # The solver's smoothed error is a little under the true one, so its bound is found by trial.
+    is_slack = result.mean_error < 0.98 * search.max_error
+    if result.mean_error <= wanted and (is_slack or result.mean_error > (1 - _ERROR_BAND) * wanted):
+        return False
+    search.max_error += (1 - _ERROR_BAND / 2) * wanted - result.mean_error
+    return True
 
-    def __init__(self, scenario: Scenario, settings: OptimizeSettings) -> None:
-        self._scenario, self._settings = scenario, settings
-        self._deadline = time.monotonic() + settings.time_limit
-        self._body, self._reach = body_of(scenario.robot), kinematics_of(scenario.robot).reach
-        self._margin, self._max_error = _MARGIN * self._reach, settings.max_mean_error
-        self.rehearsals: list[Rehearsal] = []
-        self.iterations = 0
 
-    def run(self) -> None:
-        scenario, settings, wanted = self._scenario, self._settings, self._settings.max_mean_error
-        if settings.guess == "cold":
-            self._guess, path = at_rest(scenario), scenario.start[None]
-        else:
-            try:
-                path = JointGraph().route(scenario).poses
-            except InputError as error:
-                raise _NoPlanError(f"no solution: {error}") from None
-            self._guess = paced(scenario, path, settings)
-        segments = self._body.segments(path)
-        self._on_path = {p: p.gaps(segments).min() for p in all_pairs(self._body, scenario)}
-        self._problem = Problem(self._guess, self._near(self._on_path), settings)
-        for _ in range(_ATTEMPTS):
-            motion = self._clear_motion()
-            trajectory = execute(motion, Simulator(scenario))
-            result = score(scenario, trajectory)
-            self.rehearsals.append(Rehearsal(motion, trajectory, result))
-            if not result.success:
-                self._margin *= 2
-            elif wanted and not 0 <= 1 - result.mean_error / wanted <= _ERROR_BAND:
-                self._max_error += (1 - _ERROR_BAND / 2) * wanted - result.mean_error
-            else:
-                return
-
-    def fault(self, rehearsal: Rehearsal) -> str | None:
-        error, wanted = rehearsal.score.mean_error, self._settings.max_mean_error
-        if wanted and error > wanted and rehearsal.score.success:
-            return f"its mean error is {error:.4f} m, over the {wanted:g} m asked for"
-        return rehearsal.score.failure
-
-    def _clear_motion(self) -> Motion:
-        """Only nearby pairs are constrained, so solve again if the motion strays into another."""
-        while True:
-            motion, pairs = self._converge(), self._problem.pairs
-            segments = self._body.segments(motion.poses(8))
-            others = {p: p.gaps(segments).min() for p in self._on_path.keys() - set(pairs)}
-            if all(gap >= self._gap(pair) for pair, gap in others.items()):
-                return motion
-            self._problem = Problem(self._guess, [*pairs, *self._near(others)], self._settings)
-
-    def _converge(self) -> Motion:
-        gaps = [self._gap(pair) for pair in self._problem.pairs]
-        for _ in range(_RESTARTS):
-            if stop_requested.is_set():
-                raise InterruptError("interrupted")
-            if time.monotonic() > self._deadline:
-                raise _NoPlanError(f"time-out after {self._settings.time_limit:g} s")
-            converged, iterations = self._problem.iterate(gaps, self._max_error)
-            self.iterations += iterations
-            if converged:
-                return self._problem.motion
-        raise _NoPlanError("no solution")
-
-    def _near(self, gaps: dict[Pair, float]) -> list[Pair]:
-        return [pair for pair in self._on_path if gaps.get(pair, 1e9) < _NEAR * self._reach]
-
-    def _gap(self, pair: Pair) -> float:
-        return min(self._margin, self._on_path[pair] - 0.002 * self._reach)
+def _fault(result: Score, wanted: float | None) -> str | None:
+    if result.success and wanted and result.mean_error > wanted:
+        return f"the mean error is {result.mean_error:.4f} m, over the {wanted:g} m asked for"
+    return result.failure

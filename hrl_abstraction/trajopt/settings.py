@@ -1,7 +1,8 @@
 """What a user chooses about optimising, and the cost's weights."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, PositiveFloat
 
@@ -18,9 +19,18 @@ class OptimizeSettings(Schema):
     weights: Literal["tuned", "paper"] = "tuned"
     max_mean_error: PositiveFloat | None = None
     """In metres. If given, the cost is the energy alone, and `weights` has no effect."""
-    solver: Literal["fatrop", "ipopt"] = "fatrop"
+    margin: float | None = Field(default=None, gt=0, le=1000)
+    """Metres to keep from everything where there is room; by default 1% of the robot's reach."""
+    solver: Literal["fatrop", "ipopt"] | None = None
+    """By default FATROP, unless so many pairs are near that IPOPT's sparse algebra is faster."""
     time_limit: float = Field(default=120.0, gt=0, le=86_400)
     """Seconds, after which the search counts as failed."""
+
+
+def optimize_settings(typed: Mapping[str, Any]) -> OptimizeSettings:
+    """The settings among what a user typed (None where nothing)."""
+    fields = {key: typed.get(key) for key in OptimizeSettings.model_fields}
+    return OptimizeSettings.parse(fields, "options")
 
 
 @dataclass(frozen=True)

@@ -8,20 +8,20 @@ from typing import Any
 
 import casadi as ca
 
+from hrl_abstraction.trajopt.settings import OptimizeSettings
 from hrl_abstraction.trajopt.stage import Stage
 
+_WIDEST_DENSE_STAGE = 50  # variables; FATROP's time grows with the cube of this
 _TUNING = {
     "print_level": 0,
-    "max_iter": 100,
+    "max_iter": 100,  # a call cannot be interrupted, so it is kept short and repeated
     "tol": 1e-4,
-    # A small barrier, or it would push the guess to the other side of an obstacle.
-    "mu_init": 1e-4,
     "bound_push": 1e-3,
     "bound_frac": 1e-3,
 }
 
 
-def build_solver(stage: Stage, intervals: int, solver: str) -> ca.Function:
+def build_solver(stage: Stage, intervals: int, settings: OptimizeSettings) -> ca.Function:
     """An `nlpsol` whose variables are each interval's and then the last state.
 
     Its constraints are, for each interval, the defect of the next state and then the room.
@@ -59,12 +59,15 @@ def build_solver(stage: Stage, intervals: int, solver: str) -> ca.Function:
 
     derivatives = [named("nlp_jac_g", [x, p], g=g, jac_g_x=jacobian)]
     options: dict[str, Any]
+    solver = settings.solver or ("fatrop" if width <= _WIDEST_DENSE_STAGE else "ipopt")
+    # A small barrier keeps the route on its side of each obstacle; rest needs a larger one.
+    tuning = _TUNING | {"mu_init": 1e-2 if settings.guess == "cold" else 1e-4}
     if solver == "ipopt":
         derivatives += [
             named("nlp_grad_f", [x, p], f=f, grad_f_x=gradient),
             named("nlp_hess_l", dual, triu_hess_gamma_x_x=ca.triu(hessian)),
         ]
-        options = {"ipopt": _TUNING | {"sb": "yes"}, "no_nlp_grad": True}
+        options = {"ipopt": tuning | {"sb": "yes"}, "no_nlp_grad": True}
     else:
         slopes = stacked(each(slope, *multipliers)) + next_states.T @ lam_g
         derivatives += [
@@ -72,7 +75,7 @@ def build_solver(stage: Stage, intervals: int, solver: str) -> ca.Function:
             named("nlp_hess_l", dual, grad_gamma_x=slopes, hess_gamma_x_x=hessian),
         ]
         options = {
-            "fatrop": _TUNING,
+            "fatrop": tuning,
             "structure_detection": "manual",
             "N": intervals,
             "nx": [states] * (intervals + 1),

@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import casadi as ca
 import numpy as np
 
-from hrl_abstraction.trajopt.capsules import Capsule, body_of
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.trajopt.capsules import body_of
 from hrl_abstraction.trajopt.motion import advance
 from hrl_abstraction.trajopt.separation import PLANE_SIZE, Pair, bezier_point
 from hrl_abstraction.trajopt.settings import OptimizeSettings, cost_weights
 from hrl_abstraction.world.kinematics import kinematics_of
+from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 
 HEADROOM = 0.95  # the share of each limit that a plan may use; the rest is left to the feedback
@@ -27,7 +28,7 @@ class Stage:
         variables: The state (positions, velocities, the mean error so far), then the controls
             (the change of velocities, and a plane for each pair but the floor's).
         parameters: The interval's seconds, whether it is the last, the farthest that the tip may be
-            from the target in its second half, and each pair's least gap.
+            from the target at its middle and its end, and each pair's least gap.
         room: What must not be negative.
     """
 
@@ -48,7 +49,8 @@ def build_stage(scenario: Scenario, settings: OptimizeSettings, pairs: Sequence[
     robot, arm = scenario.robot, body_of(scenario.robot).arm
     weights = cost_weights(scenario, settings)
     positions, velocities, changes = (ca.SX.sym(name, robot.joint_count) for name in "qvc")
-    error_so_far, seconds, is_last, farthest = (ca.SX.sym(name) for name in "etlf")
+    error_so_far, seconds, is_last = (ca.SX.sym(name) for name in "etl")
+    farthest = ca.SX.sym("farthest", 2)
     planes = [ca.SX.sym("plane", PLANE_SIZE if pair.other else 0) for pair in pairs]
     gaps = ca.SX.sym("gap", len(pairs))
 
@@ -58,8 +60,7 @@ def build_stage(scenario: Scenario, settings: OptimizeSettings, pairs: Sequence[
         for share in (0.5, 1.0)
     )
     poses = [positions, middle[0], last[0]]
-    frames = [arm.frames(pose) for pose in poses]
-    squared = [ca.sumsqr(arm.tip(f)[: len(scenario.target)] - scenario.target) for f in frames]
+    squared = [ca.sumsqr(arm.tip(q)[: len(scenario.target)] - scenario.target) for q in poses]
     smoothing = _SMOOTHING * scenario.tolerance
     error = _summed(scenario, [ca.sqrt(e + smoothing**2) - smoothing for e in squared], seconds)
     load = arm.efforts(*middle, accelerations) / robot.effort_limit
@@ -72,29 +73,35 @@ def build_stage(scenario: Scenario, settings: OptimizeSettings, pairs: Sequence[
     cost += weights.squared_error * _summed(scenario, squared, seconds)
     cost += weights.final_squared_error * is_last * squared[-1]
 
-    @cache
-    def swept(capsule: Capsule) -> ca.SX:
-        first, halfway, end = (capsule.placed(frame) for frame in frames)
-        return ca.horzcat(first, bezier_point(first, halfway, end), end) if capsule.frame else first
-
     length = length_unit(scenario)
     # Summing the error makes the dynamics nonlinear, so it is done only where it is bounded.
     added_error = error / scenario.duration / length if settings.max_mean_error else 0
     room = [
         *_within_limits(scenario, bezier_point(*poses), load),
-        *(1 - e / farthest**2 for e in squared[1:]),
-        *(pair.room(swept, planes[i], gaps[i]) / length for i, pair in enumerate(pairs)),
+        1 - ca.vertcat(*squared[1:]) / farthest**2,
     ]
+    seen_from = {base: [arm.frames(q, base) for q in poses] for base in {p.base for p in pairs}}
+    for index, pair in enumerate(pairs):
+        frames = [at_pose[pair.capsule.frame] for at_pose in seen_from[pair.base]]
+        room.append(pair.room(frames, planes[index], gaps[index]) / length)
+    cost, rooms = ca.cse([cost, ca.vertcat(*room)])
     return Stage(
         variables=ca.vertcat(positions, velocities, error_so_far, changes, *planes),
         parameters=ca.vertcat(seconds, is_last, farthest, gaps),
         cost=cost,
         next_state=ca.vertcat(*last, error_so_far + added_error),
-        room=ca.vertcat(*room),
+        room=rooms,
     )
 
 
-def joint_range(scenario: Scenario) -> tuple[ca.DM, ca.DM]:
+def speed_limit(robot: Robot) -> Floats:
+    """A servo arm keeps to its cruise speed, as a policy's bounded steps make it do too."""
+    if robot.profile.servo:
+        return np.minimum(HEADROOM * robot.speed_limit, robot.profile.cruise_speed * robot.radian)
+    return HEADROOM * robot.speed_limit
+
+
+def joint_range(scenario: Scenario) -> tuple[Floats, Floats]:
     """The lowest and highest positions: a margin from the stops, unless the start is within it."""
     robot, start = scenario.robot, scenario.start
     margin = STOP_MARGIN * robot.radian
@@ -106,7 +113,7 @@ def joint_range(scenario: Scenario) -> tuple[ca.DM, ca.DM]:
 
 def _within_limits(scenario: Scenario, inner_point: ca.SX, load: ca.SX) -> list[ca.SX]:
     lowest, highest = joint_range(scenario)
-    return [inner_point - lowest, highest - inner_point, HEADROOM - load, HEADROOM + load]
+    return [inner_point - lowest, -inner_point + highest, HEADROOM - load, HEADROOM + load]
 
 
 def _summed(scenario: Scenario, values: Sequence[ca.SX], seconds: ca.SX) -> ca.SX:

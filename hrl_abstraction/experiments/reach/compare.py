@@ -1,0 +1,191 @@
+"""`hrl compare`: a policy, the follower and the optimiser, on one plant and with one score."""
+
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from hrl_abstraction.abstraction.joint_graph import JointGraph
+from hrl_abstraction.errors import InputError
+from hrl_abstraction.experiments import report
+from hrl_abstraction.experiments.reach import outcome
+from hrl_abstraction.experiments.reach.evaluate import map_for, policy_task
+from hrl_abstraction.experiments.reach.optimize import KNOWS, record_optimization
+from hrl_abstraction.experiments.reach.train import run_training
+from hrl_abstraction.experiments.run_folder import (
+    SUMMARY,
+    claim_run_folder,
+    read_summary,
+    write_summary,
+)
+from hrl_abstraction.interrupts import deferred_interrupts
+from hrl_abstraction.learning.follower import Follower
+from hrl_abstraction.learning.policy import find_policy, load_policy
+from hrl_abstraction.learning.settings import TrainSettings
+from hrl_abstraction.trajopt.optimizer import optimize
+from hrl_abstraction.trajopt.settings import OptimizeSettings
+from hrl_abstraction.trajopt.tracking import execute
+from hrl_abstraction.world.plant import Plant
+from hrl_abstraction.world.scenario import Scenario
+from hrl_abstraction.world.simulator import Simulator
+from hrl_abstraction.world.trajectory import Trajectory
+
+_MATCHED = "optimizer_matched"
+_LABELS = {
+    "policy": "policy",
+    "follower": "follower",
+    "optimizer": "optimiser",
+    _MATCHED: "optimiser, as fast as the policy",
+}
+_ROWS = {
+    "success": "success",
+    "failure": "failure",
+    "mean_error": "mean error (m)",
+    "energy": "energy",
+    "time_to_target": "time to target (s)",
+    "clearance": "clearance (m)",
+    "seconds": "planning (s)",
+    "training_seconds": "training (s)",
+    "env_steps": "training steps",
+    "knows": "known beforehand",
+}
+
+
+@dataclass(frozen=True)
+class CompareSettings:
+    """What to compare.
+
+    Attributes:
+        run: The policy's run folder or shipped name. If None, one is trained as `training` says.
+    """
+
+    run: str | Path | None = None
+    training: TrainSettings = field(default_factory=TrainSettings)
+    optimizing: OptimizeSettings = field(default_factory=OptimizeSettings)
+
+
+def run_comparison(
+    scenario: Scenario,
+    settings: CompareSettings,
+    out: Path | None = None,
+    plant: Plant | None = None,
+) -> tuple[Path, dict[str, Any]]:
+    """Run each method for an episode, by default in the simulator. Returns folder and summary.
+
+    It succeeds if the policy, the follower and the optimiser all do.
+    """
+    recorded = settings.optimizing.model_dump() | outcome.scenario_settings(scenario)
+    if settings.run is None:
+        recorded |= settings.training.resolved(scenario.robot).model_dump()
+    elif settings.training.max_steps or settings.training.polish_steps is not None:
+        raise InputError("run: a saved policy is not trained; leave out the run, or the steps")
+    else:
+        load_policy(settings.run).check_fits(scenario)
+        recorded["policy"] = str(settings.run)
+    with claim_run_folder(out, f"compare-{scenario.name}", recorded) as folder:
+        scenario.save(folder)
+        run = settings.run or run_training(scenario, settings.training, folder / "training")[0]
+        contest = _Contest(scenario, plant or Simulator(scenario), folder)
+        policy = contest.run_policy(run)
+        contest.run_follower()
+        contest.run_optimizer("optimizer", settings.optimizing)
+        if policy["success"]:
+            as_fast = {"max_mean_error": policy["mean_error"]}
+            contest.run_optimizer(_MATCHED, settings.optimizing.model_copy(update=as_fast))
+        return folder, contest.conclude()
+
+
+def comparison_lines(summary: dict[str, Any]) -> list[str]:
+    """A line of figures for each method, for a terminal."""
+    shown = ("success", "failure", "mean_error", "energy", "time_to_target", "seconds")
+    return [
+        f"{name}: {report.summary_line({key: figures.get(key) for key in shown})}"
+        for name, figures in summary["methods"].items()
+    ]
+
+
+class _Contest:
+    """Gives each method a folder of its own, with its trajectory and summary."""
+
+    def __init__(self, scenario: Scenario, plant: Plant, folder: Path) -> None:
+        self._scenario, self._plant, self._folder = scenario, plant, folder
+        self._figures: dict[str, dict[str, Any]] = {}
+        self._trajectories: dict[str, Trajectory] = {}
+
+    def run_policy(self, run: str | Path) -> dict[str, Any]:
+        scenario, policy, began = self._scenario, load_policy(run), time.perf_counter()
+        task = policy_task(scenario, self._plant, map_for(policy, scenario))
+        home = find_policy(run).parent
+        training = read_summary(home) if (home / SUMMARY).is_file() else {}
+        figures = {
+            "seconds": time.perf_counter() - began,
+            "training_seconds": training.get("seconds"),
+            "env_steps": training.get("env_steps"),
+            "knows": outcome.prior_knowledge(policy.card.abstraction, scenario.robot),
+        }
+        return self._record("policy", task.play(policy, scenario.start[None])[0], figures)
+
+    def run_follower(self) -> None:
+        scenario, began = self._scenario, time.perf_counter()
+        task = policy_task(scenario, self._plant, JointGraph().solve(scenario))
+        knows = outcome.prior_knowledge("joint-graph", scenario.robot)
+        figures = {
+            "seconds": time.perf_counter() - began,
+            "knows": f"{knows}; a gain that suits the dynamics",
+        }
+        trajectory = task.play(Follower(scenario.robot), scenario.start[None])[0]
+        self._record("follower", trajectory, figures)
+
+    def run_optimizer(self, name: str, settings: OptimizeSettings) -> None:
+        with deferred_interrupts():
+            result = optimize(self._scenario, settings)
+        if result.rehearsal and not result.failure:  # a failed plan never reaches the plant
+            self._trajectories[name] = execute(result.rehearsal.motion, self._plant)
+        folder, trajectory = self._own_folder(name), self._trajectories.get(name)
+        figures = record_optimization(folder, self._scenario, result, trajectory)
+        self._figures[name] = figures | {"knows": KNOWS}
+
+    def conclude(self) -> dict[str, Any]:
+        methods, matched = self._figures, self._figures.get(_MATCHED, {})
+        failed = [name for name in methods if name != _MATCHED and not methods[name]["success"]]
+        has_ratio = matched.get("success") and matched["energy"] > 0
+        summary = {
+            "success": not failed,
+            "failure": "; ".join(f"{name}: {methods[name]['failure']}" for name in failed) or None,
+            "energy_ratio": methods["policy"]["energy"] / matched["energy"] if has_ratio else None,
+            "methods": methods,
+        }
+        write_summary(self._folder, summary)
+        rows = [
+            (label, *(each.get(key) for each in methods.values())) for key, label in _ROWS.items()
+        ]
+        motions = {_LABELS[name]: motion for name, motion in self._trajectories.items()}
+        blocks = [
+            report.table(
+                ["", *(_LABELS[name] for name in methods)],
+                [row for row in rows if any(cell is not None for cell in row[1:])],
+            ),
+            report.paragraph(_verdict(summary["energy_ratio"])),
+            *outcome.motion_blocks(self._scenario, motions),
+        ]
+        title = f"Policy, follower and optimiser on {self._scenario.name}"
+        report.write_report(self._folder / report.REPORT, title, blocks)
+        return summary
+
+    def _record(self, name: str, trajectory: Trajectory, figures: dict[str, Any]) -> dict[str, Any]:
+        summary = outcome.record_motion(self._own_folder(name), self._scenario, trajectory, figures)
+        self._trajectories[name], self._figures[name] = trajectory, summary
+        return summary
+
+    def _own_folder(self, name: str) -> Path:
+        (self._folder / name).mkdir()
+        return self._folder / name
+
+
+def _verdict(energy_ratio: Any) -> str:
+    if energy_ratio is None:
+        return "Energies are not compared, since that needs two successes at the same mean error."
+    return (
+        "Slower motion is always cheaper, so energies compare only at equal speed. The policy "
+        f"spends {energy_ratio:.2f} times the least that the optimiser found within its mean error."
+    )
