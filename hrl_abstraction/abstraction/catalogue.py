@@ -2,8 +2,6 @@
 
 from typing import Protocol
 
-from threadpoolctl import threadpool_limits
-
 from hrl_abstraction.abstraction.joint_graph import JointGraph
 from hrl_abstraction.abstraction.tip_grid import TipGrid
 from hrl_abstraction.abstraction.value_map import ValueMap
@@ -23,5 +21,4 @@ def plan(scenario: Scenario, name: str, cell_size: float | None = None) -> Value
         "tip-grid": TipGrid(cell_size),
         "joint-graph": JointGraph(),
     }
-    with threadpool_limits(1):  # a threaded solver rounds differently for each thread count
-        return abstractions[name].solve(scenario)
+    return abstractions[name].solve(scenario)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg
+from threadpoolctl import ThreadpoolController
 
 from hrl_abstraction.abstraction.margin import PENALTY, cost_rates, crowding
 from hrl_abstraction.arrays import Floats
@@ -17,6 +18,7 @@ _BENDING = 0.03  # cost per radian of path, at a curvature of 1 / rad
 _MISS = 8.0  # cost of ending a whole tolerance from the target
 _GOAL_DWELL = 0.3  # the last pose counts as this many radians of path, as the arm stays there
 _PROBE = 2e-3  # rad, for finite differences
+_THREADS = ThreadpoolController()
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,8 @@ def smooth_route(scenario: Scenario, path: Floats) -> Route:
     radian = scenario.robot.radian
     for _ in range(2):  # the second round spaces its knots to suit the shortened path
         knots = resample(path, radian, max(_KNOT_SPACING, length(path, radian) / _MAX_KNOTS))
-        improved = _relax(scenario, knots)
+        with _THREADS.limit(limits=1):  # a threaded solver rounds differently for each count
+            improved = _relax(scenario, knots)
         path = path if improved is None else improved
     poses = resample(path, radian, SPACING)
     clearances = scenario.collider.clearances(poses)

@@ -32,7 +32,7 @@ class TipGrid:
         """Value iteration, with moves to the 4 or 6 neighbours that no obstacle overlaps."""
         reach = kinematics_of(scenario.robot).reach
         fitting = 2 * scenario.tolerance / math.sqrt(len(scenario.target))
-        size = self.cell_size or float(np.clip(fitting, reach / 25, reach / 6))
+        size = self.cell_size or float(np.clip(fitting, reach / 25, reach / 3))
         discount = self.discount or 0.5 ** (size / reach)
         centres = _cell_centres(scenario, size)
         shape, centres = centres.shape[:-1], centres.reshape(-1, centres.shape[-1])

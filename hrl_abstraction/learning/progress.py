@@ -16,7 +16,7 @@ class Trial:
         seconds: Time spent so far, planning included.
         success: From the start pose; so are `mean_error` and `energy`.
         moved_successes: Of `ROBUST_STARTS` moved starts; None where they were not tried.
-        arrived: Whether the tip ended at the target, with a contact or without.
+        time_to_target: None unless the tip ended at the target, with a contact or without.
         task_return: Of the training episode before, and `guidance_return` likewise.
     """
 
@@ -26,7 +26,7 @@ class Trial:
     mean_error: float
     energy: float
     moved_successes: int | None
-    arrived: bool
+    time_to_target: float | None
     task_return: float
     guidance_return: float
 

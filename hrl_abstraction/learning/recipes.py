@@ -1,13 +1,14 @@
 """The learners' settings. They depend on the robot, and never on the layout."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from stable_baselines3 import PPO, SAC
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.buffers import RolloutBuffer
+from stable_baselines3.common.utils import LinearSchedule
 
 from hrl_abstraction.envs.reach import RewardWeights
 from hrl_abstraction.learning.networks import JointGainPolicy
@@ -30,6 +31,7 @@ class Recipe:
         patience: Steps without improvement, after which the learner starts afresh.
         contact_growth: Multiplies the charge for contact after each test that arrives but fails.
             At the paper's -1 a step, brushing through an obstacle pays better than going round.
+        dwell: Seconds that episodes go on after the tested policy arrives; None for all of them.
         unseen: The parts of an observation that the tuned PPO's actor ignores.
         options: The rest of the SB3 learner's arguments.
     """
@@ -43,6 +45,7 @@ class Recipe:
     persistence: float = 0.0
     patience: float = math.inf
     contact_growth: float = 1.0
+    dwell: float | None = None
     unseen: tuple[str, ...] = ()
     weights: RewardWeights = field(default_factory=RewardWeights)
     options: dict[str, Any] = field(default_factory=dict)
@@ -71,8 +74,8 @@ def reaching_recipe(settings: TrainSettings, robot: Robot) -> Recipe:
     return Recipe(
         arms=40,
         discount=0.95,
-        rollout=2000,
-        log_std=-0.7,
+        rollout=1000,
+        log_std=-0.5,
         persistence=0.8,
         patience=40_000,
         contact_growth=1.5,
@@ -88,8 +91,30 @@ def polishing_recipe() -> Recipe:
         test_interval=12_800,
         rollout=3200,
         log_std=-2.3,
+        dwell=0.5,
         weights=RewardWeights(within_tolerance=0.05, guidance=0.1, error=1.0, effort=2.0),
-        options={"learning_rate": 1e-3, "batch_size": 800, "n_epochs": 5, "gae_lambda": 0.9},
+        options={
+            "learning_rate": LinearSchedule(2e-3, 1e-4, 1.0),
+            "batch_size": 800,
+            "n_epochs": 4,
+            "gae_lambda": 0.9,
+        },
+    )
+
+
+def for_any_scene(recipe: Recipe) -> Recipe:
+    """The same phase on changing layouts: an update spans several, and contact costs more."""
+    is_polishing = recipe.dwell is not None
+    return replace(
+        recipe,
+        arms=32 if is_polishing else recipe.arms,
+        rollout=6400 if is_polishing else recipe.rollout,
+        test_interval=50_000 if is_polishing else 10_000,
+        patience=math.inf,
+        contact_growth=1.0,
+        dwell=None,
+        unseen=("position", "sin", "cos", "offset"),
+        weights=replace(recipe.weights, contact=3.0),
     )
 
 

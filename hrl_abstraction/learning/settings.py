@@ -11,7 +11,7 @@ from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.robot import Robot
 
 AbstractionName = Literal["tip-grid", "joint-graph", "learned"]
-POLISH_STEPS = 400_000
+POLISH_STEPS = 300_000
 
 
 class TrainSettings(Schema):
@@ -25,6 +25,7 @@ class TrainSettings(Schema):
     stop: Literal["robust", "first-success"] = "robust"
     max_steps: PositiveInt | None = None
     polish_steps: NonNegativeInt | None = None
+    random_layouts: int | None = Field(default=None, ge=1, le=2000)
     seed: int = Field(default=0, ge=0, lt=2**31)
 
     def resolved(self, robot: Robot) -> Self:
@@ -39,18 +40,18 @@ class TrainSettings(Schema):
             raise InputError("--cell-size: only the tip grid has cells; add --abstraction tip-grid")
         polishes = (guidance, self.algo, self.preset) == ("progress", "ppo", "tuned")
         polishes = polishes and self.stop == "robust"
-        if self.polish_steps and not polishes:
-            raise InputError(
-                "--polish-steps: polishing needs the default guidance, algo, preset and stop; "
-                "leave it out, or leave those out"
-            )
+        if (self.polish_steps or self.random_layouts) and not polishes:
+            option = "--random-layouts" if self.random_layouts else "--polish-steps"
+            raise InputError(f"{option}: needs the default guidance, algo, preset and stop")
         budget = 500_000 if kinematics_of(robot).tip_axes == 2 else 1_000_000  # the paper's
-        polish_steps = POLISH_STEPS * polishes if self.polish_steps is None else self.polish_steps
+        budget = self.max_steps or budget
+        usual_polish = budget if self.random_layouts else POLISH_STEPS * polishes
+        polish_steps = usual_polish if self.polish_steps is None else self.polish_steps
         return self.model_copy(
             update={
                 "abstraction": abstraction,
                 "guidance": guidance,
-                "max_steps": self.max_steps or budget,
+                "max_steps": budget,
                 "polish_steps": polish_steps,
             }
         )

@@ -1,6 +1,7 @@
 """Train an arm with Stable-Baselines3: learn, test, keep the best, and stop in time."""
 
 import dataclasses
+import math
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -82,7 +83,6 @@ class Trainer(BaseCallback):
             if self._is_stalled():
                 self.progress.restarts.append(self.progress.steps)
                 self._prepare(self._recipe)
-            self._weigh_contact()
             if self._learn_until(budget):
                 return
 
@@ -120,6 +120,7 @@ class Trainer(BaseCallback):
     def _learn_until(self, last_step: int) -> bool:
         """Learn until there, or until the phase ends. Returns whether that step was reached."""
         steps = self.model.num_timesteps = self.progress.steps
+        self._adapt()
         self._last_step, self._tested_at = last_step, steps
         self._rng = np.random.default_rng([self.settings.seed, steps])
         self.model.set_random_seed(int(self._rng.integers(2**31)))
@@ -158,14 +159,14 @@ class Trainer(BaseCallback):
         if stop_requested.is_set():
             raise _PhaseOver
         is_last = steps + arms > self._last_step
-        half_episode = arms * self.task.scenario.steps / 2
+        half_episode = arms * self._env.episode_steps / 2
         is_due = steps + half_episode >= self._tested_at + self._recipe.test_interval
         if is_last or (self.task.steps_taken == 0 and is_due and steps > self._tested_at):
             self._tested_at, was_reaching = steps, not self._reached_at()
             self._test()
             if is_last or (was_reaching and (self._reached_at() or self._is_stalled())):
                 raise _PhaseOver
-            self._weigh_contact()
+            self._adapt()
             self._env.restart()
             if time.monotonic() > self._saved_at + _CHECKPOINT_SECONDS:
                 self._save()
@@ -178,11 +179,16 @@ class Trainer(BaseCallback):
     def _is_stalled(self) -> bool:
         return self.progress.steps_since_improvement() >= self._recipe.patience
 
-    def _weigh_contact(self) -> None:
-        brushes = sum(trial.arrived and not trial.is_robust for trial in self.progress.attempt)
+    def _adapt(self) -> None:
+        """Set the charge for contact and the length of episodes from the tests so far."""
+        arrivals = [trial for trial in self.progress.attempt if trial.time_to_target is not None]
+        brushes = sum(not trial.is_robust for trial in arrivals)
         growth = min(self._recipe.contact_growth ** min(brushes, 100), _MAX_CONTACT_GROWTH)
         weights = self._recipe.weights
         self.task.weights = dataclasses.replace(weights, contact=growth * weights.contact)
+        if self._recipe.dwell is not None and arrivals:
+            seconds = (arrivals[-1].time_to_target or 0.0) + self._recipe.dwell
+            self._env.step_limit = math.ceil(seconds / self.task.scenario.control_period)
 
     def _test(self) -> None:
         task, scenario, progress = self.task, self.task.scenario, self.progress
@@ -195,7 +201,7 @@ class Trainer(BaseCallback):
             moved_successes = sum(score(scenario, t).success for t in task.play(policy, starts))
         trial = Trial(
             progress.steps, seconds, result.success, result.mean_error, result.energy,
-            moved_successes, result.time_to_target is not None, *self._env.returns.tolist(),
+            moved_successes, result.time_to_target, *self._env.returns.tolist(),
         )  # fmt: skip
         progress.trials.append(trial)
         task.stopwatch.switch("other")

@@ -18,14 +18,19 @@ class ArmsVecEnv(VecEnv):
         next_starts: Called before each episode for its (arms, joints) start poses.
 
     Attributes:
+        step_limit: Cuts episodes shorter than the scenario's.
         returns: The last whole episode's task reward and guidance, each the mean over arms.
     """
 
     def __init__(self, task: ReachTask, arms: int, next_starts: Callable[[int], Floats]) -> None:
         self.task, self._next_starts = task, next_starts
         self.returns, self._running = np.zeros(2), np.zeros(2)
-        self.render_mode = None
+        self.render_mode, self.step_limit = None, task.scenario.steps
         super().__init__(arms, *spaces_of(task))
+
+    @property
+    def episode_steps(self) -> int:
+        return min(self.step_limit, self.task.scenario.steps)
 
     def reset(self) -> Floats:
         self._starts = self._next_starts(self.num_envs)
@@ -42,7 +47,7 @@ class ArmsVecEnv(VecEnv):
     def step_wait(self) -> Any:
         observations, reward, guidance = self.task.step(self._actions)
         self._running += (reward.sum(), guidance.sum())
-        is_over = self.task.is_over
+        is_over = self.task.steps_taken >= self.episode_steps
         infos: list[dict[str, Any]] = [{}] * self.num_envs
         if is_over:
             infos = [{"TimeLimit.truncated": True, "terminal_observation": o} for o in observations]

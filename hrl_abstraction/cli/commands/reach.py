@@ -29,6 +29,7 @@ def register(commands: options.Commands) -> None:
         "--polish-steps", type=lambda text: 0 if text == "0" else options.count(text), metavar="N",
         help="steps spent on a better motion once the policy is robust; 0 for none",
     )  # fmt: skip
+    _add_layouts(train, "learn one policy for any scene, on N random layouts like SCENARIO")
     train.add_argument("--resume", action="store_true", help="continue the run in --out")
     options.add_seed(train)
     train.set_defaults(seed=None)  # so that --resume can tell whether one was typed
@@ -37,12 +38,17 @@ def register(commands: options.Commands) -> None:
     evaluate = options.add_command(commands, "evaluate", "run a saved policy", _evaluate)
     _add_run(evaluate)
     evaluate.add_argument("--scenario", help="another layout (default: the run's own)")
+    _add_layouts(evaluate, "run it beside the follower on N random layouts like the scenario")
     options.add_seed(evaluate)
     options.add_out(evaluate)
 
     export = options.add_command(commands, "export", "write a saved policy as ONNX", _export)
     _add_run(export)
     export.add_argument("--out", type=Path, default=Path("policy.onnx"), metavar="FILE")
+
+
+def _add_layouts(parser: argparse.ArgumentParser, note: str) -> None:
+    parser.add_argument("--random-layouts", type=options.count, metavar="N", help=note)
 
 
 def _add_run(parser: argparse.ArgumentParser) -> None:
@@ -85,8 +91,13 @@ def _train(given: argparse.Namespace) -> int:
 
 def _evaluate(given: argparse.Namespace) -> int:
     from hrl_abstraction.experiments.reach.evaluate import run_evaluation
+    from hrl_abstraction.experiments.reach.survey import run_survey
 
-    return options.conclude(*run_evaluation(given.policy, given.scenario, given.out, given.seed))
+    if given.random_layouts:
+        run = run_survey(given.policy, given.scenario, given.random_layouts, given.out, given.seed)
+    else:
+        run = run_evaluation(given.policy, given.scenario, given.out, given.seed)
+    return options.conclude(*run)
 
 
 def _export(given: argparse.Namespace) -> int:

@@ -40,8 +40,9 @@ def run_training(
     out: Path | None = None,
     resume: bool = False,
     quiet: bool = False,
+    draws: bool = True,
 ) -> tuple[Path, dict[str, Any]]:
-    """Train in this process. Returns the run folder and its summary."""
+    """Train in this process. Returns the run folder and its summary; `draws` adds a report."""
     settings = settings.resolved(scenario.robot)
     assert settings.guidance is not None
     stopwatch = Stopwatch("planning")
@@ -49,7 +50,7 @@ def run_training(
     stopwatch.switch("start-up")
     task = ReachTask(scenario, Simulator(scenario), settings.guidance, value_map)
     task.stopwatch = stopwatch
-    return train_task(task, settings, out, resume, quiet)
+    return train_task(task, settings, out, resume, quiet, draws=draws)
 
 
 def train_task(
@@ -60,26 +61,32 @@ def train_task(
     quiet: bool = False,
     before_episode: Callable[[], None] = lambda: None,
     one_arm: bool = False,
+    draws: bool = True,
 ) -> tuple[Path, dict[str, Any]]:
     """Train on any plant, with resolved settings. Ctrl-C saves, and then raises an HrlError."""
     recorded = settings.model_dump() | outcome.scenario_settings(task.scenario)
     name, budgets = task.scenario.name, ("max_steps", "polish_steps")
     with deferred_interrupts(), claim_run_folder(out, name, recorded, resume, budgets) as folder:
-        from hrl_abstraction.learning.trainer import Trainer  # torch takes seconds to import
+        # torch takes seconds to import, so bad input is refused first.
+        from hrl_abstraction.learning.any_scene import AnySceneTrainer
+        from hrl_abstraction.learning.trainer import Trainer
 
         (folder / SUMMARY).unlink(missing_ok=True)  # a run that goes on is no longer finished
         task.scenario.save(folder)
-        progress = Trainer(task, settings, folder, before_episode, one_arm).run(not quiet)
+        if settings.random_layouts:
+            progress = AnySceneTrainer(task, settings, folder).run(not quiet)
+        else:
+            progress = Trainer(task, settings, folder, before_episode, one_arm).run(not quiet)
         task.scenario.save(folder)
         if task.value_map:
             task.value_map.save(folder / VALUE_MAP_FILE)
         if stop_requested.is_set():
             raise HrlError(f"stopped and saved at step {progress.steps:,}; {folder} can be resumed")
-        return folder, _conclude(task, settings, progress, folder)
+        return folder, _conclude(task, settings, progress, folder, draws)
 
 
 def _conclude(
-    task: ReachTask, settings: TrainSettings, progress: Progress, folder: Path
+    task: ReachTask, settings: TrainSettings, progress: Progress, folder: Path, draws: bool
 ) -> dict[str, Any]:
     scenario, first = task.scenario, progress.first_success
     task.stopwatch.switch("tests")
@@ -95,6 +102,8 @@ def _conclude(
         "curve": [[trial.steps, trial.mean_error, trial.success] for trial in progress.trials],
     }
     summary = outcome.record_motion(folder, scenario, trajectory, figures)
+    if not draws:
+        return summary
     curve = "Green tests succeeded, and the star is the policy that was kept."
     blocks = [
         *outcome.summary_blocks(summary),

@@ -1,0 +1,85 @@
+"""Random layouts that can be solved, but not by moving straight to the target."""
+
+import dataclasses
+from collections.abc import Iterator
+
+import numpy as np
+
+from hrl_abstraction.abstraction.joint_graph import JointGraph
+from hrl_abstraction.abstraction.value_map import ValueMap
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.errors import InputError
+from hrl_abstraction.world.collision import Collider
+from hrl_abstraction.world.kinematics import kinematics_of, random_poses
+from hrl_abstraction.world.obstacles import Obstacle
+from hrl_abstraction.world.scenario import Scenario
+
+_MAX_REJECTS = 2000  # in a row
+_ROOM = 0.015  # m that the start pose, and some pose at the target, keep from everything
+
+
+def random_layouts(
+    like: Scenario, rng: np.random.Generator, roaming: float = 0.0
+) -> Iterator[tuple[Scenario, ValueMap]]:
+    """Endless layouts with the robot, timing and kind of obstacle of `like`, and their maps.
+
+    Each has two to four obstacles. They block the straight move in joint space to the nearest
+    pose that reaches the target, and the joint graph finds a route among them.
+
+    Args:
+        roaming: The share of layouts that start from a random pose instead of `like`'s.
+    """
+    if not like.obstacles:
+        raise InputError(f"{like.source}: obstacles: random layouts copy these; add at least one")
+    bare, rejects = Collider(like.robot, ()), 0
+    while (rejects := rejects + 1) < _MAX_REJECTS:
+        start, goal = _inner_poses(like, 2, rng)
+        start = start if rng.random() < roaming else like.start
+        if (bare.clearance(np.array([start, goal])) < _ROOM).any():
+            continue
+        layout = dataclasses.replace(
+            like, name="random", start=start, target=like.tips(goal[None])[0]
+        )
+        goals = _goal_poses(layout, bare, rng)
+        if not len(goals):
+            continue
+        nearest = goals[np.linalg.norm((goals - start) / like.robot.radian, axis=1).argmin()]
+        layout = dataclasses.replace(layout, obstacles=_obstacles(layout, nearest, rng))
+        collider = layout.collider
+        has_room = min(collider.clearance(start[None])[0], collider.clearance(goals).max()) > _ROOM
+        if has_room and collider.touches(np.array([[start, nearest]]))[0]:
+            try:
+                value_map = JointGraph(max_poses=3000).solve(layout)
+            except InputError:
+                continue
+            rejects = 0
+            yield layout, value_map
+    raise InputError(
+        f"{like.source}: obstacles: no solvable layout came of these; try smaller ones"
+    )
+
+
+def _inner_poses(like: Scenario, count: int, rng: np.random.Generator) -> Floats:
+    middle = (like.robot.lower + like.robot.upper) / 2
+    return middle + 0.9 * (random_poses(like.robot, count, rng) - middle)
+
+
+def _goal_poses(layout: Scenario, bare: Collider, rng: np.random.Generator) -> Floats:
+    guesses = np.vstack([layout.start, _inner_poses(layout, 24, rng)])
+    poses, misses = kinematics_of(layout.robot).reach_for(layout.target, guesses)
+    return poses[(misses < layout.tolerance / 10) & (bare.clearance(poses) > 0)]
+
+
+def _obstacles(layout: Scenario, goal: Floats, rng: np.random.Generator) -> tuple[Obstacle, ...]:
+    """One on the way of the direct move, and the others wherever the tip might go."""
+    on_the_way = layout.start + rng.uniform(0.25, 0.85) * (goal - layout.start)
+    poses = np.vstack([on_the_way, _inner_poses(layout, int(rng.integers(1, 4)), rng)])
+    places = kinematics_of(layout.robot).tips(poses)
+    places[:, :2] *= rng.uniform(0.65, 1.0, (len(places), 1))
+    models = (
+        layout.obstacles[index] for index in rng.integers(len(layout.obstacles), size=len(places))
+    )
+    return tuple(
+        model.model_copy(update={"position": tuple(place[: len(model.position)].tolist())})
+        for model, place in zip(models, places, strict=True)
+    )
