@@ -57,7 +57,7 @@ def claim_run_folder(
         wanted = json.loads(json.dumps(settings))
         if (folder / SETTINGS).exists():
             _refuse_other_settings(folder, wanted, may_change)
-        _write_json(folder / SETTINGS, {"settings": wanted, "versions": _versions()})
+        _write_json(folder / SETTINGS, {"settings": wanted, "versions": library_versions()})
         yield folder
     finally:
         lock.release()
@@ -107,7 +107,8 @@ def _refuse_other_settings(
             )
 
 
-def _versions() -> dict[str, str]:
+def library_versions() -> dict[str, str]:
+    """This package's version, and those of what its results depend on."""
     libraries = {name: metadata.version(name) for name in _LIBRARIES}
     return {"hrl_abstraction": __version__, "python": platform.python_version(), **libraries}
 
