@@ -75,7 +75,7 @@ class AnySceneTrainer(Trainer):
 
 
 def random_dynamics(scenario: Scenario, arms: int, rng: np.random.Generator) -> Dynamics:
-    """Masses from 0.8 to 1.6 times the model's, friction to 4% of full effort, a step of delay or none."""
+    """Mass 0.8 to 1.6 times the model's, friction to 4% of full effort, and up to a step's delay."""
     return Dynamics(
         mass_scale=rng.uniform(0.8, 1.6, arms),
         friction=rng.uniform(-0.02, 0.04, arms).clip(min=0),

@@ -5,7 +5,7 @@ import os
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,6 +24,7 @@ from hrl_abstraction.schema import Schema
 
 Parameters = TypeVar("Parameters", bound=Schema)
 _POLL_SECONDS = 0.1
+_RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 
 
 class HrlNode(Node):  # type: ignore[misc]
@@ -90,7 +91,7 @@ class HrlNode(Node):  # type: ignore[misc]
 
 def run_node(name: str, job: Callable[[HrlNode], int]) -> int:
     """Run a job as the only node of its name in its namespace, and return its exit status."""
-    _keep_discovery_on_host()
+    os.environ[_RANGE] = discovery_range(os.environ)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("hrl_abstraction").setLevel(logging.INFO)
     # rclpy's own handler would end the context before the arm is stopped and the run saved.
@@ -110,12 +111,13 @@ def run_node(name: str, job: Callable[[HrlNode], int]) -> int:
             rclpy.shutdown()
 
 
-def _keep_discovery_on_host() -> None:
-    """Sourcing ROS 2 sets SUBNET by itself, so there it does not show the user's intent."""
-    chosen = os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE")
-    is_default = not chosen or (chosen == "SUBNET" and "ROS_DISTRO" in os.environ)
-    if is_default and os.environ.get("HRL_OPEN_DISCOVERY") != "1":
-        os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+def discovery_range(environment: Mapping[str, str]) -> str:
+    """This host only, unless the user chose otherwise. Sourcing ROS 2 sets SUBNET by itself."""
+    chosen = environment.get(_RANGE)
+    if environment.get("HRL_OPEN_DISCOVERY") == "1":
+        return chosen or "SUBNET"
+    is_default = chosen == "SUBNET" and "ROS_DISTRO" in environment
+    return chosen if chosen and not is_default else "LOCALHOST"
 
 
 @contextmanager

@@ -24,7 +24,7 @@ _IDLE_PERIOD = 0.5  # s between repeats of a state that waits for its command, f
 
 
 class SimBridge:
-    """Simulated time starts at 0, and every step and every reset moves it on by a control period."""
+    """Simulated time starts at 0. Every step, and every reset, adds a control period."""
 
     def __init__(self, node: HrlNode, experiment: Experiment) -> None:
         self._node, scenario = node, experiment.load_scenario()

@@ -13,6 +13,7 @@ from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.trajectory import Trajectory, least_clearance, score
 
 TRAJECTORY = "trajectory.csv"
+_UNITS = {"mean_error": " (m)", "clearance": " (m)", "time_to_target": " (s)"}
 _KNOWS = {
     None: "the target",
     "learned": "the target and the joint limits",
@@ -56,7 +57,11 @@ def record_motion(
 def summary_blocks(summary: Mapping[str, Any]) -> list[report.Block]:
     """The summary's plain figures as a table."""
     plain = {key: value for key, value in summary.items() if not isinstance(value, dict | list)}
-    return [report.facts({key.replace("_", " "): value for key, value in plain.items()})]
+    return [
+        report.facts(
+            {key.replace("_", " ") + _UNITS.get(key, ""): value for key, value in plain.items()}
+        )
+    ]
 
 
 def motion_blocks(scenario: Scenario, trajectories: Mapping[str, Trajectory]) -> list[report.Block]:

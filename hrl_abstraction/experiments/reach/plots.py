@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
 
 from hrl_abstraction.abstraction.value_map import SmoothValueMap, ValueMap
 from hrl_abstraction.arrays import Floats
@@ -67,10 +68,11 @@ def learning_figure(progress: Progress) -> Figure:
     returns.plot(
         steps, [t.guidance_return for t in trials], ".-", color=COLOURS[1], label="guidance"
     )
-    returns.set(title="training: return per episode", xscale="log")
+    returns.set(title="training: return per episode")
     returns.legend(fontsize="small")
     for axes in (error, energy, returns):
         axes.set_xlabel("steps")
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     return figure
 
 

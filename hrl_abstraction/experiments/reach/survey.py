@@ -1,4 +1,4 @@
-"""`hrl evaluate --random-layouts`: a policy beside the follower, on layouts that neither has seen."""
+"""`hrl evaluate --random-layouts`: a policy beside the follower, on unseen layouts."""
 
 import itertools
 import time

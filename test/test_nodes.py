@@ -1,0 +1,232 @@
+"""The nodes as real processes, with this test as another rclpy node among them."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+import uuid
+
+import numpy as np
+import psutil
+import pytest
+
+from hrl_abstraction.abstraction.catalogue import plan
+from hrl_abstraction.abstraction.value_map import from_columns
+from hrl_abstraction.experiments.reach.train import run_training
+from hrl_abstraction.learning.settings import TrainSettings
+from hrl_abstraction.world.obstacles import Obstacle
+from hrl_abstraction.world.scenario import load_scenario
+from hrl_abstraction.world.simulator import Simulator
+
+rclpy = pytest.importorskip("rclpy", reason="no ROS 2 is installed")
+
+from geometry_msgs.msg import Point, PointStamped  # noqa: E402
+from rclpy.executors import SingleThreadedExecutor  # noqa: E402
+from sensor_msgs.msg import JointState, Joy, PointCloud2  # noqa: E402
+from std_msgs.msg import String  # noqa: E402
+from std_srvs.srv import Trigger  # noqa: E402
+from visualization_msgs.msg import MarkerArray  # noqa: E402
+
+from hrl_abstraction.ros import messages  # noqa: E402
+from hrl_abstraction.ros.runtime import discovery_range  # noqa: E402
+from hrl_abstraction.ros.scene import obstacles_message  # noqa: E402
+
+ENDLESS = ("scenario:=reacher3_trap03", "guidance:=none")
+
+
+class Stage:
+    """Starts processes in a namespace of their own, and listens there."""
+
+    def __init__(self, folder):
+        self.folder, self.namespace, self.processes = folder, f"t{uuid.uuid4().hex[:8]}", []
+        self.context = rclpy.Context()
+        self.context.init()
+        self.node = rclpy.create_node("watcher", namespace=self.namespace, context=self.context)
+        self.executor = SingleThreadedExecutor(context=self.context)
+        self.executor.add_node(self.node)
+
+    def start(self, *arguments):
+        command = [sys.executable, "-m", *arguments]
+        self.processes.append(
+            subprocess.Popen(command, cwd=self.folder, stderr=subprocess.PIPE, text=True)
+        )
+        return self.processes[-1]
+
+    def launch(self, *arguments, file="reacher.launch.xml"):
+        return self.start(
+            "hrl_abstraction", "launch", file, f"namespace:={self.namespace}", *arguments
+        )
+
+    def listen(self, kind, topic, qos=1000):
+        heard = []
+        self.node.create_subscription(kind, topic, heard.append, qos)
+        return heard
+
+    def publisher(self, kind, topic, listeners=1):
+        publisher = self.node.create_publisher(kind, topic, 10)
+        self.wait(lambda: publisher.get_subscription_count() >= listeners)
+        return publisher
+
+    def wait(self, condition, seconds=120):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline
+            self.executor.spin_once(timeout_sec=0.05)
+
+
+@pytest.fixture
+def stage(tmp_path):
+    stage = Stage(tmp_path)
+    yield stage
+    for process in stage.processes:
+        process.terminate()
+        process.communicate(timeout=60)
+    stage.context.shutdown()
+
+
+def nodes_of(launcher):
+    children = psutil.Process(launcher.pid).children()
+    return {word.rpartition(".")[2]: p for p in children for word in p.cmdline() if ".ros." in word}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"polish_steps": 4000}, {"preset": "paper", "stop": "first-success", "max_steps": 2200}],
+    ids=["many arms", "one arm"],
+)
+def test_training_over_ros_is_training_in_one_process(options, stage):
+    launcher = stage.launch("out:=ros", "seed:=4", *(f"{k}:={v}" for k, v in options.items()))
+    settings = TrainSettings(seed=4, **options)
+    local, summary = run_training(
+        load_scenario("reacher3_trap01"), settings, stage.folder / "local", draws=False
+    )
+    errors = launcher.communicate()[1]
+    assert launcher.returncode == (0 if summary["success"] else 1), errors
+    for name in ("policy.safetensors", "trajectory.csv"):  # any other transition would alter them
+        assert (stage.folder / "ros" / name).read_bytes() == (local / name).read_bytes()
+
+
+def test_the_bridge_steps_once_per_answer_and_matches_joints_by_name(stage):
+    states = stage.listen(JointState, "joint_states")
+    stage.launch(file="bridge.launch.xml")
+    commands = stage.publisher(JointState, "joint_commands")
+    stage.wait(lambda: len(states) > 1)
+    first = states[-1]
+    names, efforts = ["gripper", "joint2", "joint0", "joint1"], [9.0, 30.0, 10.0, 20.0]
+    commands.publish(JointState(name=names, effort=[0.0] * 4))  # answers no state
+    commands.publish(JointState(header=first.header, name=names, effort=[float("nan")] * 4))
+    commands.publish(JointState(header=first.header, name=names, effort=efforts))
+    stage.wait(lambda: states[-1].header != first.header)
+    simulator = Simulator(load_scenario("reacher3_trap01"))
+    simulator.reset(np.zeros((1, 3)))
+    assert (
+        list(states[-1].velocity)
+        == simulator.step(np.array([[10.0, 20, 30]])).velocities[0].tolist()
+    )
+    reset = stage.node.create_client(Trigger, "reset")
+    stage.wait(reset.service_is_ready)
+    reset.call_async(Trigger.Request())
+    stage.wait(lambda: not any(states[-1].velocity))
+    stamps = [messages.stamp_of(state) for state in states]
+    assert stamps == sorted(stamps)
+    assert len(set(stamps)) == 3
+
+
+def test_a_running_arm_follows_a_new_target_round_a_new_obstacle(stage):
+    scenario = load_scenario("reacher3_trap05")
+    maps = stage.listen(PointCloud2, "value_map", messages.LATCHED)
+    launcher = stage.launch("mode:=run", "scenario:=reacher3_trap05", "out:=run")
+    targets = stage.publisher(PointStamped, "target", listeners=3)
+    obstacles = stage.publisher(MarkerArray, "obstacles", listeners=3)
+    stage.wait(lambda: maps and (stage.folder / "run/report.html").exists())
+    heard, planned = from_columns(messages.table_of(maps[0])), plan(scenario, "joint-graph")
+    np.testing.assert_array_equal(heard.waypoints, planned.waypoints)
+
+    states, contacts = stage.listen(JointState, "joint_states", 1), stage.listen(Joy, "contacts")
+    targets.publish(PointStamped(point=Point(x=2.0)))
+    stage.wait(lambda: maps[-1].width == 0)  # out of reach: no map, and the arm holds
+    pole = Obstacle(shape="box", position=(0.02, -0.29), size=(0.03, 0.03, 0.1), yaw=0.3)
+    obstacles.publish(obstacles_message([pole], 0))
+    targets.publish(PointStamped(point=Point(x=0.2, y=0.1)))
+    stage.wait(
+        lambda: (
+            states
+            and np.linalg.norm(scenario.tips(np.array([states[-1].position])) - [0.2, 0.1]) < 0.02
+        )
+    )
+    assert maps[-1].width > 0
+    assert contacts
+    launcher.send_signal(signal.SIGINT)
+    assert "out of reach" in launcher.communicate()[1]
+
+
+def test_a_twin_is_refused_and_a_dead_node_stops_the_rest(stage):
+    launcher = stage.launch(*ENDLESS, "out:=run")
+    stage.wait((stage.folder / "run/checkpoint.safetensors").exists)
+    twin = stage.launch(*ENDLESS, "out:=twin")
+    assert twin.communicate()[1].count("already running") == 1
+    assert (twin.returncode, launcher.poll()) == (2, None)
+    assert not (stage.folder / "twin").exists()
+    nodes = nodes_of(launcher)
+    nodes["bridge"].kill()
+    assert "the bridge died of SIGKILL" in launcher.communicate()[1]
+    assert launcher.returncode == 1
+    assert not any(node.is_running() for node in nodes.values())
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL], ids=lambda number: number.name)
+def test_stopping_the_launcher_saves_and_leaves_no_process(stop, stage):
+    launcher = stage.launch(*ENDLESS, "out:=run")
+    checkpoint = stage.folder / "run/checkpoint.safetensors"
+    stage.wait(checkpoint.exists)
+    nodes, stopped_at = nodes_of(launcher), time.time()
+    launcher.send_signal(stop)
+    launcher.communicate()  # returns once every node has let go of the pipe
+    assert len(nodes) == 3
+    assert checkpoint.stat().st_mtime > stopped_at - 0.05
+    assert (
+        json.loads((stage.folder / "run/settings.json").read_text())["settings"]["guidance"]
+        == "none"
+    )
+
+
+def test_without_a_launcher_a_node_misses_its_dead_peer(stage):
+    beats = stage.listen(String, "heartbeat")
+    planner, bridge = (
+        stage.start(f"hrl_abstraction.ros.{name}", "--ros-args", "-r", f"__ns:=/{stage.namespace}")
+        for name in ("planner", "bridge")
+    )
+    stage.wait(
+        lambda: all(sum(name in beat.data for beat in beats) > 4 for name in ("planner", "bridge"))
+    )
+    bridge.kill()
+    assert "the bridge has died" in planner.communicate(timeout=60)[1]
+    assert planner.returncode == 1
+
+
+def test_bad_input_is_reported_once(stage):
+    launcher = stage.launch("scenario:=reacher3_trap1")
+    errors = launcher.communicate()[1]
+    assert (launcher.returncode, errors.count("\n")) == (2, 1), errors
+    assert "did you mean" in errors
+
+
+@pytest.mark.parametrize(
+    ("environment", "expected"),
+    [
+        ({}, "LOCALHOST"),
+        ({"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"}, "SUBNET"),
+        ({"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET", "ROS_DISTRO": "jazzy"}, "LOCALHOST"),
+        (
+            {
+                "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET",
+                "ROS_DISTRO": "jazzy",
+                "HRL_OPEN_DISCOVERY": "1",
+            },
+            "SUBNET",
+        ),
+    ],
+)
+def test_discovery_stays_on_the_host_unless_the_user_opens_it(environment, expected):
+    assert discovery_range(environment) == expected
