@@ -1,7 +1,12 @@
-<!-- The planner, the bridge and the learner: train a policy, or run a saved one. -->
+<!-- The planner, the bridge and the learner: train a policy, or run a saved one. With mode:=optimize, the bridge and the optimiser. -->
 <launch>
   <arg name="scenario" default="" description="A shipped name or a path; by default the run's own, or reacher3_trap01"/>
-  <arg name="mode" default="" description="train, run or optimize; by default train in simulation, and run on hardware or with run:="/>
+  <arg name="mode" default="" description="train, run or optimize; by default train in simulation, and run on hardware or with run:=">
+    <choice value=""/>
+    <choice value="train"/>
+    <choice value="run"/>
+    <choice value="optimize"/>
+  </arg>
   <arg name="run" default="" description="The run folder whose policy to run; by default the one shipped for the robot"/>
   <arg name="hardware" default="sim" description="sim, or a hardware profile"/>
   <arg name="seed" default="" description="Fixes all chance; by default 0"/>
@@ -15,12 +20,18 @@
   <arg name="stop" default="" description="As for hrl train"/>
   <arg name="max_steps" default="" description="As for hrl train"/>
   <arg name="polish_steps" default="" description="As for hrl train"/>
-  <arg name="keep_running" default="true" description="In mode run, follow new targets and obstacles after the first episode"/>
+  <arg name="weights" default="" description="As for hrl optimize"/>
+  <arg name="max_mean_error" default="" description="As for hrl optimize"/>
+  <arg name="guess" default="" description="As for hrl optimize"/>
+  <arg name="margin" default="" description="As for hrl optimize, but by default 3% of the reach"/>
+  <arg name="max_speed" default="" description="As for hrl optimize; on hardware by default the cruise speed, within the profile's limits"/>
+  <arg name="time_limit" default="" description="As for hrl optimize"/>
+  <arg name="keep_running" default="" description="Follow new targets and obstacles after the first episode; by default true in mode run, false in mode optimize"/>
   <arg name="viewer" default="false" description="Show the simulated arm in a MuJoCo window"/>
   <arg name="namespace" default="hrl" description="Experiments in different namespaces run side by side"/>
   <arg name="params_file" default="$(find-pkg-share hrl_abstraction)/config/nodes.yaml" description="Further parameters"/>
 
-  <node pkg="hrl_abstraction" exec="planner" name="planner" namespace="$(var namespace)" output="screen" on_exit="shutdown">
+  <node pkg="hrl_abstraction" exec="planner" name="planner" namespace="$(var namespace)" output="screen" on_exit="shutdown" unless="$(equals $(var mode) optimize)">
     <param from="$(var params_file)"/>
     <param name="scenario" value="$(var scenario)" type="str"/>
     <param name="mode" value="$(var mode)" type="str"/>
@@ -43,7 +54,7 @@
     <param name="viewer" value="$(var viewer)" type="str"/>
   </node>
 
-  <node pkg="hrl_abstraction" exec="learner" name="learner" namespace="$(var namespace)" output="screen" on_exit="shutdown">
+  <node pkg="hrl_abstraction" exec="learner" name="learner" namespace="$(var namespace)" output="screen" on_exit="shutdown" unless="$(equals $(var mode) optimize)">
     <param from="$(var params_file)"/>
     <param name="scenario" value="$(var scenario)" type="str"/>
     <param name="mode" value="$(var mode)" type="str"/>
@@ -60,6 +71,21 @@
     <param name="stop" value="$(var stop)" type="str"/>
     <param name="max_steps" value="$(var max_steps)" type="str"/>
     <param name="polish_steps" value="$(var polish_steps)" type="str"/>
+    <param name="keep_running" value="$(var keep_running)" type="str"/>
+  </node>
+
+  <node pkg="hrl_abstraction" exec="optimizer" name="optimizer" namespace="$(var namespace)" output="screen" on_exit="shutdown" if="$(equals $(var mode) optimize)">
+    <param from="$(var params_file)"/>
+    <param name="scenario" value="$(var scenario)" type="str"/>
+    <param name="run" value="$(var run)" type="str"/>
+    <param name="hardware" value="$(var hardware)" type="str"/>
+    <param name="out" value="$(var out)" type="str"/>
+    <param name="weights" value="$(var weights)" type="str"/>
+    <param name="max_mean_error" value="$(var max_mean_error)" type="str"/>
+    <param name="guess" value="$(var guess)" type="str"/>
+    <param name="margin" value="$(var margin)" type="str"/>
+    <param name="max_speed" value="$(var max_speed)" type="str"/>
+    <param name="time_limit" value="$(var time_limit)" type="str"/>
     <param name="keep_running" value="$(var keep_running)" type="str"/>
   </node>
 </launch>

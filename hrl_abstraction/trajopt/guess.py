@@ -18,15 +18,14 @@ _CORNER_CUTTING = 0.5  # about the share of the guess's energy that the solution
 def paced(scenario: Scenario, path: Floats, settings: OptimizeSettings) -> Motion:
     """Follow evenly spaced poses at the pace that best suits the limits, and then the cost."""
     robot, kinematics = scenario.robot, kinematics_of(scenario.robot)
+    fastest = speed_limit(robot, settings)
 
     def unfitness(motion: Motion) -> tuple[float, float]:
         speeds, accelerations = motion.velocities[:-1], motion.accelerations
         efforts = kinematics.inverse_dynamics(motion.positions[:-1], speeds, accelerations)
         load, error = efforts / robot.effort_limit, motion.error_so_far()[-1]
         most = (robot.profile.max_acceleration or np.inf) * robot.radian
-        strain = np.abs(
-            np.hstack([load, 2 * speeds / speed_limit(robot), accelerations / most])
-        ).max()
+        strain = np.abs(np.hstack([load, 2 * speeds / fastest, accelerations / most])).max()
         if settings.max_mean_error:
             return max(strain, 2.0), abs(error - settings.max_mean_error)
         energy = np.square(load).sum(axis=1) @ np.diff(motion.times)

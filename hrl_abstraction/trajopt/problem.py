@@ -26,6 +26,7 @@ class Problem:
     def __init__(self, guess: Motion, pairs: Sequence[Pair], settings: OptimizeSettings) -> None:
         self.pairs, self._guess, self._scenario = pairs, guess, guess.scenario
         self._seconds = np.diff(guess.times)[:, None]
+        self._speed_limit = speed_limit(guess.scenario.robot, settings)
         stage = build_stage(guess.scenario, settings, pairs)
         self._solver = build_solver(stage, len(self._seconds), settings)
         joints, states = guess.scenario.robot.joint_count, stage.next_state.numel()
@@ -91,7 +92,7 @@ class Problem:
     def _bounds(self, max_error: float | None) -> tuple[Floats, Floats]:
         scenario, robot = self._scenario, self._scenario.robot
         upper = np.full_like(self._table, np.inf)
-        upper[:, self._velocities] = speed_limit(robot)
+        upper[:, self._velocities] = self._speed_limit
         if most := robot.profile.max_acceleration:
             upper[:-1, self._changes] = HEADROOM * most * robot.radian * self._seconds
         lower = -upper

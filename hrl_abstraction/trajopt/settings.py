@@ -21,6 +21,8 @@ class OptimizeSettings(Schema):
     """In metres. If given, the cost is the energy alone, and `weights` has no effect."""
     margin: float | None = Field(default=None, gt=0, le=1000)
     """Metres to keep from everything where there is room; by default 1% of the robot's reach."""
+    max_speed: PositiveFloat | None = None
+    """In rad/s, for every joint, if lower than the robot's own limits."""
     solver: Literal["fatrop", "ipopt"] | None = None
     """By default FATROP, unless so many pairs are near that IPOPT's sparse algebra is faster."""
     time_limit: float = Field(default=120.0, gt=0, le=86_400)

@@ -94,11 +94,11 @@ def build_stage(scenario: Scenario, settings: OptimizeSettings, pairs: Sequence[
     )
 
 
-def speed_limit(robot: Robot) -> Floats:
+def speed_limit(robot: Robot, settings: OptimizeSettings) -> Floats:
     """A servo arm keeps to its cruise speed, as a policy's bounded steps make it do too."""
-    if robot.profile.servo:
-        return np.minimum(HEADROOM * robot.speed_limit, robot.profile.cruise_speed * robot.radian)
-    return HEADROOM * robot.speed_limit
+    own = robot.profile.cruise_speed if robot.profile.servo else np.inf
+    wanted = min(own, settings.max_speed or np.inf)
+    return np.minimum(HEADROOM * robot.speed_limit, wanted * robot.radian)
 
 
 def joint_range(scenario: Scenario) -> tuple[Floats, Floats]:

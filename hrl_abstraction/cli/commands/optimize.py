@@ -52,6 +52,10 @@ def _add_limits(parser: argparse.ArgumentParser) -> None:
         help="the gap that the optimiser keeps (default: 1%% of the robot's reach)",
     )  # fmt: skip
     parser.add_argument(
+        "--max-speed", type=options.positive, metavar="RAD_PER_S",
+        help="the optimiser's limit for every joint (default: the robot's own)",
+    )  # fmt: skip
+    parser.add_argument(
         "--time-limit", type=options.positive, metavar="SECONDS",
         help="after which the optimiser gives up (default: 120)",
     )  # fmt: skip

@@ -1,0 +1,59 @@
+"""The comparer node: runs a policy, the follower and the optimiser in turn on the bridge's arm."""
+
+import sys
+
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.errors import HrlError
+from hrl_abstraction.experiments.reach import compare
+from hrl_abstraction.experiments.reach.train import training_settings
+from hrl_abstraction.experiments.report import announce
+from hrl_abstraction.ros.link import ArmLink
+from hrl_abstraction.ros.optimizer import OptimizerParameters, fresh_state
+from hrl_abstraction.ros.runtime import HrlNode, run_node
+from hrl_abstraction.ros.scene import Scene
+from hrl_abstraction.world.plant import ArmState
+
+
+class _FixedScene:
+    """The link, for as long as the scene is the one that every method planned for."""
+
+    def __init__(self, link: ArmLink, scene: Scene, is_real_time: bool) -> None:
+        self._link, self._scene, self._first = link, scene, scene.id
+        self._is_real_time = is_real_time
+
+    def reset(self, starts: Floats) -> ArmState:
+        self._check()
+        state = self._link.reset(starts)
+        return fresh_state(self._link) if self._is_real_time else state
+
+    def step(self, commands: Floats) -> ArmState:
+        self._check()
+        return self._link.step(commands)
+
+    def _check(self) -> None:
+        if self._scene.id != self._first:
+            raise HrlError("the target or the obstacles changed; a comparison needs one scene")
+
+
+def _work(node: HrlNode) -> int:
+    parameters = node.read_parameters(OptimizerParameters)
+    scenario, is_real_time = parameters.load_scenario(), not parameters.is_simulated
+    settings = compare.CompareSettings(
+        parameters.run,
+        training_settings(parameters.model_dump(exclude_unset=True)),
+        parameters.optimizing(scenario, is_real_time),
+    )
+    scene = Scene(node, scenario)
+    plant = _FixedScene(ArmLink(node, scenario, parameters), scene, is_real_time)
+    folder, summary = compare.run_comparison(scenario, settings, parameters.out, plant)
+    print(*compare.comparison_lines(summary), sep="\n")
+    return announce(folder, summary)
+
+
+def main() -> int:
+    """Run the node."""
+    return run_node("comparer", _work)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,191 @@
+"""The optimiser node: plans for the scene, publishes the plan, and tracks it on the bridge."""
+
+import contextlib
+import dataclasses
+import sys
+
+import numpy as np
+from rclpy.duration import Duration
+from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
+
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.errors import HrlError, InterruptError
+from hrl_abstraction.experiments.reach import outcome
+from hrl_abstraction.experiments.reach.optimize import report_optimization
+from hrl_abstraction.experiments.report import announce
+from hrl_abstraction.experiments.run_folder import claim_run_folder
+from hrl_abstraction.hardware.setup import load_setup
+from hrl_abstraction.ros import messages
+from hrl_abstraction.ros.link import ArmLink
+from hrl_abstraction.ros.parameters import Experiment
+from hrl_abstraction.ros.runtime import HrlNode, run_node
+from hrl_abstraction.ros.scene import Scene, scene_id
+from hrl_abstraction.trajopt.motion import Motion
+from hrl_abstraction.trajopt.optimizer import Result, optimize
+from hrl_abstraction.trajopt.search import MARGIN
+from hrl_abstraction.trajopt.settings import OptimizeSettings, optimize_settings
+from hrl_abstraction.trajopt.tracking import track
+from hrl_abstraction.world.kinematics import kinematics_of
+from hrl_abstraction.world.plant import ArmState
+from hrl_abstraction.world.scenario import Scenario
+from hrl_abstraction.world.trajectory import Trajectory, trajectories_of
+
+_REAL_TIME_MARGINS = 3  # in real time a command can come late, so plans keep further off
+_GUARD_SHARE = 0.8  # of a hardware profile's speed limit, so that the feedback can catch up
+_OFF_PLAN = 0.3  # rad from its plan, at which the arm is no longer known to be clear
+_START_TOLERANCE = 0.05  # rad between the arm and a plan's first pose
+_STILL = 0.02  # the share of its cruise speed below which the arm is at rest
+_SETTLING_SECONDS = 10.0
+
+
+class OptimizerParameters(Experiment, OptimizeSettings):
+    """An experiment's parameters, and the options of `hrl optimize`."""
+
+    keep_running: bool = False
+
+    def optimizing(self, scenario: Scenario, is_real_time: bool) -> OptimizeSettings:
+        """The optimiser's settings among these, within what a real arm's guard lets through."""
+        typed = self.model_dump(exclude_unset=True)
+        if is_real_time:
+            reach = kinematics_of(scenario.robot).reach
+            typed.setdefault("margin", _REAL_TIME_MARGINS * MARGIN * reach)
+        settings, robot = optimize_settings(typed), scenario.robot
+        if self.is_simulated:
+            return settings
+        guarded = (
+            _GUARD_SHARE * (load_setup(self.hardware, scenario).max_speed / robot.radian).min()
+        )
+        fastest = min(float(guarded), settings.max_speed or robot.profile.cruise_speed)
+        return settings.model_copy(update={"max_speed": fastest})
+
+
+class Optimizer:
+    """While it sends no commands, as when it plans, the bridge holds the arm."""
+
+    def __init__(self, node: HrlNode, parameters: OptimizerParameters) -> None:
+        self._node, self._parameters, scenario = node, parameters, parameters.load_scenario()
+        self._settings = parameters.optimizing(scenario, is_real_time=True)
+        self._plans = node.create_publisher(JointTrajectory, "joint_trajectory", messages.LATCHED)
+        self._scene = Scene(node, scenario)
+        self._link = ArmLink(node, scenario, parameters)
+        self._link.skip_backlog()  # by now the latched scene has come too
+        self._planned_for = self._scene.id
+
+    def run_episode(self) -> int:
+        """Plan from the start pose. Only if that succeeds is the arm reset, and the plan run."""
+        scenario, trajectory = self._scene.scenario, None
+        scenario.check()
+        recorded = self._settings.model_dump() | {"hardware": self._parameters.hardware}
+        recorded |= outcome.scenario_settings(scenario)
+        with claim_run_folder(
+            self._parameters.out, f"optimize-{scenario.name}", recorded
+        ) as folder:
+            result = self._plan(scenario)
+            if result.rehearsal and not result.failure:
+                self._link.reset(scenario.start[None])
+                trajectory = self._execute(result.rehearsal.motion)
+            summary = report_optimization(folder, scenario, self._settings, result, trajectory)
+        return announce(folder, summary)
+
+    def follow_the_scene(self) -> None:
+        """After each change of target or obstacles, plan from where the arm is, and go."""
+        while True:
+            self._link.next_state()
+            if self._scene.id == self._planned_for:
+                continue
+            start = self._resting_pose()
+            scenario = dataclasses.replace(self._scene.scenario, start=start, source="new scene")
+            result = self._plan(scenario)
+            if result.rehearsal and not result.failure:
+                self._execute(result.rehearsal.motion)
+
+    def _plan(self, scenario: Scenario) -> Result:
+        self._planned_for = scene_id(scenario)
+        if not self._parameters.is_simulated:  # the real arm's range may be narrower
+            setup = load_setup(self._parameters.hardware, scenario)
+            robot = dataclasses.replace(scenario.robot, lower=setup.lower, upper=setup.upper)
+            scenario = dataclasses.replace(scenario, robot=robot)
+        result = optimize(scenario, self._settings)
+        self._node.status = {"planning_seconds": result.seconds}
+        if result.rehearsal and not result.failure:
+            self._plans.publish(plan_message(result.rehearsal.motion))
+        else:
+            self._node.status["fault"] = result.failure
+            self._node.get_logger().error(f"{result.failure}; the arm stays where it is")
+        return result
+
+    def _execute(self, motion: Motion) -> Trajectory:
+        """It ends early at a contact, far off the plan, or if the scene changes."""
+        scenario, planned = motion.scenario, motion.at(np.arange(motion.scenario.steps + 1))[0]
+        states = [fresh_state(self._link)]
+
+        def off_plan() -> float:
+            offsets = states[-1].positions - planned[len(states) - 1]
+            return float(np.abs(offsets / scenario.robot.radian).max())
+
+        if off_plan() > _START_TOLERANCE:
+            raise HrlError(f"the arm is {off_plan():.2f} rad from its plan's start; is it driven?")
+        for state in track(motion, self._link, states[0]):
+            states.append(state)
+            faults = {
+                "the arm touched something": state.contacts.any(),
+                "the scene has changed": self._scene.id != self._planned_for,
+                "the arm is far off it; try a lower max_speed": off_plan() > _OFF_PLAN,
+            }
+            if fault := next(filter(faults.get, faults), None):
+                self._node.get_logger().error(f"gave up the plan: {fault}")
+                break
+        return trajectories_of(scenario, states)[0]
+
+    def _resting_pose(self) -> Floats:
+        scenario, state = self._scene.scenario, self._link.skip_backlog()
+        still = _STILL * scenario.robot.profile.cruise_speed * scenario.robot.radian
+        for _ in range(round(_SETTLING_SECONDS / scenario.control_period)):
+            if (np.abs(state.velocities) < still).all():
+                return state.positions[0]
+            state = self._link.next_state()
+        raise HrlError(f"the arm did not come to rest in {_SETTLING_SECONDS:g} s; is it driven?")
+
+
+def fresh_state(link: ArmLink) -> ArmState:
+    """A real-time bridge's state that has only just come, so that the answer is not late."""
+    link.skip_backlog()
+    return link.next_state()
+
+
+def plan_message(motion: Motion) -> JointTrajectory:
+    """A point per control step. Its stamp of 0 tells a trajectory controller to start at once."""
+    scenario, steps = motion.scenario, np.arange(motion.scenario.steps + 1)
+    points = [
+        JointTrajectoryPoint(
+            positions=positions.tolist(),
+            velocities=velocities.tolist(),
+            accelerations=accelerations.tolist(),
+            time_from_start=Duration(
+                nanoseconds=round(step * scenario.control_period * 1e9)
+            ).to_msg(),
+        )
+        for step, positions, velocities, accelerations in zip(steps, *motion.at(steps), strict=True)
+    ]
+    names = list(scenario.robot.joint_names)
+    return JointTrajectory(header=messages.header(0), joint_names=names, points=points)
+
+
+def _work(node: HrlNode) -> int:
+    parameters = node.read_parameters(OptimizerParameters)
+    optimizer = Optimizer(node, parameters)
+    status = optimizer.run_episode()
+    if parameters.keep_running:
+        node.get_logger().info("publish on target or obstacles to move the arm; Ctrl-C ends")
+        with contextlib.suppress(InterruptError):
+            optimizer.follow_the_scene()
+    return status
+
+
+def main() -> int:
+    """Run the node."""
+    return run_node("optimizer", _work)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

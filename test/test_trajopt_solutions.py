@@ -1,0 +1,120 @@
+"""What the optimiser finds, against closed forms, published figures and the simulator."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+
+from hrl_abstraction.trajopt.optimizer import optimize
+from hrl_abstraction.trajopt.settings import OptimizeSettings
+from hrl_abstraction.trajopt.tracking import execute
+from hrl_abstraction.world.obstacles import Obstacle
+from hrl_abstraction.world.robot import load_robot
+from hrl_abstraction.world.scenario import Scenario, load_scenario
+from hrl_abstraction.world.simulator import Dynamics, Simulator
+from hrl_abstraction.world.trajectory import least_clearance, score
+
+
+def solve(scenario, **settings):
+    result = optimize(scenario, OptimizeSettings(**settings))
+    assert result.failure is None
+    return result.rehearsal
+
+
+def ball(*obstacles, duration=2.0, tolerance=0.03):
+    start, target = np.array([-0.3, 0.0]), np.array([0.3, 0.0])
+    return Scenario(
+        "ball", "ball", load_robot("ball"), start, target, tolerance, 0.02, duration, obstacles
+    )
+
+
+def test_the_papers_weights_give_its_figures_on_environment_1():
+    result = solve(load_scenario("reacher3_table1_env1"), weights="paper").score
+    assert result.mean_error == pytest.approx(0.083, rel=0.1)
+    assert result.energy == pytest.approx(0.10, rel=0.1)
+
+
+def test_the_least_energy_at_a_mean_error_is_the_closed_forms():
+    """A mass that covers d in time T by the best quartic spends 19.2 d^2 / T^3 of squared
+    acceleration, and runs up 0.4 d T of error. The ball's damping adds 48/35 d^2 / T."""
+    scenario, distance, seconds = ball(), 0.6, 0.8
+    wanted = 0.4 * distance * seconds / scenario.duration
+    result = solve(scenario, max_mean_error=wanted).score
+    seconds += 0.015 / 0.4  # the score samples each step's end, and the simulator leads by 5 ms
+    least = (19.2 * distance**2 / seconds**3 + 48 / 35 * distance**2 / seconds) / 20**2
+    assert 0.99 * wanted < result.mean_error <= wanted
+    assert result.energy == pytest.approx(least, rel=0.04)
+
+
+@pytest.mark.parametrize(
+    "name", ["reacher3_table1_env3", "marrtino5_poles3", "marrtino_servo_poles"]
+)
+def test_it_solves_each_kind_of_robot_within_its_limits(name):
+    scenario = load_scenario(name)
+    rehearsal = solve(scenario)
+    assert np.abs(rehearsal.trajectory.efforts / scenario.robot.effort_limit).max() < 1
+    assert least_clearance(scenario, rehearsal.trajectory) > 0.001
+
+
+def test_both_solvers_and_the_cold_start_find_the_same_optimum():
+    scenario = load_scenario("reacher3_table1_env3")
+    first = solve(scenario, solver="fatrop").score
+    for other in (solve(scenario, solver="ipopt").score, solve(scenario, guess="cold").score):
+        assert other.mean_error == pytest.approx(first.mean_error, rel=0.02)
+        assert other.energy == pytest.approx(first.energy, rel=0.04)
+
+
+@pytest.mark.parametrize(
+    "obstacle",
+    [
+        Obstacle(shape="box", position=(0, 0.02), size=(0.002, 0.3, 0.1), yaw=0.2),
+        Obstacle(shape="cylinder", position=(0, 0.02), radius=0.1, height=0.05),
+        Obstacle(shape="sphere", position=(0, 0.02, 0.025), radius=0.1),
+    ],
+    ids=lambda obstacle: obstacle.shape,
+)
+def test_it_passes_each_shape_at_the_margin_and_never_hops_it_between_knots(obstacle):
+    scenario = ball(obstacle)
+    tips = scenario.tips(solve(scenario, margin=0.01).motion.poses(50))
+    centres = np.column_stack([tips, np.full(len(tips), 0.025)])
+    assert 0.0099 < obstacle.distance(centres).min() - 0.025 < 0.014
+
+
+def test_a_start_nearer_than_the_margin_is_no_obstacle():
+    solve(ball(Obstacle(shape="cylinder", position=(-0.3, 0.0755), radius=0.05, height=0.1)))
+
+
+def test_a_speed_limit_binds():
+    speeds = solve(load_scenario("reacher3_trap01"), max_speed=3.0).trajectory.velocities
+    assert np.abs(speeds).max() == pytest.approx(3.0, rel=0.02)
+
+
+def test_a_long_episode_takes_few_more_knots():
+    assert len(solve(ball(duration=40.0)).motion.knots) < 60
+
+
+def test_feedback_brings_a_heavier_arm_to_the_target():
+    scenario = ball(tolerance=0.005)
+    heavier = Simulator(scenario, Dynamics(mass_scale=1.3))
+    assert score(scenario, execute(solve(scenario).motion, heavier)).success
+
+
+def test_each_failure_names_its_cause():
+    wall = Obstacle(shape="box", position=(0, 0), size=(0.05, 2, 0.1))
+    assert "no route" in optimize(ball(wall)).failure
+    too_soon = optimize(ball(duration=0.2))  # at full effort it covers 0.4 m
+    assert too_soon.failure.startswith("no solution")
+    assert too_soon.rehearsal is None
+    assert optimize(ball(), OptimizeSettings(time_limit=1e-9)).failure.startswith("time-out")
+
+
+def test_a_plan_that_fails_in_the_simulator_is_a_failure():
+    """Servos with a step of a radian cannot follow a plan; the optimiser cannot know that."""
+    scenario = load_scenario("marrtino_servo_poles")
+    profile = scenario.robot.profile
+    coarse = profile.model_copy(
+        update={"servo": profile.servo.model_copy(update={"resolution": 1})}
+    )
+    robot = dataclasses.replace(scenario.robot, profile=coarse)
+    result = optimize(dataclasses.replace(scenario, robot=robot, obstacles=()))
+    assert result.failure.startswith(result.rehearsal.score.failure)
