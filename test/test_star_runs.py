@@ -96,11 +96,12 @@ def test_pretraining_keeps_to_the_budget_and_resumes(tmp_path, maze, steps):
 
 
 def test_a_run_stopped_by_a_signal_resumes_to_the_same_result(solved, snake, tmp_path):
-    settings = StarSettings(maze=snake, commander="learned", controller=solved[0], max_steps=18_000)
+    settings = StarSettings(maze=snake, commander="learned", controller=solved[0], max_steps=17_400)
     options = ["--commander", "learned", "--controller", solved[0], "--out", tmp_path / "stopped"]
     command = [sys.executable, "-m", "hrl_abstraction", "star", snake, *options]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        assert "success" in process.stderr.readline()
+        for _ in range(2):  # the second check comes after some training
+            assert "success" in process.stderr.readline()
         process.send_signal(signal.SIGTERM)
         assert "--resume" in process.stderr.read()
     assert process.returncode == 1
@@ -110,6 +111,11 @@ def test_a_run_stopped_by_a_signal_resumes_to_the_same_result(solved, snake, tmp
     resumed, _ = run_star(settings, tmp_path / "stopped", resume=True)
     straight, _ = run_star(settings, tmp_path / "straight")
     assert learned_state(resumed) == learned_state(straight)
+
+
+def test_a_borrowed_controller_gives_the_run_that_its_lender_had(solved, tmp_path):
+    train(agent_for("four_rooms", solved[0]), tmp_path, seed=0, max_steps=200_000, refining=True)
+    assert learned_state(tmp_path) == learned_state(solved[0])
 
 
 def test_a_wrong_controller_is_refused_before_a_folder_is_made(solved, tmp_path):

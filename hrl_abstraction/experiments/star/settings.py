@@ -1,5 +1,7 @@
 """What decides a run of STAR or GARA, and the agent that follows from it."""
 
+from difflib import get_close_matches
+from os.path import isfile
 from pathlib import Path
 from typing import Literal
 
@@ -9,6 +11,7 @@ from hrl_abstraction.abstraction.partition import Partition
 from hrl_abstraction.abstraction.reachability import halve
 from hrl_abstraction.envs.ant_maze import AntMaze
 from hrl_abstraction.envs.point_maze import Layout, PointMaze
+from hrl_abstraction.errors import InputError
 from hrl_abstraction.learning.star.agent import Agent
 from hrl_abstraction.learning.star.refinement import MAX_BOXES
 from hrl_abstraction.learning.star.training import seed_networks
@@ -42,7 +45,11 @@ class StarSettings(Schema):
 
     def read_layout(self) -> Layout | None:
         """The point maze, or None for the ant's."""
-        return None if self.maze.lower() == ANT_MAZE else Layout.load(self.maze)
+        if self.maze.lower() == ANT_MAZE:
+            return None
+        if get_close_matches(self.maze.lower(), [ANT_MAZE], cutoff=0.8) and not isfile(self.maze):
+            raise InputError(f"{self.maze}: no such file or maze; did you mean '{ANT_MAZE}'?")
+        return Layout.load(self.maze)
 
 
 def new_agent(settings: StarSettings, layout: Layout | None) -> Agent:

@@ -55,7 +55,7 @@ class Commander:
         goals: Floats,
         at_goal: Bools,
     ) -> None:
-        """Learn from finished moves."""
+        """Learn from finished moves. The targets are (n, 2, 2) corners."""
         located = self.partition.locate(np.vstack([starts, ends, goals]))
         sources, ended_in, goal_boxes = np.split(located, 3)
         aims = targets.mean(axis=1)
@@ -64,14 +64,10 @@ class Commander:
         # A large box takes several moves to cross, and that is no fault of the edge.
         under_way = (ended_in == sources) & (progress > self._tuning.move_length / 4)
         # Nor is ending in a third box, if that is nearer to the goal.
-        for robot in np.flatnonzero(~arrived & (ended_in != sources) & (choices != GOAL)):
-            costs = self._costs_by_edge(goal_boxes[[robot]])[0]
-            before, after = (
-                costs[self.graph.leaving(at[robot])].min() for at in (sources, ended_in)
-            )
-            under_way[robot] = after < before or ended_in[robot] == goal_boxes[robot]
-        failed = ~arrived & ~under_way
         to_goal = choices == GOAL
+        for robot in np.flatnonzero(~arrived & ~to_goal & (ended_in != sources)):
+            under_way[robot] = self._is_nearer(ended_in[robot], sources[robot], goal_boxes[robot])
+        failed = ~arrived & ~under_way
         self.moves.add(
             start=starts, end=ends, target=targets, to_goal=to_goal, arrived=arrived, failed=failed
         )
@@ -96,6 +92,10 @@ class Commander:
         self.graph = self._count_moves(finer)
         if self.values is not None:
             self.values = self.values.carried_over(self.graph)
+
+    def _is_nearer(self, box: int, other: int, goal_box: int) -> bool:
+        costs, leaving = self._costs_by_edge(np.array([goal_box]))[0], self.graph.leaving
+        return box == goal_box or costs[leaving(box)].min() < costs[leaving(other)].min()
 
     def _costs_by_edge(self, goal_boxes: Ints) -> Floats:
         """(goals, edges) the cost of getting to each goal box by way of each edge."""

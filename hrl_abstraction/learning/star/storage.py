@@ -15,6 +15,7 @@ from hrl_abstraction.learning.checkpoint import restore_learner, save_learner
 from hrl_abstraction.learning.star.agent import Agent
 from hrl_abstraction.learning.star.memory import Columns, Memory
 
+_CHECKPOINTS = "checkpoint-" + 7 * "[0-9]"
 _CONTROLLER = "controller.safetensors"
 _TUTOR = "tutor.safetensors"
 _ARRAYS = "experience.safetensors"
@@ -22,12 +23,12 @@ _ARRAYS = "experience.safetensors"
 
 def latest_checkpoint(run: Path) -> Path | None:
     """The newest checkpoint in a run folder."""
-    return max(run.glob("checkpoint-*"), default=None)
+    return max(run.glob(_CHECKPOINTS), default=None)
 
 
 def save_agent(run: Path, number: int, agent: Agent, notes: dict[str, Any]) -> None:
     """Replace the run's checkpoint with one of a higher number. The notes are JSON data."""
-    older, final = list(run.glob("checkpoint-*")), run / f"checkpoint-{number:07d}"
+    older, final = list(run.glob(_CHECKPOINTS)), run / f"checkpoint-{number:07d}"
     if final in older:
         return
     partial = run / ".checkpoint.partial"

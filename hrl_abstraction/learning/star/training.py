@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from stable_baselines3.common.logger import configure
+from stable_baselines3.common.logger import Logger, configure
 
 from hrl_abstraction.errors import HrlError
 from hrl_abstraction.interrupts import deferred_interrupts, stop_requested
@@ -58,22 +58,20 @@ def train(agent: Agent, run: Path, seed: int, max_steps: int, refining: bool) ->
     if checkpoint := latest_checkpoint(run):
         progress = Progress(**restore_agent(checkpoint, agent)["progress"])
     else:
-        progress = Progress(agent.controller.learner.num_timesteps)
+        # A borrowed Controller's batches count too, so the run goes on as the lender's did.
+        spent = agent.controller.learner.num_timesteps
+        progress = Progress(spent, batches=spent // (PRACTICE_EPISODES * agent.maze.episode_steps))
         progress.growth.append((0, len(agent.commander.partition)))
     began = time.monotonic() - progress.seconds
     cpu_began = time.process_time() - progress.cpu_seconds
     saved_at = progress.seconds
     board = configure(str(run / "tensorboard"), ["tensorboard"])
     with deferred_interrupts(), closing(board):
+        _check_if_due(agent, progress, seed, board)
         while not (progress.solved or stop_requested.is_set()):
             if not _train_batch(agent, progress, seed, max_steps, refining):
                 break
-            last_check = progress.checks[-1][0] if progress.checks else 0
-            is_due = progress.env_steps >= last_check + agent.tuning.check_period
-            if is_due and agent.controller.steps_to_go <= 0:
-                board.record("test/success_rate", _check(agent, progress, seed))
-                board.record("partition/boxes", len(agent.commander.partition))
-                board.dump(progress.env_steps)
+            _check_if_due(agent, progress, seed, board)
             progress.seconds = time.monotonic() - began
             progress.cpu_seconds = time.process_time() - cpu_began
             if progress.seconds > saved_at + SECONDS_BETWEEN_SAVES:
@@ -123,7 +121,10 @@ def _train_batch(
     return True
 
 
-def _check(agent: Agent, progress: Progress, seed: int) -> float:
+def _check_if_due(agent: Agent, progress: Progress, seed: int, board: Logger) -> None:
+    due = progress.checks[-1][0] + agent.tuning.check_period if progress.checks else 0
+    if progress.env_steps < due or agent.controller.steps_to_go > 0:
+        return
     rng = np.random.default_rng([seed, _CHECK, progress.batches])
     batches = [agent.test(SCREENING_EPISODES, rng)]
     if np.count_nonzero(~batches[0].succeeded) <= 1:
@@ -133,5 +134,7 @@ def _check(agent: Agent, progress: Progress, seed: int) -> float:
     progress.checks.append((progress.env_steps, rate))
     progress.solved = rate >= agent.tuning.stop_rate
     boxes = len(agent.commander.partition)
-    _log.info("%s steps: %d boxes, %.0f%% success", f"{progress.env_steps:,}", boxes, 100 * rate)
-    return rate
+    _log.info("%s steps: success %.0f%%, boxes %d", f"{progress.env_steps:,}", 100 * rate, boxes)
+    board.record("test/success_rate", rate)
+    board.record("partition/boxes", boxes)
+    board.dump(progress.env_steps)

@@ -35,11 +35,16 @@ class Tutor:
                 torch.nn.init.zeros_(parameter)
 
     def act(self, positions: Floats, aims: Floats, rng: np.random.Generator | None) -> Floats:
-        """(n, 2) actions; exploring if given a generator."""
+        """(n, 2) actions. Given a generator, every second robot explores.
+
+        Noise shakes a robot off a corner, so only the others show where a test would get stuck.
+        """
         seen = torch.as_tensor(self._observe(positions, aims), dtype=torch.float32)
         with torch.inference_mode():
             actions = self.learner.actor.mu(seen).numpy()
-        return actions if rng is None else rng.normal(actions, NOISE).clip(-1, 1)
+        if rng is not None:
+            actions[::2] = rng.normal(actions[::2], NOISE).clip(-1, 1)
+        return actions
 
     def subgoals(self, positions: Floats, aims: Floats, actions: Floats) -> Floats:
         """The points that the actions stand for."""
