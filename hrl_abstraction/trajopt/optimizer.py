@@ -71,7 +71,7 @@ def optimize(scenario: Scenario, settings: OptimizeSettings | None = None) -> Re
 def _correct(search: Search, result: Score, wanted: float | None) -> bool:
     """Adjust the search to what a rehearsal showed, and say whether to solve again."""
     if not result.success:
-        search.margin *= 2
+        search.widen()
         return True
     if wanted is None or search.max_error is None:
         return False

@@ -33,11 +33,9 @@ class NoPlanError(HrlError):
 
 
 class Search:
-    """Each `solve` goes on from the one before, with the attributes as they are then.
+    """Each `solve` goes on from the one before.
 
     Attributes:
-        margin: The metres kept between every pair, and from the edge of the tolerance, wherever the
-            first path has that much.
         max_error: The solver's bound on the mean error, in metres.
     """
 
@@ -46,7 +44,7 @@ class Search:
         self._deadline = time.monotonic() + settings.time_limit
         self._body, self._reach = body_of(scenario.robot), kinematics_of(scenario.robot).reach
         self._problem: Problem | None = None
-        self.margin = settings.margin or MARGIN * self._reach
+        self._margin, self._widening = settings.margin or MARGIN * self._reach, 0.0
         self.max_error, self.iterations = settings.max_mean_error, 0
 
     def solve(self) -> Motion:
@@ -60,6 +58,11 @@ class Search:
             # It strayed into something. Begin again, since the guess is on that thing's right side.
             self._problem = self._new_problem([*pairs, *self._nearest(others)])
 
+    def widen(self) -> None:
+        """Keep further off everything from now on, and further inside the tolerance."""
+        self._widening += self._margin / 2  # even where the first path had no more room
+        self._margin *= 2
+
     def _first_problem(self) -> Problem:
         scenario, is_cold = self._scenario, self._settings.guess == "cold"
         try:
@@ -71,6 +74,7 @@ class Search:
         self._least_miss = 0.0 if is_cold else miss
         gaps = self._gaps(all_pairs(self._body, scenario.obstacles), path)
         self._on_path = {pair: along.min() for pair, along in gaps.items()}
+        self._at_start = {pair: along[0] for pair, along in gaps.items()}
         if not is_cold:
             return self._new_problem(self._nearest(gaps))
         with_obstacles = [pair for pair in gaps if isinstance(pair.other, Obstacle)]
@@ -101,7 +105,7 @@ class Search:
             raise NoPlanError(f"time-out: the limit of {self._settings.time_limit:g} s has passed")
         gaps = [self._least_gap(pair) for pair in problem.pairs]
         tolerance = self._scenario.tolerance
-        radius = max(tolerance - self.margin, (tolerance + self._least_miss) / 2)
+        radius = max(tolerance - self._margin, (tolerance + self._least_miss) / 2)
         goal = (self.max_error, radius) if must_arrive else (None, None)
         converged, iterations = problem.iterate(gaps, *goal)
         self.iterations += iterations
@@ -119,4 +123,5 @@ class Search:
 
     def _least_gap(self, pair: Pair) -> float:
         """The first path is free of contact, even where a capsule round a mesh says otherwise."""
-        return min(self.margin, self._on_path[pair] - _SLACK * self._reach)
+        attainable = min(self._at_start[pair], self._on_path[pair] + self._widening)
+        return min(self._margin, attainable - _SLACK * self._reach)
