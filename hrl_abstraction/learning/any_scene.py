@@ -16,7 +16,7 @@ from hrl_abstraction.learning.trainer import Trainer
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.simulator import Dynamics, Simulator
 
-_REACHING_STEPS = 20_000
+_REACHING_STEPS = 4000
 _SLACK_SECONDS = 0.4  # an episode lasts this much longer than its route takes at cruise speed
 
 
@@ -75,7 +75,7 @@ class AnySceneTrainer(Trainer):
 
 
 def random_dynamics(scenario: Scenario, arms: int, rng: np.random.Generator) -> Dynamics:
-    """Mass 0.8 to 1.6 times the model's, friction to 4% of full effort, and up to a step's delay."""
+    """Mass 0.8 to 1.6 times the model's, friction to 4% of full effort, up to a step's delay."""
     return Dynamics(
         mass_scale=rng.uniform(0.8, 1.6, arms),
         friction=rng.uniform(-0.02, 0.04, arms).clip(min=0),

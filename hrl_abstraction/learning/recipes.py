@@ -51,10 +51,11 @@ class Recipe:
     options: dict[str, Any] = field(default_factory=dict)
 
 
-def reaching_recipe(settings: TrainSettings, robot: Robot) -> Recipe:
+def reaching_recipe(settings: TrainSettings, robot: Robot, restarts: int = 0) -> Recipe:
     """Learn to get there."""
+    is_planar = kinematics_of(robot).tip_axes == 2
     if settings.preset == "paper":
-        discount = 0.9 if kinematics_of(robot).tip_axes == 2 else 0.99
+        discount = 0.9 if is_planar else 0.99
         return Recipe(1, discount, start_noise=0.0, options={"learning_rate": 1e-3})
     if settings.algo == "sac":
         options = {"learning_rate": 2e-3, "learning_starts": 500, "gradient_steps": 4}
@@ -70,16 +71,25 @@ def reaching_recipe(settings: TrainSettings, robot: Robot) -> Recipe:
             "gae_lambda": 0.7,
         }
         return Recipe(20, 0.9, rollout=200, patience=30_000, contact_growth=1.5, options=options)
-    options = {"learning_rate": 2e-3, "batch_size": 500, "n_epochs": 4, "gae_lambda": 0.9}
-    return Recipe(
+    options = {"learning_rate": 1e-3, "batch_size": 500, "n_epochs": 4, "gae_lambda": 0.9}
+    calm = Recipe(
         arms=40,
-        discount=0.95,
+        discount=0.9,
         rollout=1000,
-        log_std=-0.5,
-        persistence=0.8,
-        patience=40_000,
+        log_std=-1.8,
+        patience=20_000 if is_planar else 80_000,
         contact_growth=1.5,
+        weights=RewardWeights(guidance=3.0),
         options=options,
+    )
+    if not restarts:
+        return calm
+    # Calm exploration has stalled, usually with a link caught on an obstacle: look further afield.
+    if not is_planar:  # where bold moves only hit the floor
+        return replace(calm, log_std=-1.4, persistence=0.3)
+    options = options | {"learning_rate": 2e-3}
+    return replace(
+        calm, discount=0.95, log_std=-0.4, persistence=0.85, patience=40_000, options=options
     )
 
 
@@ -108,8 +118,8 @@ def for_any_scene(recipe: Recipe) -> Recipe:
     return replace(
         recipe,
         arms=32 if is_polishing else recipe.arms,
-        rollout=6400 if is_polishing else recipe.rollout,
-        test_interval=50_000 if is_polishing else 10_000,
+        rollout=3200 if is_polishing else recipe.rollout,
+        test_interval=50_000 if is_polishing else 2048,
         patience=math.inf,
         contact_growth=1.0,
         dwell=None,

@@ -63,7 +63,7 @@ class Trainer(BaseCallback):
         torch.set_num_threads(1)  # the networks are too small to gain, and results would vary
         budget = self.settings.max_steps
         assert budget is not None
-        self._prepare(recipes.reaching_recipe(self.settings, self.task.scenario.robot))
+        self._prepare_to_reach()
         if (self.folder / CHECKPOINT).exists():
             self._restore()
         self._tensorboard = TensorBoardOutputFormat(str(self.folder / "tensorboard"))
@@ -82,9 +82,13 @@ class Trainer(BaseCallback):
         while not (self._reached_at() or stop_requested.is_set()) and self.progress.steps < budget:
             if self._is_stalled():
                 self.progress.restarts.append(self.progress.steps)
-                self._prepare(self._recipe)
+                self._prepare_to_reach()
             if self._learn_until(budget):
                 return
+
+    def _prepare_to_reach(self) -> None:
+        robot, restarts = self.task.scenario.robot, len(self.progress.restarts)
+        self._prepare(recipes.reaching_recipe(self.settings, robot, restarts))
 
     def _prepare(self, recipe: recipes.Recipe) -> None:
         caller = self.task.stopwatch.switch("start-up")
@@ -102,6 +106,9 @@ class Trainer(BaseCallback):
     def _restore(self) -> None:
         notes = restore_learner(self.folder / CHECKPOINT, self.model)
         self.progress = Progress.from_json(notes["progress"])
+        if self.progress.restarts:  # a later attempt explores differently
+            self._prepare_to_reach()
+            restore_learner(self.folder / CHECKPOINT, self.model)
         for activity, seconds in self.progress.seconds_in.items():
             self.task.stopwatch.seconds[activity] += seconds
 
