@@ -3,13 +3,17 @@
 import sys
 from contextlib import closing
 
+from hrl_abstraction.ros.hardware.bridge import serve_hardware
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode, run_node
 from hrl_abstraction.ros.sim_bridge import SimBridge
 
 
 def _serve(node: HrlNode) -> int:
-    with closing(SimBridge(node, node.read_parameters(Experiment))):
+    experiment = node.read_parameters(Experiment)
+    if not experiment.is_simulated:
+        return serve_hardware(node, experiment)
+    with closing(SimBridge(node, experiment)):
         return node.serve()
 
 

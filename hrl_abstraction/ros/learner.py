@@ -2,24 +2,40 @@
 
 import sys
 import time
+from pathlib import Path
 
 from hrl_abstraction.envs.reach import ReachTask
 from hrl_abstraction.errors import InterruptError
 from hrl_abstraction.experiments.reach import outcome
 from hrl_abstraction.experiments.reach.evaluate import policy_task, record_evaluation
 from hrl_abstraction.experiments.reach.train import train_task
+from hrl_abstraction.experiments.reach.warm_start import warm_start
 from hrl_abstraction.experiments.report import announce
 from hrl_abstraction.experiments.run_folder import claim_run_folder
 from hrl_abstraction.learning.policy import Policy
+from hrl_abstraction.ros.hardware.replay import replay
 from hrl_abstraction.ros.link import ArmLink, BatchLink
 from hrl_abstraction.ros.map_listener import MapListener
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode, run_node
 from hrl_abstraction.ros.scene import Scene
 from hrl_abstraction.stopwatch import Stopwatch
-from hrl_abstraction.world.drive import action_commands, tracking_commands
+from hrl_abstraction.world.drive import action_commands, sag, tracking_commands
 from hrl_abstraction.world.plant import ArmState
 from hrl_abstraction.world.trajectory import trajectories_of
+
+
+class _HoldingStopwatch(Stopwatch):
+    """The trainer tells its stopwatch what it turns to, and the arm is held for any slow work."""
+
+    def __init__(self, link: ArmLink) -> None:
+        super().__init__("start-up")
+        self._link = link
+
+    def switch(self, activity: str) -> str:
+        if activity not in ("physics", "observation", "inference"):
+            self._link.hold()
+        return super().switch(activity)
 
 
 def _train(node: HrlNode, experiment: Experiment) -> int:
@@ -40,13 +56,14 @@ def _train(node: HrlNode, experiment: Experiment) -> int:
         task.scenario = scene.scenario
 
     follow_the_scene()
-    task.stopwatch = Stopwatch("start-up")
+    task.stopwatch = _HoldingStopwatch(link) if isinstance(link, ArmLink) else Stopwatch("start-up")
     task.stopwatch.seconds["planning"] = maps.planning_seconds
     node.status["mode"] = "train"
-    run = train_task(
-        task, settings, experiment.out, experiment.resume, False, follow_the_scene, one_arm
-    )
-    return announce(*run)
+    out, resume = experiment.out, experiment.resume
+    if experiment.run and not resume:
+        run = Path(experiment.run).expanduser()
+        out, resume = warm_start(run, task.scenario, settings, out), True
+    return announce(*train_task(task, settings, out, resume, False, follow_the_scene, one_arm))
 
 
 class _Pilot:
@@ -67,9 +84,9 @@ class _Pilot:
         can_go = value_map is not None if self._maps else self._scene.id == self._first_scene
         self._node.status["holding"] = not can_go
         if not can_go:
-            return self.link.step(
-                tracking_commands(scenario.robot, state, scenario.control_period, self._held)
-            )
+            robot = scenario.robot
+            goals = self._held + sag(robot, self._held) if robot.profile.servo else self._held
+            return self.link.step(tracking_commands(robot, state, scenario.control_period, goals))
         self.task.scenario, self.task.value_map, self._held = scenario, value_map, state.positions
         actions = self._policy(self.task.observe(state))
         return self.link.step(action_commands(scenario.robot, actions, state))
@@ -77,6 +94,9 @@ class _Pilot:
 
 def _run(node: HrlNode, experiment: Experiment) -> int:
     policy, scenario = experiment.load_policy()
+    setup = None if experiment.is_simulated else experiment.load_setup(scenario)
+    if setup and setup.profile.is_replay:
+        return replay(node, experiment, policy, setup)
     pilot = _Pilot(node, experiment, policy, Scene(node, scenario))
     recorded = {"policy": experiment.run or scenario.robot.name, "hardware": experiment.hardware}
     recorded |= outcome.scenario_settings(scenario)
@@ -103,6 +123,8 @@ def _run(node: HrlNode, experiment: Experiment) -> int:
 
 def _work(node: HrlNode) -> int:
     experiment = node.read_parameters(Experiment)
+    if not experiment.is_simulated:  # a misfit with the arm is the first thing to tell
+        experiment.load_setup(experiment.load_scenario())
     return (_train if experiment.resolved_mode == "train" else _run)(node, experiment)
 
 

@@ -1,10 +1,12 @@
 """The ROS link: a plant whose arm is behind a bridge node, simulated or real."""
 
+import gc
 from collections import deque
 from typing import Any
 
 import numpy as np
 from sensor_msgs.msg import JointState, Joy, PointCloud2
+from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from hrl_abstraction.arrays import Floats
@@ -16,7 +18,7 @@ from hrl_abstraction.world.plant import ArmState
 from hrl_abstraction.world.scenario import Scenario
 
 _RETRY_SECONDS = 0.5
-_HOMING_SECONDS = 120.0  # a real arm's reset is a slow move
+_HOMING_SECONDS = 300.0  # a real arm's reset is a slow move
 _BACKLOG = 1000  # states
 
 
@@ -25,15 +27,21 @@ class ArmLink:
 
     Every state is handed on in order, so a trajectory has no gaps. If the bridge runs in real
     time and is already further on, the command for an old state is not sent.
+
+    A real arm takes a silence between commands for a fault, unless it was told to `hold`. It is
+    told so at the end of each episode, and whenever states are taken without a command.
     """
 
     def __init__(self, node: HrlNode, scenario: Scenario, experiment: Experiment) -> None:
         self._node, self._robot, self._timeout = node, scenario.robot, experiment.step_timeout
         self._start, self._stamp = scenario.start, 0
+        self._is_real, self._is_driving, self._guard = not experiment.is_simulated, False, ""
+        self._episode_steps, self._steps_left = scenario.steps, 0
         self._halves: dict[int, dict[type, Any]] = {}
         self._states: deque[tuple[int, ArmState]] = deque(maxlen=_BACKLOG)
         node.listen(JointState, "joint_states", self._hear, messages.STREAM)
         node.listen(Joy, "contacts", self._hear, messages.STREAM)
+        node.listen(String, "guard", self._hear_guard, messages.LATCHED)
         self._commands = node.create_publisher(JointState, "joint_commands", 1)
         self._reset = node.create_client(Trigger, "reset")
         node.wait_for(
@@ -49,34 +57,67 @@ class ArmLink:
     def reset(self, starts: Floats) -> ArmState:
         if not np.array_equal(starts, self._start[None]):
             raise HrlError("one arm behind a bridge starts only from the scenario's start pose")
+        self.hold()
+        self._steps_left = self._episode_steps
         answer = self._reset.call_async(Trigger.Request())
         self._node.wait_for(answer.done, _HOMING_SECONDS, "the bridge did not answer reset")
         if not answer.result().success:
             raise HrlError(f"the bridge refused to reset: {answer.result().message}")
         self._stamp = int(answer.result().message) - 1  # it names the episode's first state
-        return self.next_state()
+        return self._await_state()
 
     def step(self, commands: Floats) -> ArmState:
+        if self._is_real and not self._is_driving:
+            gc.collect()  # now, and of these objects never again: it can outlast the time-out
+            gc.freeze()
+            self.skip_backlog()  # the states of a held arm answer no command
+            self._await_state()
+            self._is_driving = True
         if not self._is_behind():
             fields = {self._robot.drive: commands[0]}
             self._commands.publish(
                 messages.joint_message(self._robot.joint_names, self._stamp, **fields)
             )
-        return self.next_state()
+        state = self._await_state()
+        self._steps_left -= 1
+        if self._steps_left == 0:
+            self.hold()
+        return state
+
+    def hold(self) -> None:
+        """Have a real arm brake and wait for the next `step`, however long that takes."""
+        if self._is_driving:
+            self._is_driving = False
+            self._commands.publish(JointState())
 
     def next_state(self) -> ArmState:
         """The state after the last one, without sending a command."""
-        self._node.wait_for(self._is_behind, self._timeout, "the bridge sent no joint_states")
-        self._stamp, state = self._states.popleft()
-        return state
+        self.hold()
+        return self._await_state()
 
     def skip_backlog(self) -> ArmState:
         """The newest state, after a pause in which others have piled up."""
+        self.hold()
         self._node.spin_until(lambda: False, 0.1)
         state = self.next_state()
         while self._is_behind():
             state = self.next_state()
         return state
+
+    def _await_state(self) -> ArmState:
+        self._node.wait_for(
+            lambda: self._is_behind() or self._guard.startswith("stopped"),
+            self._timeout,
+            "the bridge sent no joint_states",
+        )
+        if self._guard.startswith("stopped"):
+            self._is_driving = False
+            raise HrlError(f"the arm is {self._guard}")
+        self._stamp, state = self._states.popleft()
+        return state
+
+    def _hear_guard(self, message: String) -> None:
+        self._guard = message.data
 
     def _is_behind(self) -> bool:
         while self._states and self._states[0][0] <= self._stamp:

@@ -5,13 +5,19 @@ from typing import Literal
 
 from pydantic import Field, PositiveFloat
 
+from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments.reach.evaluate import policy_and_scenario
 from hrl_abstraction.experiments.reach.train import training_settings
+from hrl_abstraction.experiments.run_folder import read_settings
+from hrl_abstraction.files import locate
+from hrl_abstraction.hardware.profile import load_hardware
+from hrl_abstraction.hardware.setup import Setup, load_setup
 from hrl_abstraction.learning.policy import Policy
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.world.scenario import Scenario, load_scenario
 
 DEFAULT_SCENARIO = "reacher3_trap01"
+_NETWORK_SETTINGS = ("abstraction", "guidance", "cell_size", "algo", "preset")
 
 
 class Experiment(TrainSettings):
@@ -25,6 +31,7 @@ class Experiment(TrainSettings):
     resume: bool = False
     keep_running: bool = True
     viewer: bool = False
+    at_start: bool = False
     startup_timeout: PositiveFloat = 60.0
     step_timeout: PositiveFloat = 10.0
     command_timeout: float = Field(default=0.1, gt=0, le=1)
@@ -39,20 +46,46 @@ class Experiment(TrainSettings):
         return self.mode or ("train" if self.is_simulated and not self.run else "run")
 
     def load_scenario(self) -> Scenario:
-        """The scenario named, or else the policy's own, or else the default one."""
+        """The scenario named, or else the policy's own, or the hardware's, or the default one."""
         if self.run and not self.scenario:
             return self.load_policy()[1]
-        return load_scenario(self.scenario or DEFAULT_SCENARIO)
+        return load_scenario(self.scenario or self._default_scenario())
 
     def load_policy(self) -> tuple[Policy, Scenario]:
         """The policy named, or else the one shipped for the robot, and its scenario."""
         if self.run:
             return policy_and_scenario(self.run, self.scenario)
-        return policy_and_scenario(
-            self.load_scenario().robot.name, self.scenario or DEFAULT_SCENARIO
-        )
+        scenario = self.load_scenario()
+        return policy_and_scenario(scenario.robot.name, scenario.source)
+
+    def load_setup(self, scenario: Scenario) -> Setup:
+        """The hardware profile, checked against the scenario and the mode."""
+        setup = load_setup(self.hardware, scenario)
+        if setup.profile.is_replay and self.resolved_mode != "run":
+            raise InputError(f"mode: {setup.path.name}'s arm reports nothing; only run can replay")
+        return setup
 
     def training(self, scenario: Scenario) -> TrainSettings:
         """The resolved settings for `mode:=train`."""
         typed = self.model_dump(exclude_unset=True)
-        return training_settings(typed, self.out if self.resume else None).resolved(scenario.robot)
+        if self.run and not self.resume:  # its weights are to be trained further
+            self.load_policy()
+            earlier = read_settings(Path(self.run).expanduser())
+            typed |= {key: earlier.get(key) for key in _NETWORK_SETTINGS}
+        if not self.is_simulated:
+            typed.setdefault("stop", "first-success")
+        settings = training_settings(typed, self.out if self.resume else None)
+        if not self.is_simulated and (
+            (settings.stop, settings.algo) != ("first-success", "ppo") or settings.random_layouts
+        ):
+            raise InputError(
+                "mode: a real arm has one start and one layout, and cannot wait for an update at "
+                "every step; train it with stop:=first-success and algo:=ppo"
+            )
+        return settings.resolved(scenario.robot)
+
+    def _default_scenario(self) -> str | Path:
+        if self.is_simulated:
+            return DEFAULT_SCENARIO
+        profile, path = load_hardware(self.hardware)
+        return locate(profile.scenario or DEFAULT_SCENARIO, "config/scenarios", base=path.parent)

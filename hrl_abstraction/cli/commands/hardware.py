@@ -1,0 +1,93 @@
+"""`hrl hardware`: try a real arm's profile, stand in for the arm, and stop it."""
+
+import argparse
+import importlib.util
+from typing import TYPE_CHECKING
+
+from hrl_abstraction.cli import options
+from hrl_abstraction.errors import InputError
+
+if TYPE_CHECKING:
+    from hrl_abstraction.hardware.setup import Setup
+
+
+def register(commands: options.Commands) -> None:
+    """Add the commands."""
+    summary = "check, emulate or stop a real arm"
+    group = commands.add_parser("hardware", help=summary, description=summary)
+    actions = group.add_subparsers(metavar="ACTION", required=True)
+    check = options.add_command(actions, "check", "see that a profile matches its arm", _check)
+    check.add_argument("--move", action="store_true", help="also try each joint, asking first")
+    emulate = options.add_command(actions, "emulate", "stand in for a profile's arm", _emulate)
+    for parser in (check, emulate):
+        parser.add_argument("profile", metavar="PROFILE", help="a shipped name, or a YAML file")
+        parser.add_argument(
+            "--scenario", help="the robot and its surroundings (default: the profile's own)"
+        )
+    for name, summary, run in (
+        ("stop", "bring the arm to a latched stop", _stop),
+        ("clear", "let a stopped arm move again", _clear),
+    ):
+        parser = options.add_command(actions, name, summary, run)
+        parser.add_argument("--namespace", default="hrl", help="the bridge's (default: hrl)")
+    summary = "time the 100 Hz loop, and the stops after faults, on the stand-ins"
+    benchmark = options.add_command(actions, "benchmark", summary, _benchmark)
+    benchmark.add_argument(
+        "--trials", type=options.count, default=20, metavar="N", help="of each fault (default: 20)"
+    )
+    benchmark.add_argument(
+        "--seconds", type=options.positive, default=30.0, help="of the loop to time (default: 30)"
+    )
+    options.add_out(benchmark)
+
+
+def _need_ros() -> None:
+    if importlib.util.find_spec("rclpy") is None:
+        raise InputError("no rclpy is installed; source ROS 2, or add the extra [ros]")
+
+
+def _setup(given: argparse.Namespace) -> "Setup":
+    _need_ros()
+    from hrl_abstraction.ros.parameters import Experiment
+
+    experiment = Experiment(hardware=given.profile, scenario=given.scenario)
+    return experiment.load_setup(experiment.load_scenario())
+
+
+def _check(given: argparse.Namespace) -> int:
+    setup = _setup(given)
+    from hrl_abstraction.ros.hardware.check import check_hardware
+
+    return check_hardware(setup, given.move)
+
+
+def _emulate(given: argparse.Namespace) -> int:
+    setup = _setup(given)
+    from hrl_abstraction.ros.hardware.emulator import emulate
+
+    emulate(setup)
+    return 0
+
+
+def _stop(given: argparse.Namespace) -> int:
+    _need_ros()
+    from hrl_abstraction.ros.hardware.remote import stop_bridge
+
+    print(stop_bridge(given.namespace))
+    return 0
+
+
+def _clear(given: argparse.Namespace) -> int:
+    _need_ros()
+    from hrl_abstraction.ros.hardware.remote import clear_bridge
+
+    clear_bridge(given.namespace)
+    print("cleared")
+    return 0
+
+
+def _benchmark(given: argparse.Namespace) -> int:
+    _need_ros()
+    from hrl_abstraction.ros.hardware.benchmark.run import run_benchmark
+
+    return run_benchmark(given.trials, given.seconds, given.out)

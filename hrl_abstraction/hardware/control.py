@@ -1,0 +1,147 @@
+"""What the guard needs to know of each kind of drive: how to clamp, brake and hold it.
+
+Poses, speeds and commands are (joints,) arrays.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.hardware.device import Reading
+from hrl_abstraction.hardware.setup import Setup
+from hrl_abstraction.world.drive import sag, tracking_commands
+from hrl_abstraction.world.kinematics import kinematics_of
+from hrl_abstraction.world.plant import ArmState
+
+Option = tuple[Floats, Floats]
+"""A command, and the (corners, joints) path that the arm takes if it brakes right after it."""
+
+_SHARES = (1.0, 0.3, 0.1)  # of a command, tried in turn until one leaves room to brake
+_REACTION_PERIODS = 1.5  # the longest that a command acts before the guard's next one
+_RESPONSE_PERIODS = 2.0  # speed errors decay with this time constant; 1 would ring if delayed
+_BRAKING_SHARE = 0.8  # of the spare effort that predictions count on
+
+
+class EffortControl:
+    """Limits on speed and position become limits on acceleration, through the model."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup, self._kinematics = setup, kinematics_of(setup.robot)
+        self._limit, self._response = setup.robot.effort_limit, _RESPONSE_PERIODS * setup.period
+        self._pushes = np.eye(len(self._limit) + 1)[:, 1:]
+
+    def options(self, arm: Reading, command: Floats, _previous: Floats) -> Iterator[Option]:
+        """The command within all limits, and then gentler ones."""
+        setup, speeds = self._setup, arm.velocities
+        inertia, bias = self._dynamics(arm)
+        wanted = np.linalg.solve(inertia, np.clip(command, -self._limit, self._limit) - bias)
+        decelerations = _BRAKING_SHARE * self._spare(bias) / np.abs(inertia).sum(axis=1)
+        soon = arm.positions + speeds * self._response
+        fastest = self._speed_within(setup.upper - soon, decelerations)
+        slowest = -self._speed_within(soon - setup.lower, decelerations)
+        allowed = np.clip(wanted, *((np.array([slowest, fastest]) - speeds) / self._response))
+        braking, reaction = self._braking(speeds, inertia, bias), _REACTION_PERIODS * setup.period
+        for share in _SHARES:
+            accelerations = share * allowed + (1 - share) * braking
+            later = speeds + accelerations * reaction
+            corner = arm.positions + (speeds + later) / 2 * reaction
+            stopping = self._stopping_seconds(later, inertia, bias) / _BRAKING_SHARE
+            rest = corner + later * (stopping + self._response) / 2
+            efforts = np.clip(inertia @ accelerations + bias, -self._limit, self._limit)
+            yield efforts, np.array([arm.positions, corner, rest])
+
+    def toward(self, arm: Reading, pose: Floats, speeds: Floats | float = 0.0) -> Floats:
+        """The command that follows a slow motion, or holds a pose."""
+        state = ArmState(arm.positions[None], arm.velocities[None], np.empty(0), np.empty(0, bool))
+        return tracking_commands(self._setup.robot, state, self._setup.period, pose, speeds)[0]
+
+    def brake(self, arm: Reading) -> Floats:
+        """The command that stops the arm soonest without bending its path."""
+        inertia, bias = self._dynamics(arm)
+        efforts = inertia @ self._braking(arm.velocities, inertia, bias) + bias
+        return np.clip(efforts, -self._limit, self._limit)
+
+    def braking_seconds(self, arm: Reading) -> float:
+        """How long `brake` takes."""
+        return self._stopping_seconds(arm.velocities, *self._dynamics(arm)) + 3 * self._response
+
+    def efforts(self, _arm: Reading, command: Floats) -> Floats:
+        """What a command makes the motors exert."""
+        return command
+
+    def predict(self, arm: Reading, command: Floats, time: float) -> Reading:
+        """Where the model puts the arm at a later time, under a constant command."""
+        (inertia, bias), seconds = self._dynamics(arm), time - arm.time
+        speeds = arm.velocities + seconds * np.linalg.solve(inertia, command - bias)
+        return Reading(time, arm.positions + seconds * (arm.velocities + speeds) / 2, speeds)
+
+    def weight(self, pose: Floats) -> tuple[Floats, Floats]:
+        """The efforts that hold a pose, and the accelerations with which it falls without them."""
+        inertia, bias = self._dynamics(Reading(0.0, pose, 0 * pose))
+        return bias, np.linalg.solve(inertia, -bias)
+
+    def _dynamics(self, arm: Reading) -> tuple[Floats, Floats]:
+        """The inertia matrix, and the efforts at which the arm keeps its speed."""
+        rows = np.zeros_like(self._pushes)
+        efforts = self._kinematics.inverse_dynamics(
+            rows + arm.positions, rows + arm.velocities, self._pushes
+        )
+        return efforts[1:] - efforts[0], efforts[0]
+
+    def _spare(self, bias: Floats) -> Floats:
+        return np.maximum(self._limit - np.abs(bias), 0.05 * self._limit)
+
+    def _stopping_seconds(self, speeds: Floats, inertia: Floats, bias: Floats) -> float:
+        return float((np.abs(inertia @ speeds) / self._spare(bias)).max())
+
+    def _braking(self, speeds: Floats, inertia: Floats, bias: Floats) -> Floats:
+        return -speeds / max(self._stopping_seconds(speeds, inertia, bias), self._response)
+
+    def _speed_within(self, room: Floats, decelerations: Floats) -> Floats:
+        """The speed from which a joint still stops in this much room."""
+        lag = decelerations * self._response
+        speeds = np.sqrt(lag**2 + 2 * decelerations * np.maximum(room, 0)) - lag
+        return np.minimum(speeds, self._setup.max_speed)
+
+
+class PositionControl:
+    """A servo goes to its goal and stays there, so it is enough to move the goal with care."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._servo = None if setup.profile.is_replay else setup.robot.profile.servo
+
+    def options(self, arm: Reading, command: Floats, previous: Floats) -> Iterator[Option]:
+        """The command within all limits and one period's travel of the last, then gentler ones."""
+        setup, here, sag_here = self._setup, arm.positions, self._sag(arm.positions)
+        travel = setup.max_speed * setup.period
+        wanted = np.clip(command, setup.lower, setup.upper) - sag_here
+        # A goal that ran ahead of a blocked arm would make it leap once it is freed.
+        wanted = here + _shortened(wanted - here, 3 * travel)
+        coasted = here + arm.velocities * (self._servo.delay if self._servo else 0.0)
+        for share in _SHARES:
+            goal = here + share * (wanted - here) + sag_here
+            goal = previous + _shortened(goal - previous, travel)
+            yield goal, np.array([here, coasted, goal - sag_here])
+
+    def toward(self, _arm: Reading, pose: Floats, speeds: Floats | float = 0.0) -> Floats:
+        return pose + speeds * self._setup.period + self._sag(pose)
+
+    def brake(self, arm: Reading) -> Floats:
+        return self.toward(arm, arm.positions)
+
+    def braking_seconds(self, _arm: Reading) -> float:
+        return 0.0
+
+    def efforts(self, arm: Reading, command: Floats) -> Floats:
+        limit, gain = self._setup.robot.effort_limit, self._servo.gain if self._servo else 0.0
+        return np.clip(gain * (command - arm.positions), -limit, limit)
+
+    def _sag(self, pose: Floats) -> Floats:
+        return sag(self._setup.robot, pose[None])[0] if self._servo else 0 * pose
+
+
+def _shortened(move: Floats, longest: Floats) -> Floats:
+    """Scaled as a whole, since clipping joint by joint would change its direction."""
+    return move / max(1.0, float((np.abs(move) / longest).max()))

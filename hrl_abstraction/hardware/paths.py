@@ -1,0 +1,75 @@
+"""Paths for a real arm: is there room on one, a way home, and any path slowed down."""
+
+import math
+
+import numpy as np
+
+from hrl_abstraction.abstraction.roadmap import Roadmap
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.errors import HrlError
+from hrl_abstraction.hardware.setup import Setup
+from hrl_abstraction.world.collision import Collider
+from hrl_abstraction.world.scenario import Scenario
+
+_RAMP_SECONDS = 0.3
+_SEARCH_ROUNDS = 6
+_CHECKS_PER_LEG = 4
+_RESOLUTION = 0.01  # m
+
+
+def has_room(collider: Collider, path: Floats, margin: float) -> bool:
+    """Whether a (corners, joints) path touches nothing, and keeps a margin from the scene.
+
+    An arm that is already closer than that may move, so long as it gets no closer.
+    """
+    legs = np.linspace(path[:-1], path[1:], _CHECKS_PER_LEG, endpoint=False, axis=1)
+    poses = np.vstack([*legs, path[-1]])
+    clear = collider.clearances(poses)
+    if (clear < np.minimum([1e-3, margin], clear[0]) - 1e-6).any():
+        return False
+    ends = np.column_stack([range(len(poses) - 1), range(1, len(poses))])
+    is_touching = clear[0, 0] <= 0
+    return is_touching or not collider.blocked(poses[ends], clear[ends, 0], _RESOLUTION).any()
+
+
+def way_home(setup: Setup, scenario: Scenario, pose: Floats) -> Floats:
+    """A contact-free path from a pose to the scenario's start, within the profile's limits.
+
+    It may run in a thread of its own, since it shares no MuJoCo state with the guard.
+    """
+    robot, collider = scenario.robot, Collider(scenario.robot, scenario.obstacles)
+    inside = np.clip(pose, setup.lower, setup.upper)
+    for joint in np.flatnonzero(np.abs(inside - pose) > 0.1 * robot.radian):
+        raise HrlError(
+            f"{robot.joint_names[joint]} reads {pose[joint]:.3f}, outside its limits; "
+            "check its sign and offset with `hrl hardware check`"
+        )
+    roadmap = Roadmap(collider)
+    if len(roadmap.add(np.array([inside, scenario.start]), np.array([np.inf, 0.0]))) < 2:
+        raise HrlError("the arm is in contact, or would be at the start; move it or the obstacle")
+    direct = np.linspace(inside, scenario.start, 50)
+    clear = collider.clearance(direct)
+    if (
+        clear.min() >= min(0.01, 0.9 * clear[0], 0.9 * clear[-1])
+        and not collider.touches(direct[None])[0]
+    ):
+        return np.array([pose, inside, scenario.start])
+    rng = np.random.default_rng(0)
+    for attempt in range(_SEARCH_ROUNDS):
+        count = 30 * robot.joint_count**2 * (attempt + 1)
+        spread = rng.normal(size=(count, len(pose))) * rng.uniform(0.05, 1.5, (count, 1))
+        samples = direct[rng.integers(len(direct), size=count)] + spread * robot.radian
+        roadmap.add(samples[((setup.lower < samples) & (samples < setup.upper)).all(axis=1)])
+        if (nodes := roadmap.best_path(0)) is not None:
+            return np.vstack([pose, roadmap.poses[nodes]])
+    raise HrlError("no way to the start pose was found; move the arm nearer to it by hand")
+
+
+def slowed(path: Floats, max_speed: Floats, period: float) -> Floats:
+    """A pose for each period along a path, from rest to rest, with no joint over its speed."""
+    along = np.append(0.0, (np.abs(np.diff(path, axis=0)) / max_speed).max(axis=1).cumsum())
+    # A steady run, blurred over the ramp's length, starts and ends gently and is never faster.
+    steady = np.ones(max(1, math.ceil(along[-1] / period)))
+    pace = np.convolve(steady, np.ones(math.ceil(_RAMP_SECONDS / period)))
+    progress = along[-1] * np.append(0.0, pace.cumsum() / pace.sum())
+    return np.column_stack([np.interp(progress, along, joint) for joint in path.T])

@@ -1,0 +1,153 @@
+"""A hardware profile: how one real arm is reached, counted and limited."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, PositiveFloat, model_validator
+
+from hrl_abstraction.errors import InputError
+from hrl_abstraction.files import locate
+from hrl_abstraction.schema import Schema, read_yaml
+
+BLANK = "FILL_IN"  # stands in a template for what only the arm's owner knows
+# What each interface needs in the profile, and in each of its joints.
+_NEEDS = {
+    "ros2_control": (("states_topic", "commands_topic"), "name"),
+    "dynamixel": (("port",), "id"),
+    "joint_topics": ((), "topic"),
+}
+_SAFE_ACTIONS = {
+    ("ros2_control", "effort"): ("zero_effort", "gravity_effort", "drive_timeout"),
+    ("ros2_control", "position"): ("keep_goal",),
+    ("dynamixel", "position"): ("keep_goal", "torque_off"),
+    ("joint_topics", "position"): ("keep_goal",),
+}
+
+
+def _topic(name: str) -> str:
+    if not re.fullmatch(r"(/[A-Za-z_]\w*)+", name, re.ASCII):
+        raise ValueError(f"is '{name}'; give a topic's full name, such as /joint_states")
+    return name
+
+
+def _sign(value: int) -> int:
+    if abs(value) != 1:
+        raise ValueError(f"is {value}; give 1 or -1")
+    return value
+
+
+Topic = Annotated[str, AfterValidator(_topic)]
+
+
+class HardwareJoint(Schema):
+    """One joint. The device's reading is `offset` + `sign` x the model's position, in `unit`."""
+
+    joint: str
+    """Its name in the robot's URDF."""
+    name: str | None = None
+    """Its name in the driver's joint states."""
+    id: int | None = Field(default=None, ge=0, le=253)
+    topic: Topic | None = None
+    sign: Annotated[int, AfterValidator(_sign)]
+    offset: float
+    lower: float | None = None
+    upper: float | None = None
+    """Limits on the model's position, in SI units, that narrow the URDF's."""
+    max_speed: PositiveFloat
+    max_effort: PositiveFloat | None = None
+
+
+class HardwareProfile(Schema):
+    """The contents of a hardware profile's YAML file. docs/hardware.md explains each field."""
+
+    scenario: str | None = None
+    """The one to use when none is named: a shipped name, or a path from this file."""
+    interface: Literal["ros2_control", "dynamixel", "joint_topics"]
+    command: Literal["effort", "position"]
+    rate: float = Field(ge=1, le=2000)
+    unit: Literal["si", "degrees", "counts"] = "si"
+    states_topic: Topic | None = None
+    commands_topic: Topic | None = None
+    port: str | None = None
+    baud_rate: int = 1_000_000
+    safe_action: Literal[
+        "zero_effort", "gravity_effort", "drive_timeout", "keep_goal", "torque_off"
+    ]
+    if_bridge_dies: Literal["watchdog", "drive_timeout"] | None = None
+    homing_speed: float = Field(default=0.3, ge=0.01, le=2)
+    margin: float = Field(default=0.005, ge=0, le=0.03)
+    timeout: float | None = Field(default=None, ge=0.01, le=1)
+    joints: tuple[HardwareJoint, ...] = Field(min_length=1)
+    """In the order of the controller's commands."""
+
+    @property
+    def is_replay(self) -> bool:
+        """Whether the arm reports nothing, so that it can only replay a path."""
+        return self.interface == "joint_topics"
+
+    @property
+    def addresses(self) -> list[Any]:
+        """What the device calls each joint: a name, an id or a topic."""
+        return [getattr(joint, _NEEDS[self.interface][1]) for joint in self.joints]
+
+    @model_validator(mode="after")
+    def _check_interface(self) -> Self:
+        needed, address = _NEEDS[self.interface]
+        for field in needed:
+            if getattr(self, field) is None:
+                raise ValueError(f"{field}: missing; {self.interface} needs it")
+        for index, value in enumerate(self.addresses):
+            if value is None or value in self.addresses[:index]:
+                raise ValueError(f"joints[{index}].{address}: give each joint one of its own")
+        if (self.unit == "counts") != (self.interface == "dynamixel"):
+            raise ValueError("unit: give counts for dynamixel, and si or degrees otherwise")
+        actions = _SAFE_ACTIONS.get((self.interface, self.command))
+        if actions is None:
+            raise ValueError(f"command: {self.interface} takes no efforts; give position")
+        if self.safe_action not in actions:
+            raise ValueError(f"safe_action: for this arm, use one of: {', '.join(actions)}")
+        return self
+
+    @model_validator(mode="after")
+    def _check_efforts(self) -> Self:
+        if self.command == "position":
+            if self.if_bridge_dies:
+                raise ValueError("if_bridge_dies: a position arm keeps its last goal; remove it")
+            return self
+        if self.if_bridge_dies is None:
+            raise ValueError(
+                "if_bridge_dies: missing, and a forward controller repeats its last effort for "
+                "ever; give watchdog, or drive_timeout if the drive itself stops without commands"
+            )
+        if self.safe_action == "drive_timeout" and self.if_bridge_dies != "drive_timeout":
+            raise ValueError("safe_action: drive_timeout needs if_bridge_dies: drive_timeout")
+        for index, joint in enumerate(self.joints):
+            if joint.max_effort is None:
+                raise ValueError(f"joints[{index}].max_effort: missing; an effort arm needs it")
+        return self
+
+
+def load_hardware(name: str | Path) -> tuple[HardwareProfile, Path]:
+    """Read a shipped profile by name, or any by its path. A template is refused."""
+    path = locate(name, "config/hardware")
+    fields = read_yaml(path)
+    if blanks := list(_blanks(fields, "")):
+        more = f" and {len(blanks) - 1} more" if blanks[1:] else ""
+        raise InputError(
+            f"{path}: {blanks[0]}{more}: still {BLANK}; put your arm's values in a copy of this "
+            "file, and try them with `hrl hardware check`"
+        )
+    return HardwareProfile.parse(fields, str(path)), path
+
+
+def _blanks(value: object, field: str) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _blanks(item, f"{field}.{key}".removeprefix("."))
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _blanks(item, f"{field}[{index}]")
+    elif str(value).upper() == BLANK:
+        yield field

@@ -1,0 +1,1 @@
+"""`hrl hardware benchmark`: real processes, timed from the arm's end of the wire."""

@@ -1,0 +1,162 @@
+"""A real arm behind the topics that the simulator's bridge serves, with the guard in between."""
+
+import sys
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import numpy as np
+import rclpy.task
+from rclpy.callback_groups import ReentrantCallbackGroup
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Bool, String
+from std_srvs.srv import Trigger
+
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.errors import HrlError, InputError
+from hrl_abstraction.hardware.guard import Guard, Mode
+from hrl_abstraction.hardware.paths import way_home
+from hrl_abstraction.hardware.setup import Setup
+from hrl_abstraction.interrupts import stop_requested
+from hrl_abstraction.ros import messages
+from hrl_abstraction.ros.arm_topics import ArmPublisher
+from hrl_abstraction.ros.hardware.connect import connect
+from hrl_abstraction.ros.hardware.controller import STATES
+from hrl_abstraction.ros.hardware.joint_topics import start_pose_text
+from hrl_abstraction.ros.hardware.turn import turn
+from hrl_abstraction.ros.parameters import Experiment
+from hrl_abstraction.ros.runtime import HrlNode
+from hrl_abstraction.ros.scene import Scene
+from hrl_abstraction.world.collision import Collider
+
+
+class HardwareBridge:
+    """Slow work, like finding a way home, is done in a thread while the arm is held."""
+
+    def __init__(self, node: HrlNode, setup: Setup, guard: Guard) -> None:
+        self._node, self._setup, self._guard = node, setup, guard
+        self._worker = ThreadPoolExecutor(1)
+        self._collider: Future[Collider] | None = None
+        self._way: Future[Floats] | None = None
+        self._arrival: rclpy.task.Future | None = None  # while a reset is under way
+        self._is_homing, self._shown, self._stamp = False, "", 0
+        self._scene = Scene(node, setup.scenario, self._change_scene, latch=True)
+        self._obstacles = setup.scenario.obstacles
+        self._arm = None if setup.profile.is_replay else ArmPublisher(node, setup.scenario)
+        self._status = node.create_publisher(String, "guard", messages.LATCHED)
+        for qos in (messages.STREAM, messages.LATCHED, STATES):  # however it is published
+            node.listen(Bool, "stop", self._hear_stop, qos)
+        node.listen(JointState, "joint_commands", self._hear_command, STATES)
+        node.create_service(Trigger, "clear_stop", self._serve_clear)
+        node.create_service(
+            Trigger, "reset", self._serve_reset, callback_group=ReentrantCallbackGroup()
+        )
+
+    def spin_once(self) -> None:
+        """Handle one event."""
+        if state := turn(self._node, self._guard):
+            self._stamp = max(time.time_ns(), self._stamp + 1)
+            if self._arm:
+                self._arm.publish(state, self._stamp)
+        if self._collider and self._collider.done():
+            self._guard.collider, self._collider = self._collider.result(), None
+        if self._arrival:
+            self._advance_reset()
+        self._show()
+
+    def _hear_command(self, message: JointState) -> None:
+        if self._arrival:
+            return
+        if not message.name:
+            self._guard.hold()
+            return
+        quantity, names = self._setup.profile.command, self._setup.robot.joint_names
+        given = dict(zip(message.name, getattr(message, quantity), strict=False))
+        for name in set(names) - given.keys():
+            raise InputError(f"it has no {quantity} for {name}; is it for another robot?")
+        stamp = messages.stamp_of(message)
+        age = (time.time_ns() - stamp) / 1e9 if stamp else 0.0
+        self._guard.command(np.array([given[name] for name in names]), age)
+
+    def _hear_stop(self, message: Bool) -> None:
+        if message.data:
+            self._guard.stop("asked for on the stop topic")
+
+    def _serve_clear(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        response.success = self._guard.clear()
+        response.message = "cleared" if response.success else "joint states are still missing"
+        self._show()
+        return response
+
+    async def _serve_reset(
+        self, _: Trigger.Request, response: Trigger.Response
+    ) -> Trigger.Response:
+        if self._arrival:
+            response.success, response.message = False, "another reset is under way"
+            return response
+        self._guard.hold()
+        self._arrival, self._way, self._is_homing = rclpy.task.Future(), None, False
+        response.success, response.message = await self._arrival
+        return response
+
+    def _advance_reset(self) -> None:
+        """Come to rest, find a way home, follow it, and name the next state as the first."""
+        guard = self._guard
+        if guard.mode == Mode.STOPPED:
+            self._end_reset(False, f"the arm is stopped: {guard.reason}; call clear_stop")
+        elif self._is_homing:
+            if guard.mode == Mode.HOLDING:
+                self._end_reset(True, str(self._stamp + 1))
+        elif self._way is None:
+            if guard.is_at_rest and guard.arm:
+                scenario, pose = self._scene.scenario, guard.arm.positions
+                self._way = self._worker.submit(way_home, self._setup, scenario, pose)
+        elif self._way.done():
+            try:
+                guard.move_along(self._way.result())
+                self._is_homing = True
+            except HrlError as error:
+                self._end_reset(False, str(error))
+
+    def _end_reset(self, success: bool, message: str) -> None:
+        assert self._arrival is not None
+        self._arrival.set_result((success, message))
+        self._arrival = None
+        self._node.executor.wake()
+
+    def _change_scene(self) -> None:
+        scenario = self._scene.scenario
+        if scenario.obstacles == self._obstacles:
+            return
+        self._obstacles, self._guard.collider = scenario.obstacles, None
+        self._collider = self._worker.submit(lambda: scenario.collider)
+        if self._arrival:  # the way home may be blocked now
+            self._guard.hold()
+            self._way, self._is_homing = None, False
+
+    def _show(self) -> None:
+        guard = self._guard
+        text = f"{guard.mode}: {guard.reason}" if guard.reason else str(guard.mode)
+        fault = {"fault": text} if guard.reason else {}
+        kept = {key: value for key, value in self._node.status.items() if key != "fault"}
+        self._node.status = kept | {"guard": str(guard.mode), **guard.counts, **fault}
+        if text != self._shown:
+            self._shown = text
+            self._status.publish(String(data=text))
+            if guard.reason:
+                self._node.get_logger().error(f"{text}; `hrl hardware clear` lets it move again")
+
+
+def serve_hardware(node: HrlNode, experiment: Experiment) -> int:
+    """Be the bridge to a real arm until told to stop."""
+    setup = experiment.load_setup(experiment.load_scenario())
+    if setup.profile.is_replay and not experiment.at_start:
+        raise InputError(
+            f"at_start: this arm reports nothing, so put it in the start pose "
+            f"({start_pose_text(setup)}), and confirm that with at_start:=true"
+        )
+    sys.setswitchinterval(0.0005)  # so that no other thread keeps the loop waiting for long
+    with connect(node, setup) as guard:
+        bridge = HardwareBridge(node, setup, guard)
+        while not stop_requested.is_set():
+            bridge.spin_once()
+    return 0

@@ -1,0 +1,97 @@
+"""`hrl hardware emulate`: stand-ins that speak a real arm's contracts, with MuJoCo behind them."""
+
+import functools
+import gc
+import time
+from contextlib import closing
+
+import numpy as np
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Float64, Float64MultiArray
+
+from hrl_abstraction.errors import InputError
+from hrl_abstraction.hardware.emulated_arm import EmulatedArm
+from hrl_abstraction.hardware.emulated_bus import EmulatedBus
+from hrl_abstraction.hardware.setup import Setup
+from hrl_abstraction.interrupts import deferred_interrupts, stop_requested
+from hrl_abstraction.ros import messages
+from hrl_abstraction.ros.hardware.tool_node import tool_node
+from hrl_abstraction.ros.runtime import HrlNode
+
+_DISCOVERY_SECONDS = 1.0
+
+
+class EmulatedDriver:
+    """A forward controller with its broadcaster, or else a topic per joint and no feedback.
+
+    It repeats its last command for ever. Each tick is one step, so a stall pauses the arm.
+    """
+
+    def __init__(self, node: HrlNode, setup: Setup) -> None:
+        profile = setup.profile
+        self.arm, self._setup = EmulatedArm(setup, 1 / profile.rate), setup
+        if profile.is_replay:
+            self._goals = self.arm.readings
+            for slot, topic in enumerate(profile.addresses):
+                node.create_subscription(
+                    Float64, topic, functools.partial(self._hear_goal, slot), 1
+                )
+        else:
+            self._states = node.create_publisher(JointState, profile.states_topic, 10)
+            node.create_subscription(Float64MultiArray, profile.commands_topic, self.hear, 1)
+        node.create_timer(1 / profile.rate, self._tick)
+
+    def hear(self, message: Float64MultiArray) -> None:
+        """Like the real controller, it keeps its last command if a new one is malformed."""
+        values = np.array(message.data)
+        if len(values) == self._setup.robot.joint_count and np.isfinite(values).all():
+            self.arm.take(values)
+
+    def broadcast(self, message: JointState) -> None:
+        self._states.publish(message)
+
+    def _hear_goal(self, slot: int, message: Float64) -> None:
+        self._goals[slot] = message.data
+        self.arm.take(self._goals)
+
+    def _tick(self) -> None:
+        self.arm.step()
+        if not self._setup.profile.is_replay:
+            arm, names = self.arm, self._setup.profile.addresses
+            fields = {"position": arm.readings, "velocity": arm.speed_readings}
+            unmeasured = np.full(len(names), np.nan)  # as the broadcaster fills them in
+            self.broadcast(
+                messages.joint_message(names, time.time_ns(), **fields, effort=unmeasured)
+            )
+
+
+def emulate(setup: Setup) -> None:
+    """Stand in for a profile's arm, at the scenario's start, until Ctrl-C."""
+    if setup.profile.is_replay and setup.robot.drive != "position":
+        raise InputError(
+            f"{setup.scenario.source}: robot: has no servos to emulate; use one that has"
+        )
+    gc.freeze()  # a full collection would stall the arm for long enough to stop it
+    ready = f"emulating {setup.robot.name} for {setup.path.stem}; Ctrl-C ends"
+    if setup.profile.interface == "dynamixel":
+        with deferred_interrupts(), closing(EmulatedBus(setup)) as bus:
+            print(ready, flush=True)
+            while not stop_requested.is_set():
+                bus.spin_once()
+        return
+    with tool_node("hrl_emulator") as node:
+        refuse_other_driver(node, setup)
+        EmulatedDriver(node, setup)
+        print(ready, flush=True)
+        node.serve()
+
+
+def refuse_other_driver(node: HrlNode, setup: Setup) -> None:
+    """A dry run must not reach a real arm that listens on the same topics."""
+    profile = setup.profile
+    topics = profile.addresses if profile.is_replay else [profile.commands_topic]
+    if node.spin_until(lambda: any(map(node.count_subscribers, topics)), _DISCOVERY_SECONDS):
+        raise InputError(
+            f"{setup.path}: a driver already listens on {topics[0]}; stop it, or emulate in "
+            "another ROS_DOMAIN_ID"
+        )

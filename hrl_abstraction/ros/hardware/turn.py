@@ -1,0 +1,18 @@
+"""One turn of the loop that keeps a guard running."""
+
+import time
+
+from hrl_abstraction.hardware.guard import Guard
+from hrl_abstraction.ros.runtime import HrlNode
+from hrl_abstraction.world.plant import ArmState
+
+_LONGEST_WAIT = 0.02  # s
+
+
+def turn(node: HrlNode, guard: Guard) -> ArmState | None:
+    """Run a callback or wait until the guard is due, and update it. Returns any new state.
+
+    Unlike the node's own waits it goes on after Ctrl-C, since the arm must still be braked.
+    """
+    node.executor.spin_once(min(max(guard.due - time.monotonic(), 0.0), _LONGEST_WAIT))
+    return guard.update()
