@@ -1,10 +1,17 @@
 """Find the files shipped with the package, and write files that survive a crash."""
 
+import io
 import os
+import zipfile
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
 from hrl_abstraction.errors import HrlError, InputError, suggest
+
+MAX_ARRAY_BYTES = 2**29  # in one .npz file, unpacked
 
 
 @cache
@@ -40,3 +47,21 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     partial = path.with_name(f".{path.name}.partial")
     partial.write_bytes(content.encode() if isinstance(content, str) else content)
     partial.replace(path)
+
+
+def write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
+    """Write named arrays as an .npz file."""
+    archive = io.BytesIO()
+    np.savez_compressed(archive, allow_pickle=False, **arrays)
+    write_atomically(path, archive.getvalue())
+
+
+def read_arrays(path: Path) -> dict[str, np.ndarray]:
+    """Read an .npz file, without pickle. Raises ValueError if that cannot be done."""
+    try:
+        with np.load(path) as file:
+            if sum(member.file_size for member in file.zip.infolist()) > MAX_ARRAY_BYTES:
+                raise ValueError(f"it unpacks to over {MAX_ARRAY_BYTES:,} bytes")
+            return dict(file)
+    except (OSError, EOFError, TypeError, MemoryError, zipfile.BadZipFile) as error:
+        raise ValueError(error) from None

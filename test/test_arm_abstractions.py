@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from hrl_abstraction.abstraction.joint_graph import JointGraph
-from hrl_abstraction.abstraction.route import length
+from hrl_abstraction.abstraction.paths import length
 from hrl_abstraction.abstraction.tip_grid import TipGrid
 from hrl_abstraction.abstraction.value_map import from_columns
 from hrl_abstraction.envs.reach import ReachTask

@@ -3,19 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import KDTree
 
+from hrl_abstraction.abstraction.paths import resample
 from hrl_abstraction.abstraction.roadmap import Roadmap
-from hrl_abstraction.abstraction.route import SPACING, Route, goal_costs, resample, smooth_route
-from hrl_abstraction.abstraction.value_map import SmoothValueMap, value_of_cost
+from hrl_abstraction.abstraction.route import Route, goal_costs, smooth_route
+from hrl_abstraction.abstraction.route_map import OFF_ROUTE, SPACING, route_map
+from hrl_abstraction.abstraction.value_map import SmoothValueMap
 from hrl_abstraction.arrays import Floats, Ints
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.kinematics import kinematics_of, random_poses
 from hrl_abstraction.world.scenario import Scenario
 
-LOOKAHEAD = 0.3  # rad from a state to its waypoint, where there is room
-_TUBE = 0.35  # rad round the route in which only its own poses are states
-_OFF_ROUTE = 1.3  # unsmoothed ways cost this much more, so that none lures an arm off the route
+_TIGHT, _WIDE = 0.002, 0.015  # m of clearance: an arm crawls, and goes at full speed
 _ROOMY = 0.012  # m of clearance at which a route is good enough to stop looking for a wider one
 _START = 0  # the first node
 
@@ -41,28 +40,11 @@ class JointGraph:
         """The route's poses, and every sampled pose that has a way to the target."""
         roadmap, route = self._search(scenario)
         robot = scenario.robot
-        ahead = _waypoint_indices(route)
-        samples = len(roadmap.poses)
         roadmap.exit_costs += 0.5  # other goal poses are only for arms that are far off the route
-        roadmap.add(route.poses[::-4], route.costs[::-4] / _OFF_ROUTE)
-        tree = roadmap.solve()
-        apart = KDTree(route.poses / robot.radian).query(roadmap.poses[:samples] / robot.radian)[0]
-        kept = np.flatnonzero(np.isfinite(tree.costs[:samples]) & (apart > _TUBE))
-        nexts = np.where(tree.successors[kept] >= 0, tree.successors[kept], kept)
-        centres = np.vstack([route.poses, roadmap.poses[kept]])
-        waypoints = np.vstack([route.poses[ahead], roadmap.poses[nexts]])
-        costs = np.append(route.costs, _OFF_ROUTE * tree.costs[kept])
-        drops = costs - np.append(route.costs[ahead], _OFF_ROUTE * tree.costs[nexts])
-        distances = np.linalg.norm((waypoints - centres) / robot.radian, axis=1)
-        return SmoothValueMap(
-            coordinates=robot.joint_names,
-            centres=centres,
-            extents=np.tile(LOOKAHEAD * robot.radian, (len(centres), 1)),
-            values=value_of_cost(costs),
-            costs=costs,
-            waypoints=waypoints,
-            rates=LOOKAHEAD
-            * np.divide(drops, distances, out=np.ones(len(costs)), where=distances > 0),
+        roadmap.add(route.poses[::-4], route.costs[::-4] / OFF_ROUTE)
+        room, tree = (route.clearance - _TIGHT) / (_WIDE - _TIGHT), roadmap.solve()
+        return route_map(
+            robot.joint_names, robot.radian, route.poses, route.costs, room, roadmap.poses, tree
         )
 
     def _search(self, scenario: Scenario) -> tuple[Roadmap, Route]:
@@ -120,15 +102,6 @@ def _smaller_side(roadmap: Roadmap) -> Floats:
     sides = (np.array([_START]), np.flatnonzero(np.isfinite(roadmap.exit_costs)))
     members = [roadmap.component_of(side) for side in sides if len(side)]
     return roadmap.poses[min(members, key=np.count_nonzero)]
-
-
-def _waypoint_indices(route: Route) -> Ints:
-    """Look less far ahead where it is tight: that cuts fewer corners, and slows the arm down."""
-    last, reach = len(route.poses) - 1, round(LOOKAHEAD / SPACING)
-    coming = np.minimum(np.arange(last + 1)[:, None] + np.arange(reach + 1), last)
-    room = route.clearance[coming].min(axis=1)
-    steps = np.round(np.interp(room, [0.002, 0.015], [reach / 3, reach])).astype(int)
-    return np.minimum(np.arange(last + 1) + steps, last)
 
 
 def _no_route(scenario: Scenario, roadmap: Roadmap) -> InputError:

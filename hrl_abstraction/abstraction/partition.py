@@ -82,20 +82,38 @@ class Partition:
 
     def neighbours(self) -> Ints:
         """(pairs, 2) every ordered pair of boxes that share part of a face, sorted."""
-        lows, highs = self.boxes[:, 0], self.boxes[:, 1]
-        found = []
-        for axis in range(lows.shape[1]):
+        cut_axes, _, children, _ = self._tree
+        # Two boxes can only meet on the cut that parted them, so walk down both its sides at once.
+        lower, upper, axis = children[:, 0], children[:, 1], cut_axes
+        regions = self._regions()
+        found = [np.empty((0, 2), dtype=int)]
+        while len(axis):
+            is_pair = (lower < 0) & (upper < 0)
+            found.append(~np.column_stack([lower[is_pair], upper[is_pair]]))
+            lower, upper, axis = lower[~is_pair], upper[~is_pair], axis[~is_pair]
+            opens_lower = ((lower >= 0) & ((upper < 0) | (lower < upper)))[:, None]
+            opened = children[np.where(opens_lower[:, 0], lower, upper)]
+            lower = np.where(opens_lower, opened, lower[:, None]).ravel()
+            upper = np.where(opens_lower, upper[:, None], opened).ravel()
+            first, second, axis = regions[lower], regions[upper], axis.repeat(2)
+            overlaps = np.minimum(first[:, 1], second[:, 1]) - np.maximum(first[:, 0], second[:, 0])
             # Boxes on either side of a cut hold the very same number, so equality is safe.
-            order = np.argsort(lows[:, axis])
-            first = np.searchsorted(lows[order, axis], highs[:, axis], "left")
-            last = np.searchsorted(lows[order, axis], highs[:, axis], "right")
-            for box in range(len(self)):
-                above = order[first[box] : last[box]]
-                shared = np.minimum(highs[above], highs[box]) > np.maximum(lows[above], lows[box])
-                shared[:, axis] = True
-                found += [(box, other) for other in above[shared.all(axis=1)]]
-        pairs = np.array(found, dtype=int).reshape(-1, 2)
-        return np.unique(np.vstack([pairs, pairs[:, ::-1]]), axis=0)
+            is_across = np.arange(overlaps.shape[1]) == axis[:, None]
+            meet = np.where(is_across, overlaps == 0, overlaps > 0).all(axis=1)
+            lower, upper, axis = lower[meet], upper[meet], axis[meet]
+        pairs = np.vstack(found)
+        keys = np.sort(np.append(pairs @ (len(self), 1), pairs @ (1, len(self))))
+        return np.column_stack(np.divmod(keys, len(self)))
+
+    def _regions(self) -> Floats:
+        """The corners of all that lies under each node of the tree, indexed by the node."""
+        children = self._tree[2]
+        regions = np.concatenate(
+            [np.empty((len(children), *self.boxes.shape[1:])), self.boxes[::-1]]
+        )
+        for cut, (lower, upper) in reversed(list(enumerate(children.tolist()))):
+            regions[cut, 0], regions[cut, 1] = regions[lower, 0], regions[upper, 1]
+        return regions
 
     @cached_property
     def _tree(self) -> tuple[Ints, Floats, Ints, int]:

@@ -1,34 +1,18 @@
 """A graph of collision-free poses whose edges are checked only when a shortest path uses them."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 from scipy.spatial import KDTree
 
 from hrl_abstraction.abstraction.margin import cost_rates
+from hrl_abstraction.abstraction.paths import PathTree, ways_out
 from hrl_abstraction.arrays import Bools, Floats, Ints
 from hrl_abstraction.world.collision import Collider
 
 _NEIGHBOURS = 12
 _COARSE_RESOLUTION = 0.02  # m; edges off the route only have to stay out of things
 _COST_SPACING = 0.06  # rad between the poses at which an edge's cost is measured
-
-
-@dataclass(frozen=True)
-class PathTree:
-    """Every node's cheapest way out: its cost, and its next node (negative at an exit)."""
-
-    costs: Floats
-    successors: Ints
-
-    def path(self, node: int) -> Ints:
-        """The nodes from this one to its exit."""
-        nodes = [node]
-        while self.successors[nodes[-1]] >= 0:
-            nodes.append(int(self.successors[nodes[-1]]))
-        return np.array(nodes)
 
 
 class Roadmap:
@@ -101,20 +85,7 @@ class Roadmap:
         return np.isin(labels, labels[nodes])
 
     def _search(self) -> PathTree:
-        outside = len(self.poses)  # one more node, beyond every exit
-        exits, usable = np.flatnonzero(np.isfinite(self.exit_costs)), np.isfinite(self._edge_costs)
-        # Edges are sorted by their first node, so they already are the rows of a sparse matrix.
-        rows = np.append(self._edges[usable, 0], np.full(len(exits), outside))
-        graph = sparse.csr_array(
-            (
-                np.append(self._edge_costs[usable], self.exit_costs[exits]) + 1e-12,
-                np.append(self._edges[usable, 1], exits).astype(np.int32),
-                np.searchsorted(rows, np.arange(outside + 2)).astype(np.int32),
-            ),
-            (outside + 1, outside + 1),
-        )
-        costs, nexts = csgraph.dijkstra(graph, False, outside, return_predecessors=True)
-        return PathTree(costs[:-1], np.where(nexts == outside, -1, nexts)[:-1])
+        return ways_out(self._edges, self._edge_costs, self.exit_costs)
 
     def _check_widely(self, edges: Ints) -> bool:
         """Check edges, and those beside a blocked one, which the next search would try."""

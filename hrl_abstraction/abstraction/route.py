@@ -7,11 +7,12 @@ from scipy import linalg
 from threadpoolctl import ThreadpoolController
 
 from hrl_abstraction.abstraction.margin import PENALTY, cost_rates, crowding
+from hrl_abstraction.abstraction.paths import costs_along, length, resample
+from hrl_abstraction.abstraction.route_map import SPACING
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.scenario import Scenario
 
-SPACING = 0.05  # rad between a finished route's poses
 _KNOT_SPACING = 0.1  # rad between the poses that are moved
 _MAX_KNOTS = 80
 _BENDING = 0.03  # cost per radian of path, at a curvature of 1 / rad
@@ -56,21 +57,8 @@ def smooth_route(scenario: Scenario, path: Floats) -> Route:
     poses = resample(path, radian, SPACING)
     clearances = scenario.collider.clearances(poses)
     rates = cost_rates(scenario.collider, poses, clearances)
-    step_costs = length(poses, radian) / (len(poses) - 1) * (rates[:-1] + rates[1:]) / 2
-    costs = np.append(step_costs[::-1].cumsum()[::-1], 0.0)
+    costs = costs_along(poses, radian, rates)
     return Route(poses, clearances[:, 1], costs, costs[0] + goal_costs(scenario, poses[-1:])[0])
-
-
-def length(path: Floats, radian: Floats) -> float:
-    """A path's length in radians."""
-    return float(np.linalg.norm(np.diff(path, axis=0) / radian, axis=1).sum())
-
-
-def resample(path: Floats, radian: Floats, spacing: float) -> Floats:
-    """At least three poses, evenly spread along a path and at most `spacing` radians apart."""
-    along = np.append(0.0, np.linalg.norm(np.diff(path, axis=0) / radian, axis=1).cumsum())
-    wanted = np.linspace(0.0, along[-1], max(3, 2 + int(along[-1] / spacing)))
-    return np.column_stack([np.interp(wanted, along, joint) for joint in path.T])
 
 
 def _relax(scenario: Scenario, knots: Floats) -> Floats | None:

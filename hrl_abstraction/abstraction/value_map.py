@@ -1,6 +1,5 @@
 """The value map: what every solved abstraction yields, and all that guidance sees of it."""
 
-import io
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +9,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from hrl_abstraction.arrays import Floats, Ints
-from hrl_abstraction.files import write_atomically
+from hrl_abstraction.errors import InputError
+from hrl_abstraction.files import read_arrays, write_arrays
 
 VALUE_MAP_FILE = "value_map.npz"
 TIP_COORDINATES = ("x", "y", "z")
@@ -65,10 +65,8 @@ class ValueMap:
         }
 
     def save(self, path: Path) -> None:
-        """Write the columns as an .npz file, which `from_columns(numpy.load(path))` reads back."""
-        archive = io.BytesIO()
-        np.savez_compressed(archive, allow_pickle=False, **self.columns())
-        write_atomically(path, archive.getvalue())
+        """Write the columns as an .npz file."""
+        write_arrays(path, self.columns())
 
     def _named(self, pattern: str, table: Floats) -> dict[str, Floats]:
         return {pattern.format(name): table[:, axis] for axis, name in enumerate(self.coordinates)}
@@ -134,6 +132,14 @@ class SmoothValueMap(ValueMap):
 def value_of_cost(costs: Floats) -> Floats:
     """The value of a state this many radians from the goal: a discount of 0.7 per radian."""
     return 0.7**costs
+
+
+def load_value_map(path: Path) -> ValueMap:
+    """Read a saved map."""
+    try:
+        return from_columns(read_arrays(path))
+    except (KeyError, ValueError) as error:
+        raise InputError(f"{path}: not a value map ({error}); train or plan again") from None
 
 
 def from_columns(columns: Mapping[str, Floats]) -> ValueMap:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hrl_abstraction.abstraction.value_map import TIP_COORDINATES, ValueMap
-from hrl_abstraction.arrays import Floats
+from hrl_abstraction.arrays import Bools, Floats
 from hrl_abstraction.envs.guidance import PROGRESS_WEIGHT, Guidance, GuidanceName
 from hrl_abstraction.envs.observation import Observer
 from hrl_abstraction.errors import InputError
@@ -44,7 +44,8 @@ class RewardWeights:
 class ReachTask:
     """Nothing ends an episode but its length, so all arms start and finish together.
 
-    `scenario`, `plant` and `value_map` may be replaced between episodes.
+    `scenario`, `plant` and `value_map` may be replaced between episodes. `on_step` is told the
+    poses, tips and contacts after each step that is learned from.
     """
 
     def __init__(
@@ -60,6 +61,7 @@ class ReachTask:
         self.observer = Observer(scenario.robot, sees_slope=guidance == "progress")
         self.stopwatch = Stopwatch()
         self.steps_taken = 0
+        self.on_step: Callable[[Floats, Floats, Bools], None] | None = None
 
     @property
     def is_over(self) -> bool:
@@ -80,6 +82,8 @@ class ReachTask:
         self.stopwatch.switch("observation")
         self.steps_taken += 1
         observations = self.observe(state)
+        if self.on_step:
+            self.on_step(state.positions, self._tips, state.contacts)
         reward = (
             weights.within_tolerance * (self.errors < self.scenario.tolerance)
             - weights.contact * state.contacts
@@ -92,13 +96,11 @@ class ReachTask:
 
     def observe(self, state: ArmState) -> Floats:
         """Take a state as the present one, and return its observations."""
-        tips = self.scenario.tips(state.positions)
+        tips = self._tips = self.scenario.tips(state.positions)
         offsets = tips - self.scenario.target
         self.state, self.errors = state, np.sqrt(np.square(offsets).sum(axis=1))
-        self._potential, slopes = (
-            np.zeros(len(tips)),
-            np.zeros((len(tips), 2 * state.positions.shape[1])),
-        )
+        self._potential: Floats = np.zeros(len(tips))
+        slopes = np.zeros((len(tips), 2 * state.positions.shape[1]))
         if self.guidance == "progress":
             assert self.value_map is not None
             costs, slope = self.value_map.descent(self._points(state, tips))

@@ -1,6 +1,5 @@
 """One policy for any scene: trained on random layouts, with random dynamics."""
 
-import dataclasses
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +16,6 @@ from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.simulator import Dynamics, Simulator
 
 _REACHING_STEPS = 4000
-_SLACK_SECONDS = 0.4  # an episode lasts this much longer than its route takes at cruise speed
 
 
 class AnySceneTrainer(Trainer):
@@ -46,10 +44,6 @@ class AnySceneTrainer(Trainer):
         else:
             layout, value_map = self._pool[self._rng.integers(len(self._pool))]
         self.task.stopwatch.switch(caller)
-        cruising = value_map.cost(layout.start[None])[0] / layout.robot.profile.cruise_speed
-        layout = dataclasses.replace(
-            layout, duration=min(layout.duration, cruising + _SLACK_SECONDS)
-        )
         self.task.scenario, self.task.value_map = layout, value_map
         self.task.plant = Simulator(layout, random_dynamics(layout, arms, self._rng))
         return super()._next_starts(arms)

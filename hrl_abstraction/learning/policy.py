@@ -51,11 +51,13 @@ class Policy:
         layers: Each an (inputs, outputs) matrix and a bias. The last gives a term for each joint,
             then the gains, which all joints share.
         gained_inputs: (gains, joints) the observation that each gain multiplies for each joint.
+        folder: Where its file was read from.
     """
 
     card: PolicyCard
     layers: tuple[tuple[Floats, Floats], ...]
     gained_inputs: Ints
+    folder: Path = Path()
 
     def __call__(self, observations: Floats) -> Floats:
         is_sac, hidden = self.card.algo == "sac", observations
@@ -132,7 +134,8 @@ def load_policy(name: str | Path) -> Policy:
         arrays = safetensors.numpy.load_file(path)
         count = len(arrays) // 2
         layers = tuple((arrays[f"matrix{i}"], arrays[f"bias{i}"]) for i in range(count))
-        policy = Policy(PolicyCard.parse(fields, str(path)), layers, arrays["gained_inputs"])
+        card = PolicyCard.parse(fields, str(path))
+        policy = Policy(card, layers, arrays["gained_inputs"], path.parent)
         trial = policy(np.ones((1, len(policy.card.observation_names))))
         is_finite = all(np.isfinite(array).all() for array in arrays.values())
         if trial.shape != (1, len(policy.card.joint_names)) or not is_finite:

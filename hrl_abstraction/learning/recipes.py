@@ -17,6 +17,8 @@ from hrl_abstraction.learning.vec_env import ArmsVecEnv
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.robot import Robot
 
+_PLACE = ("position", "sin", "cos", "offset")  # an actor blind to these can only follow the map
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -32,6 +34,7 @@ class Recipe:
         contact_growth: Multiplies the charge for contact after each test that arrives but fails.
             At the paper's -1 a step, brushing through an obstacle pays better than going round.
         dwell: Seconds that episodes go on after the tested policy arrives; None for all of them.
+        slack: Seconds that episodes go on after the map's route could be done; None likewise.
         unseen: The parts of an observation that the tuned PPO's actor ignores.
         options: The rest of the SB3 learner's arguments.
     """
@@ -46,6 +49,7 @@ class Recipe:
     patience: float = math.inf
     contact_growth: float = 1.0
     dwell: float | None = None
+    slack: float | None = None
     unseen: tuple[str, ...] = ()
     weights: RewardWeights = field(default_factory=RewardWeights)
     options: dict[str, Any] = field(default_factory=dict)
@@ -70,7 +74,15 @@ def reaching_recipe(settings: TrainSettings, robot: Robot, restarts: int = 0) ->
             "n_epochs": 2,
             "gae_lambda": 0.7,
         }
-        return Recipe(20, 0.9, rollout=200, patience=30_000, contact_growth=1.5, options=options)
+        recipe = Recipe(20, 0.9, rollout=200, patience=30_000, contact_growth=1.5, options=options)
+        if settings.abstraction != "learned":
+            return recipe
+        # Few arms and short episodes give many maps. Contacts are the map's to avoid, and a
+        # policy that feared them would not try its routes.
+        weights = RewardWeights(contact=0.2)
+        return replace(
+            recipe, arms=10, slack=0.2, contact_growth=1.0, unseen=_PLACE, weights=weights
+        )
     options = {"learning_rate": 1e-3, "batch_size": 500, "n_epochs": 4, "gae_lambda": 0.9}
     calm = Recipe(
         arms=40,
@@ -123,7 +135,8 @@ def for_any_scene(recipe: Recipe) -> Recipe:
         patience=math.inf,
         contact_growth=1.0,
         dwell=None,
-        unseen=("position", "sin", "cos", "offset"),
+        slack=0.4,
+        unseen=_PLACE,
         weights=replace(recipe.weights, contact=3.0),
     )
 

@@ -11,6 +11,7 @@ import torch
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 
+from hrl_abstraction.abstraction.value_map import VALUE_MAP_FILE, ValueMap
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.envs.reach import ReachTask
 from hrl_abstraction.errors import InterruptError
@@ -18,7 +19,7 @@ from hrl_abstraction.interrupts import stop_requested
 from hrl_abstraction.learning import recipes
 from hrl_abstraction.learning.checkpoint import restore_learner, save_learner
 from hrl_abstraction.learning.networks import snapshot
-from hrl_abstraction.learning.policy import POLICY_FILE, card_for
+from hrl_abstraction.learning.policy import POLICY_FILE, Policy, card_for
 from hrl_abstraction.learning.progress import ROBUST_RADIANS, ROBUST_STARTS, Progress, Trial
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.learning.vec_env import ArmsVecEnv
@@ -57,6 +58,7 @@ class Trainer(BaseCallback):
         self._before_episode, self._one_arm = before_episode, one_arm
         self._card = card_for(task.scenario, settings)
         self._saved_at = time.monotonic()
+        self._kept_map: ValueMap | None = None
 
     def run(self, show_progress: bool = True) -> Progress:
         """Reach, then polish. Saves and returns early if `stop_requested` is set."""
@@ -97,10 +99,10 @@ class Trainer(BaseCallback):
         self._recipe = recipe
         self.task.discount, self.task.weights = recipe.discount, recipe.weights
         self._env = ArmsVecEnv(self.task, recipe.arms, self._next_starts)
-        seed = np.random.default_rng([self.settings.seed, len(self.progress.restarts)]).integers(
-            2**31
+        rng = np.random.default_rng([self.settings.seed, len(self.progress.restarts)])
+        self.model = recipes.make_learner(
+            self.settings, recipe, self._env, int(rng.integers(2**31))
         )
-        self.model = recipes.make_learner(self.settings, recipe, self._env, int(seed))
         self.task.stopwatch.switch(caller)
 
     def _restore(self) -> None:
@@ -142,7 +144,14 @@ class Trainer(BaseCallback):
 
     def _next_starts(self, arms: int) -> Floats:
         self._before_episode()
-        return self.task.scenario.moved_starts(arms, self._recipe.start_noise, self._rng)
+        scenario, value_map = self.task.scenario, self.task.value_map
+        if self._recipe.slack is not None and value_map:
+            cruising = value_map.cost(scenario.start[None])[0] / scenario.robot.profile.cruise_speed
+            self._limit_episodes(cruising + self._recipe.slack)
+        return scenario.moved_starts(arms, self._recipe.start_noise, self._rng)
+
+    def _limit_episodes(self, seconds: float) -> None:
+        self._env.step_limit = math.ceil(seconds / self.task.scenario.control_period)
 
     def _on_rollout_start(self) -> None:
         self.task.stopwatch.switch("inference")
@@ -194,8 +203,7 @@ class Trainer(BaseCallback):
         weights = self._recipe.weights
         self.task.weights = dataclasses.replace(weights, contact=growth * weights.contact)
         if self._recipe.dwell is not None and arrivals:
-            seconds = (arrivals[-1].time_to_target or 0.0) + self._recipe.dwell
-            self._env.step_limit = math.ceil(seconds / self.task.scenario.control_period)
+            self._limit_episodes((arrivals[-1].time_to_target or 0.0) + self._recipe.dwell)
 
     def _test(self) -> None:
         task, scenario, progress = self.task, self.task.scenario, self.progress
@@ -214,9 +222,16 @@ class Trainer(BaseCallback):
         task.stopwatch.switch("other")
         if progress.kept is None or self._rank(trial) >= self._rank(progress.trials[progress.kept]):
             progress.kept = len(progress.trials) - 1
-            policy.save(self.folder / POLICY_FILE)
+            self._keep(policy)
         self._show(trial)
         task.stopwatch.switch(caller)
+
+    def _keep(self, policy: Policy) -> None:
+        """Save it with the map it was tested on."""
+        if self.task.value_map and self.task.value_map is not self._kept_map:
+            self._kept_map = self.task.value_map
+            self._kept_map.save(self.folder / VALUE_MAP_FILE)
+        policy.save(self.folder / POLICY_FILE)
 
     def _rank(self, trial: Trial) -> tuple[bool, bool, float]:
         """Robust beats successful beats neither; among equals, the better motion wins."""
@@ -239,7 +254,7 @@ class Trainer(BaseCallback):
 
     def _save(self) -> None:
         if self.progress.kept is None:
-            snapshot(self.model, self._card).save(self.folder / POLICY_FILE)
+            self._keep(snapshot(self.model, self._card))
         self.task.stopwatch.total()
         self.progress.seconds_in = dict(self.task.stopwatch.seconds)
         save_learner(self.folder / CHECKPOINT, self.model, {"progress": self.progress.to_json()})

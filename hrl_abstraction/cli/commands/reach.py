@@ -15,7 +15,10 @@ def register(commands: options.Commands) -> None:
 
     train = options.add_command(commands, "train", "teach an arm to reach its target", _train)
     options.add_scenario(train)
-    _add_abstraction(train, ("joint-graph", "tip-grid"))
+    _add_abstraction(train, ("joint-graph", "tip-grid", "learned"))
+    train.add_argument(
+        "--map", metavar="RUN", help="begin with that run's learned map of the scene"
+    )
     guidances = ("none", "distance", "rs", "rhv", "rhd", "progress")
     _add_choice(train, "--guidance", guidances, "default: progress, or rhv on the tip grid")
     _add_choice(train, "--algo", ("ppo", "sac"), "default: ppo")

@@ -12,8 +12,9 @@ from hrl_abstraction.envs.reach import ReachTask
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome
+from hrl_abstraction.experiments.reach.learned_map import recalled_map
 from hrl_abstraction.experiments.run_folder import claim_run_folder
-from hrl_abstraction.learning.policy import Policy, find_policy, load_policy
+from hrl_abstraction.learning.policy import Policy, load_policy
 from hrl_abstraction.learning.progress import ROBUST_RADIANS, ROBUST_STARTS
 from hrl_abstraction.world.plant import Plant
 from hrl_abstraction.world.scenario import SAVED_SCENARIO, Scenario, load_scenario
@@ -23,7 +24,8 @@ from hrl_abstraction.world.trajectory import Trajectory, score
 
 def policy_and_scenario(run: str | Path, scenario: str | Path | None) -> tuple[Policy, Scenario]:
     """A saved policy, and a scenario that it fits: the one named, or else its run's own."""
-    policy, own = load_policy(run), find_policy(run).with_name(SAVED_SCENARIO)
+    policy = load_policy(run)
+    own = policy.folder / SAVED_SCENARIO
     if not scenario and not own.is_file():
         raise InputError(f"{run}: this policy has no scenario of its own; name one with --scenario")
     loaded = load_scenario(scenario or own)
@@ -36,6 +38,8 @@ def map_for(policy: Policy, scenario: Scenario) -> ValueMap | None:
     card = policy.card
     if card.guidance != "progress" or card.abstraction is None:
         return None
+    if card.abstraction == "learned":
+        return recalled_map(policy.folder, scenario)
     return plan(scenario, card.abstraction, card.cell_size)
 
 

@@ -49,8 +49,8 @@ def run_survey(
     The follower's gain is chosen afterwards: the one with the most successes over all dynamics.
     """
     policy, like = policy_and_scenario(run, scenario_name)
-    if policy.card.guidance != "progress":
-        raise InputError(f"{run}: --random-layouts needs a policy trained with progress guidance")
+    if (policy.card.guidance, policy.card.abstraction) != ("progress", "joint-graph"):
+        raise InputError(f"{run}: --random-layouts needs a policy that follows the joint graph")
     controllers: list[Controller] = [policy, *(Follower(like.robot, gain) for gain in GAINS)]
     changes, began = _changes(like), time.perf_counter()
     recorded = {

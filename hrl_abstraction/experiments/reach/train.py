@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from hrl_abstraction.abstraction.catalogue import plan
-from hrl_abstraction.abstraction.value_map import VALUE_MAP_FILE
+from hrl_abstraction.abstraction.learned.explorer import Explorer
 from hrl_abstraction.envs.reach import ReachTask
 from hrl_abstraction.errors import HrlError
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome, plots
+from hrl_abstraction.experiments.reach.free_space import free_space_blocks
+from hrl_abstraction.experiments.reach.learned_map import training_explorer
 from hrl_abstraction.experiments.run_folder import (
     SETTINGS,
     SUMMARY,
@@ -45,12 +47,15 @@ def run_training(
     """Train in this process. Returns the run folder and its summary; `draws` adds a report."""
     settings = settings.resolved(scenario.robot)
     assert settings.guidance is not None
-    stopwatch = Stopwatch("planning")
-    value_map = settings.abstraction and plan(scenario, settings.abstraction, settings.cell_size)
+    stopwatch, value_map, explorer = Stopwatch("planning"), None, None
+    if settings.abstraction == "learned":
+        explorer = training_explorer(scenario, settings, out if resume else None)
+    elif settings.abstraction:
+        value_map = plan(scenario, settings.abstraction, settings.cell_size)
     stopwatch.switch("start-up")
     task = ReachTask(scenario, Simulator(scenario), settings.guidance, value_map)
     task.stopwatch = stopwatch
-    return train_task(task, settings, out, resume, quiet, draws=draws)
+    return train_task(task, settings, out, resume, quiet, draws=draws, explorer=explorer)
 
 
 def train_task(
@@ -62,6 +67,7 @@ def train_task(
     before_episode: Callable[[], None] = lambda: None,
     one_arm: bool = False,
     draws: bool = True,
+    explorer: Explorer | None = None,
 ) -> tuple[Path, dict[str, Any]]:
     """Train on any plant, with resolved settings. Ctrl-C saves, and then raises an HrlError."""
     recorded = settings.model_dump() | outcome.scenario_settings(task.scenario)
@@ -69,24 +75,32 @@ def train_task(
     with deferred_interrupts(), claim_run_folder(out, name, recorded, resume, budgets) as folder:
         # torch takes seconds to import, so bad input is refused first.
         from hrl_abstraction.learning.any_scene import AnySceneTrainer
+        from hrl_abstraction.learning.mapping import MappingTrainer
         from hrl_abstraction.learning.trainer import Trainer
 
         (folder / SUMMARY).unlink(missing_ok=True)  # a run that goes on is no longer finished
         task.scenario.save(folder)
+        trainer: Trainer
         if settings.random_layouts:
-            progress = AnySceneTrainer(task, settings, folder).run(not quiet)
+            trainer = AnySceneTrainer(task, settings, folder)
+        elif explorer:
+            trainer = MappingTrainer(task, settings, folder, before_episode, one_arm, explorer)
         else:
-            progress = Trainer(task, settings, folder, before_episode, one_arm).run(not quiet)
+            trainer = Trainer(task, settings, folder, before_episode, one_arm)
+        progress = trainer.run(not quiet)
         task.scenario.save(folder)
-        if task.value_map:
-            task.value_map.save(folder / VALUE_MAP_FILE)
         if stop_requested.is_set():
             raise HrlError(f"stopped and saved at step {progress.steps:,}; {folder} can be resumed")
-        return folder, _conclude(task, settings, progress, folder, draws)
+        return folder, _conclude(task, settings, progress, folder, draws, explorer)
 
 
 def _conclude(
-    task: ReachTask, settings: TrainSettings, progress: Progress, folder: Path, draws: bool
+    task: ReachTask,
+    settings: TrainSettings,
+    progress: Progress,
+    folder: Path,
+    draws: bool,
+    explorer: Explorer | None,
 ) -> dict[str, Any]:
     scenario, first = task.scenario, progress.first_success
     task.stopwatch.switch("tests")
@@ -97,6 +111,7 @@ def _conclude(
         "steps_to_success": first and first.steps,
         "seconds_to_success": first and first.seconds,
         "success_rate": None if moved is None else moved / ROBUST_STARTS,
+        "regions": explorer and explorer.regions,
         "seconds": task.stopwatch.total(),
         "seconds_in": dict(task.stopwatch.seconds),
         "curve": [[trial.steps, trial.mean_error, trial.success] for trial in progress.trials],
@@ -109,6 +124,7 @@ def _conclude(
         *outcome.summary_blocks(summary),
         *outcome.motion_blocks(scenario, {"policy": trajectory}),
         *outcome.value_map_blocks(scenario, task.value_map),
+        *(free_space_blocks(scenario, explorer, trajectory.positions) if explorer else ()),
         report.heading("Learning"),
         report.picture(plots.learning_figure(progress), curve),
         report.heading("Settings"),

@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from hrl_abstraction.abstraction.joint_graph import JointGraph
-from hrl_abstraction.abstraction.route import length
+from hrl_abstraction.abstraction.paths import length
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.collision import Collider

@@ -1,0 +1,1 @@
+"""An abstraction learned from an arm's experience. Nothing here may import `world`."""

@@ -1,0 +1,143 @@
+"""Solve the graph of boxes for the cheapest way to the target that experience leaves open."""
+
+from collections.abc import Callable
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from hrl_abstraction.abstraction.box_graph import BoxGraph
+from hrl_abstraction.abstraction.learned.boxes import refined_partition
+from hrl_abstraction.abstraction.learned.experience import Belief, Experience, JointSpace
+from hrl_abstraction.abstraction.learned.tip_model import TipModel
+from hrl_abstraction.abstraction.paths import costs_along, resample
+from hrl_abstraction.abstraction.route_map import OFF_ROUTE, SPACING, route_map
+from hrl_abstraction.abstraction.value_map import SmoothValueMap
+from hrl_abstraction.arrays import Bools, Floats
+
+MAX_JOINTS = 7  # the tip model has 3 ** joints weights
+_GOAL_DWELL = 0.5  # the last pose counts as this many radians of path, as the arm stays there
+_MISS = 4.0  # cost of ending a whole tolerance from the target
+_KNOT_SPACING = 0.15  # rad
+_TRIES = 10  # places for each knot, in a round of tightening
+_THREADS = ThreadpoolController()
+
+
+class Explorer:
+    """Hears where the arms go, and maps the way to a target. It is told nothing else."""
+
+    def __init__(self, space: JointSpace, experience: Experience) -> None:
+        self.space, self._experience = space, experience
+        self.steps = int(experience.steps.max(initial=0))
+        self._news: list[tuple[Floats, Floats, Bools]] = []
+        self._model: TipModel | None = None
+        self._goals: dict[bytes, Floats] = {}
+
+    def hear(self, poses: Floats, tips: Floats, contacts: Bools) -> None:
+        """Take in one step of any number of arms."""
+        self._news.append((poses, tips, contacts))
+        self.steps += len(poses)
+
+    @property
+    def experience(self) -> Experience:
+        if self._news:
+            poses, tips, contacts = map(np.concatenate, zip(*self._news, strict=True))
+            steps = np.arange(self.steps - len(poses), self.steps) + 1
+            news, self._news = Experience(poses, tips, contacts, steps), []
+            self._experience = self._experience.with_news(news, self.space)
+        return self._experience
+
+    @property
+    def regions(self) -> int:
+        """How many boxes the partition has now."""
+        return len(refined_partition(self.space, self.experience)[0])
+
+    def solve(self, start: Floats, target: Floats, tolerance: float) -> SmoothValueMap:
+        """The value map. There always is a route, though it may lead through likely contacts."""
+        space, belief = self.space, Belief(self.space, self.experience)
+        with _THREADS.limit(limits=1):  # a threaded solver rounds differently for each count
+            model = self._tip_model(tolerance)
+            goals = self._goal_poses(model, target, tolerance)
+
+        def goal_costs(poses: Floats) -> Floats:
+            misses = np.linalg.norm(model(poses) - target, axis=1) / tolerance
+            return _MISS * misses**2 + _GOAL_DWELL * belief.rates(poses)
+
+        partition, contact_shares = refined_partition(space, self.experience)
+        centres, graph = partition.centres, BoxGraph(partition, unit=space.radian)
+        graph.rates = np.maximum(belief.rates(centres), belief.BLOCKED_COST * contact_shares)
+        costs, goal_boxes = goal_costs(goals), partition.locate(goals)
+        exit_costs = np.full(len(partition), np.inf)
+        np.minimum.at(exit_costs, goal_boxes, costs - costs.min())
+        boxes = graph.ways_out(exit_costs).path(int(partition.locate(start[None])[0]))
+        goal = goals[np.where(goal_boxes == boxes[-1], costs, np.inf).argmin()]
+
+        def near_goals(poses: Floats) -> tuple[Floats, Floats]:
+            poses = np.vstack([poses[:1], model.reach_for(target, poses[1:], rounds=2)])
+            return poses, goal_costs(poses)
+
+        route = _tighten(np.vstack([start, centres[boxes[1:-1]], goal]), belief, near_goals)
+        route_costs = costs_along(route, space.radian, belief.rates(route))
+        exit_costs += 0.5  # other goal poses are only for arms that are far off the route
+        np.minimum.at(exit_costs, partition.locate(route), route_costs / OFF_ROUTE)
+        room, tree = belief.gaps(route) / belief.MARGIN, graph.ways_out(exit_costs)
+        return route_map(space.names, space.radian, route, route_costs, room, centres, tree)
+
+    def _tip_model(self, tolerance: float) -> TipModel:
+        """Fitted anew only if it failed to foresee the latest samples."""
+        poses, tips = self.experience.poses, self.experience.tips
+        latest = slice(-100, None)
+        if (
+            self._model is None
+            or (np.abs(self._model(poses[latest]) - tips[latest]) > tolerance / 100).any()
+        ):
+            self._model, self._goals = TipModel.fit(self.space, poses, tips), {}
+        return self._model
+
+    def _goal_poses(self, model: TipModel, target: Floats, tolerance: float) -> Floats:
+        """Poses that the model puts on the target, or elsewhere within tolerance."""
+        if target.tobytes() not in self._goals:
+            rng, joints = np.random.default_rng(0), len(self.space.names)
+            guesses = rng.uniform(self.space.lower, self.space.upper, (30 * joints**2, joints))
+            offsets = rng.uniform(-0.5, 0.5, (len(guesses), len(target))) * tolerance
+            offsets[::2] = 0
+            self._goals = {target.tobytes(): model.reach_for(target + offsets, guesses)}
+        return self._goals[target.tobytes()]
+
+
+def _tighten(
+    path: Floats, belief: Belief, near_goals: Callable[[Floats], tuple[Floats, Floats]]
+) -> Floats:
+    """Try a few places for every knot, keep the cheapest chain of them, and try again closer."""
+    space, rng = belief.space, np.random.default_rng(0)
+    for spread in np.geomspace(0.25, 0.03, 10):
+        knots = resample(path, space.radian, _KNOT_SPACING)
+        # A move is shared with the knots beside it, as a lone one would only add a kink.
+        bends = rng.normal(0, spread, (len(knots) // 4 + 2, _TRIES * len(space.names)))
+        along = np.linspace(0, len(bends) - 1, len(knots))[:, None]
+        moves = np.maximum(1 - np.abs(along - np.arange(len(bends))), 0) @ bends
+        places = knots[:, None] + moves.reshape(len(knots), _TRIES, -1) * space.radian
+        places[:, 0], places[1:-1, 1], places[0] = knots, (knots[:-2] + knots[2:]) / 2, knots[0]
+        places[-1], end_costs = near_goals(places[-1])
+        path = _cheapest_chain(places, belief, end_costs)
+    route = resample(path, space.radian, SPACING)
+    for _ in range(6):
+        route[1:-1] = (route[:-2] + route[1:-1] + route[2:]) / 3
+    return resample(route, space.radian, SPACING)
+
+
+def _cheapest_chain(places: Floats, belief: Belief, end_costs: Floats) -> Floats:
+    """One of the (knots, tries, joints) places for each knot, by dynamic programming."""
+    rates = belief.rates(places.reshape(-1, places.shape[2])).reshape(places.shape[:2])
+    moves = (places[1:, None] - places[:-1, :, None]) / belief.space.radian
+    lengths = np.linalg.norm(moves, axis=3)
+    # A long step could hop a thin wall unseen.
+    lengths += 10 * np.square(np.maximum(lengths - 1.5 * _KNOT_SPACING, 0))
+    steps = lengths * (rates[1:, None] + rates[:-1, :, None]) / 2
+    costs, choices = end_costs, []
+    for step in steps[::-1]:
+        choices.append((step + costs).argmin(axis=1))
+        costs = (step + costs).min(axis=1)
+    chain = [0]
+    for choice in reversed(choices):
+        chain.append(choice[chain[-1]])
+    return places[np.arange(len(places)), chain]

@@ -1,0 +1,67 @@
+"""Where the tip is at any pose, fitted to where it was seen."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import linalg
+
+from hrl_abstraction.abstraction.learned.experience import JointSpace
+from hrl_abstraction.arrays import Floats
+
+_SAMPLES_PER_WEIGHT = 3
+_PROBE = 1e-4  # rad, for finite differences
+
+
+@dataclass(frozen=True, eq=False)
+class TipModel:
+    """A sum over every product of 1, sin q and cos q, with one factor per joint.
+
+    Any chain of hinges has this form, whatever its links, and sliders do with 1, q and q squared.
+    So a fit to a few hundred poses also holds far from them, and finds goals yet unvisited.
+
+    Attributes:
+        weights: (3 ** joints, axes).
+    """
+
+    space: JointSpace
+    weights: Floats
+
+    @classmethod
+    def fit(cls, space: JointSpace, poses: Floats, tips: Floats) -> Self:
+        """Least squares, with the smallest weights among those that fit equally well."""
+        every = max(1, len(poses) // (100 + _SAMPLES_PER_WEIGHT * 3 ** len(space.names)))
+        features = _features(space, poses[::every])
+        return cls(space, linalg.lstsq(features, tips[::every], 1e-12, lapack_driver="gelsy")[0])
+
+    def __call__(self, poses: Floats) -> Floats:
+        return _features(self.space, poses) @ self.weights
+
+    def reach_for(self, targets: Floats, guesses: Floats, rounds: int = 15) -> Floats:
+        """Move each of the (n, joints) guesses until its tip is at its target, if it can be."""
+        space, poses = self.space, guesses
+        inset = 0.1 * space.radian
+        for _ in range(rounds):
+            tips = self(poses)
+            slopes = np.stack(
+                [self(poses + move) - tips for move in np.diag(_PROBE * space.radian)], 2
+            )
+            gram = slopes @ slopes.mT
+            damping = 1e-3 * np.trace(gram, axis1=1, axis2=2)[:, None, None] + 1e-30
+            pulls = np.linalg.solve(
+                gram + damping * np.eye(tips.shape[1]), (targets - tips)[..., None]
+            )
+            moves = _PROBE * (slopes.mT @ pulls)[..., 0]
+            moves /= np.maximum(np.linalg.norm(moves, axis=1, keepdims=True) / 0.6, 1.0)
+            poses = np.clip(poses + moves * space.radian, space.lower + inset, space.upper - inset)
+        return poses
+
+
+def _features(space: JointSpace, poses: Floats) -> Floats:
+    features = np.ones((len(poses), 1))
+    for q, radian in zip(poses.T / space.radian[:, None], space.radian, strict=True):
+        factors = np.column_stack([q**0, *((np.sin(q), np.cos(q)) if radian == 1 else (q, q**2))])
+        features = (features[:, :, None] * factors[:, None]).reshape(
+            len(poses), 3 * features.shape[1]
+        )
+    return features

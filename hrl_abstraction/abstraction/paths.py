@@ -1,0 +1,64 @@
+"""Cheapest paths through a graph, and paths through joint space."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from hrl_abstraction.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class PathTree:
+    """Every node's cheapest way out: its cost, and its next node (negative at an exit)."""
+
+    costs: Floats
+    successors: Ints
+
+    def path(self, node: int) -> Ints:
+        """The nodes from this one to its exit."""
+        nodes = [node]
+        while self.successors[nodes[-1]] >= 0:
+            nodes.append(int(self.successors[nodes[-1]]))
+        return np.array(nodes)
+
+
+def ways_out(edges: Ints, edge_costs: Floats, exit_costs: Floats) -> PathTree:
+    """Solve a graph whose paths may end wherever `exit_costs` is finite.
+
+    Args:
+        edges: (edges, 2) nodes, sorted by the first. Each leads both ways.
+    """
+    outside = len(exit_costs)  # one more node, beyond every exit
+    exits, usable = np.flatnonzero(np.isfinite(exit_costs)), np.isfinite(edge_costs)
+    # Being sorted, the edges already are the rows of a sparse matrix.
+    rows = np.append(edges[usable, 0], np.full(len(exits), outside))
+    graph = sparse.csr_array(
+        (
+            np.append(edge_costs[usable], exit_costs[exits]) + 1e-12,
+            np.append(edges[usable, 1], exits).astype(np.int32),
+            np.searchsorted(rows, np.arange(outside + 2)).astype(np.int32),
+        ),
+        (outside + 1, outside + 1),
+    )
+    costs, nexts = csgraph.dijkstra(graph, False, outside, return_predecessors=True)
+    return PathTree(costs[:-1], np.where(nexts == outside, -1, nexts)[:-1])
+
+
+def length(path: Floats, radian: Floats) -> float:
+    """A path's length in radians."""
+    return float(np.linalg.norm(np.diff(path, axis=0) / radian, axis=1).sum())
+
+
+def resample(path: Floats, radian: Floats, spacing: float) -> Floats:
+    """At least three poses, evenly spread along a path and at most `spacing` radians apart."""
+    along = np.append(0.0, np.linalg.norm(np.diff(path, axis=0) / radian, axis=1).cumsum())
+    wanted = np.linspace(0.0, along[-1], max(3, 2 + int(along[-1] / spacing)))
+    return np.column_stack([np.interp(wanted, along, joint) for joint in path.T])
+
+
+def costs_along(path: Floats, radian: Floats, rates: Floats) -> Floats:
+    """What remains from each evenly spaced pose to the end, given the cost per radian at each."""
+    step_costs = length(path, radian) / (len(path) - 1) * (rates[:-1] + rates[1:]) / 2
+    return np.append(step_costs[::-1].cumsum()[::-1], 0.0)

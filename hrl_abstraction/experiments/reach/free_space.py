@@ -1,0 +1,74 @@
+"""Pictures of a learned abstraction: its free space beside the true one, and how it grew."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+
+from hrl_abstraction.abstraction.learned.boxes import refined_partition
+from hrl_abstraction.abstraction.learned.experience import Belief
+from hrl_abstraction.abstraction.learned.explorer import Explorer
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.experiments import report
+from hrl_abstraction.world.scenario import Scenario
+
+_PIXELS = 90
+_SHARES = (0.1, 0.4, 1.0)  # of the steps, at which the map is shown
+_NEAR = 0.3  # rad from the slice, within which samples are drawn
+_BLOCKED = LinearSegmentedColormap.from_list("blocked", ["white", "#d9534f"])
+_CAPTION = (
+    "Slices of joint space through the middle of the final motion, which is the black line. Red "
+    "is blocked, or believed to be; white is free, or untried and so presumed free. Dots are "
+    "poses near the slice that were visited, blue if freely and dark red if in contact. Grey "
+    "lines are the boxes. The true free space is drawn for you; the learner never saw it."
+)
+
+
+def free_space_blocks(scenario: Scenario, explorer: Explorer, path: Floats) -> list[report.Block]:
+    """A row for each of two slices, along the joints that the (n, joints) path moves most."""
+    space = explorer.space
+    if len(space.names) < 2:
+        return []
+    first, *others = np.argsort(-np.ptp(path, axis=0) / space.radian)[:3]
+    travelled = np.linalg.norm(np.diff(path, axis=0), axis=1).cumsum()
+    middle = path[np.searchsorted(travelled, travelled[-1] / 2)]
+    figure = Figure(figsize=(11, 0.4 + 2.6 * len(others)), layout="constrained")
+    rows = figure.subplots(len(others), len(_SHARES) + 1, sharex=True, sharey="row", squeeze=False)
+    for panels, second in zip(rows, others, strict=True):
+        joints = [int(first), int(second)]
+        lines = np.linspace(space.lower[joints], space.upper[joints], _PIXELS).T
+        poses = np.tile(middle, (_PIXELS**2, 1))
+        poses[:, joints] = np.stack(np.meshgrid(*lines), axis=-1).reshape(-1, 2)
+        shades = [scenario.collider.clearance(poses) <= 0]
+        for axes, share in zip(panels, _SHARES, strict=False):
+            steps = round(share * explorer.steps)
+            belief = Belief(space, explorer.experience.until(steps))
+            shades.insert(-1, belief.risks(poses, belief.gaps(poses)))
+            boxes = _draw_knowledge(axes, belief, middle, joints)
+            axes.set_title(f"{steps:,} steps, {boxes:,} boxes", fontsize="medium")
+        panels[-1].set_title("true", fontsize="medium")
+        for axes, shade in zip(panels, shades, strict=True):
+            image = shade.reshape(_PIXELS, _PIXELS)
+            axes.pcolormesh(*lines, image, cmap=_BLOCKED, vmin=0, vmax=1, zorder=0)
+        for axes in panels[-2:]:
+            axes.plot(*path[:, joints].T, "k", markevery=[-1], marker="*", markersize=10)
+        panels[0].set_ylabel(space.names[second], parse_math=False)
+    for axes in rows[-1]:
+        axes.set_xlabel(space.names[first], parse_math=False)
+    return [report.heading("Learned free space"), report.picture(figure, _CAPTION)]
+
+
+def _draw_knowledge(axes: Axes, belief: Belief, middle: Floats, joints: list[int]) -> int:
+    """The boxes that the slice cuts and the samples near it. Returns the number of all boxes."""
+    space, experience = belief.space, belief.experience
+    hidden = np.setdiff1d(np.arange(len(middle)), joints)
+    boxes = refined_partition(space, experience)[0].boxes
+    is_cut = ((boxes[:, 0] <= middle) & (middle < boxes[:, 1]))[:, hidden].all(axis=1)
+    outlines = boxes[is_cut][:, [[0, 0], [1, 0], [1, 1], [0, 1]], joints]
+    axes.add_collection(PolyCollection(list(outlines), fc="none", ec="#aaa", linewidth=0.4))
+    is_near = (np.abs(experience.poses - middle) / space.radian < _NEAR)[:, hidden].all(axis=1)
+    for touched, colour in ((False, "#4a90d9"), (True, "#7a1210")):
+        samples = experience.poses[is_near & (experience.contacts == touched)]
+        axes.plot(*samples[:, joints].T, ".", color=colour, markersize=1.5)
+    return len(boxes)
