@@ -5,7 +5,6 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from hrl_abstraction.abstraction.partition import Partition
-from hrl_abstraction.abstraction.paths import PathTree, ways_out
 from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.arrays import Bools, Floats, Ints
 
@@ -13,10 +12,9 @@ from hrl_abstraction.arrays import Bools, Floats, Ints
 class BoxGraph:
     """An edge leads from each box to each neighbour, and is presumed open until moves fail.
 
-    An edge costs its length times its boxes' `rates`, plus `failure_cost` times the odds that a move along it fails.
+    An edge costs its length, plus `failure_cost` times the odds that a move along it fails.
 
     Attributes:
-        rates: (boxes,) the cost of a unit of length in each; 1 unless the caller knows better.
         edges: (edges, 2) source and target, sorted.
         arrivals: (edges,) how many moves along each ended in its target.
         failures: (edges,) how many did not.
@@ -30,7 +28,6 @@ class BoxGraph:
         unit: Floats | float = 1.0,
     ) -> None:
         self.partition = partition
-        self.rates: Floats = np.ones(len(partition))
         self.edges = partition.neighbours()
         self.arrivals = np.zeros(len(self.edges), dtype=int)
         self.failures = np.zeros(len(self.edges), dtype=int)
@@ -61,17 +58,11 @@ class BoxGraph:
 
     def edge_costs(self) -> Floats:
         """(edges,) what each costs now."""
-        crossing = self._lengths * self.rates[self.edges].mean(axis=1)
-        return crossing + self._failure_cost * self.failures / (self.arrivals + 1)
+        return self._lengths + self._failure_cost * self.failures / (self.arrivals + 1)
 
     def costs_to(self, goals: Ints) -> Floats:
         """(goals, boxes) the cost of the cheapest path from each box to each goal box."""
         return csgraph.dijkstra(self._reversed(), indices=goals)
-
-    def ways_out(self, exit_costs: Floats) -> PathTree:
-        """Each box's cheapest path to any whose exit cost is finite, for edges alike both ways."""
-        rising = self.edges[:, 0] < self.edges[:, 1]
-        return ways_out(self.edges[rising], self.edge_costs()[rising], exit_costs)
 
     def route(self, start: int, goal: int) -> list[int]:
         """The boxes on the cheapest path, with both ends."""

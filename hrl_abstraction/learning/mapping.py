@@ -13,6 +13,8 @@ from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.learning.trainer import Trainer
 
 _NEWS_SHARE = 0.03  # of all steps so far, before a new map is worth solving
+_CAUGHT_SHARE = 0.8
+_STEPS_WHILE_CAUGHT = 5  # arms that slide along an obstacle trace its outline
 
 
 class MappingTrainer(Trainer):
@@ -48,6 +50,14 @@ class MappingTrainer(Trainer):
         elif task.on_step:  # polishing keeps the map that led there
             task.on_step, task.value_map = None, load_value_map(self.folder / VALUE_MAP_FILE)
         return super()._next_starts(arms)
+
+    def _on_step(self) -> bool:
+        """Once nearly all arms are caught on something, a new map is of more use than more steps."""
+        are_caught = self.task.on_step and self.task.state.contacts.mean() >= _CAUGHT_SHARE
+        if are_caught and self.task.steps_taken:
+            limit = self.task.steps_taken + _STEPS_WHILE_CAUGHT
+            self._env.step_limit = min(self._env.step_limit, limit)
+        return super()._on_step()
 
     def _save(self) -> None:
         self._explorer.experience.save(self.folder / EXPERIENCE_FILE)

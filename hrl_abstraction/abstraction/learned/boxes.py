@@ -4,7 +4,6 @@ import numpy as np
 
 from hrl_abstraction.abstraction.learned.experience import Experience, JointSpace
 from hrl_abstraction.abstraction.partition import Cut, Partition
-from hrl_abstraction.arrays import Floats
 
 MAX_BOXES = 4000
 _STARTING_BOXES = 512
@@ -12,8 +11,8 @@ _BLOCKED_SIDE = 0.5  # rad; a larger box is not given up for contacts in one par
 _MIXED_SIDE = 0.25  # rad; a box with both outcomes is halved until it is no larger
 
 
-def refined_partition(space: JointSpace, experience: Experience) -> tuple[Partition, Floats]:
-    """The boxes, and the share of each one's samples that are contacts."""
+def refined_partition(space: JointSpace, experience: Experience) -> Partition:
+    """Halve boxes across their longest side until each is free, untried, blocked or small."""
     partition = Partition.whole(np.array([space.lower, space.upper]))
     poses, contacts = experience.poses, experience.contacts
     homes = np.zeros(len(poses), dtype=int)
@@ -26,7 +25,7 @@ def refined_partition(space: JointSpace, experience: Experience) -> tuple[Partit
         boxes = boxes[np.argsort(-np.minimum(touched, visits - touched)[boxes], kind="stable")]
         boxes = boxes[: MAX_BOXES - count]
         if not len(boxes):
-            return partition, touched / np.maximum(visits, 1)
+            return partition
         axes = sides.argmax(axis=1)
         middles = partition.centres[np.arange(count), axes]
         upper_halves = np.arange(count)

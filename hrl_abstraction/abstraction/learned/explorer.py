@@ -6,17 +6,19 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from hrl_abstraction.abstraction.box_graph import BoxGraph
+from hrl_abstraction.abstraction.learned.belief import MARGIN, Belief
 from hrl_abstraction.abstraction.learned.boxes import refined_partition
-from hrl_abstraction.abstraction.learned.experience import Belief, Experience, JointSpace
+from hrl_abstraction.abstraction.learned.experience import Experience, JointSpace
 from hrl_abstraction.abstraction.learned.tip_model import TipModel
-from hrl_abstraction.abstraction.paths import costs_along, resample
+from hrl_abstraction.abstraction.paths import costs_along, resample, ways_out
 from hrl_abstraction.abstraction.route_map import OFF_ROUTE, SPACING, route_map
 from hrl_abstraction.abstraction.value_map import SmoothValueMap
-from hrl_abstraction.arrays import Bools, Floats
+from hrl_abstraction.arrays import Bools, Floats, Ints
 
 MAX_JOINTS = 7  # the tip model has 3 ** joints weights
 _GOAL_DWELL = 0.5  # the last pose counts as this many radians of path, as the arm stays there
 _MISS = 4.0  # cost of ending a whole tolerance from the target
+_TOP_RATE = 3.0
 _KNOT_SPACING = 0.15  # rad
 _TRIES = 10  # places for each knot, in a round of tightening
 _THREADS = ThreadpoolController()
@@ -42,14 +44,14 @@ class Explorer:
         if self._news:
             poses, tips, contacts = map(np.concatenate, zip(*self._news, strict=True))
             steps = np.arange(self.steps - len(poses), self.steps) + 1
-            news, self._news = Experience(poses, tips, contacts, steps), []
+            news, self._news = Experience(poses, tips, contacts, np.ones_like(steps), steps), []
             self._experience = self._experience.with_news(news, self.space)
         return self._experience
 
     @property
     def regions(self) -> int:
         """How many boxes the partition has now."""
-        return len(refined_partition(self.space, self.experience)[0])
+        return len(refined_partition(self.space, self.experience))
 
     def solve(self, start: Floats, target: Floats, tolerance: float) -> SmoothValueMap:
         """The value map. There always is a route, though it may lead through likely contacts."""
@@ -62,13 +64,16 @@ class Explorer:
             misses = np.linalg.norm(model(poses) - target, axis=1) / tolerance
             return _MISS * misses**2 + _GOAL_DWELL * belief.rates(poses)
 
-        partition, contact_shares = refined_partition(space, self.experience)
+        partition = refined_partition(space, self.experience)
         centres, graph = partition.centres, BoxGraph(partition, unit=space.radian)
-        graph.rates = np.maximum(belief.rates(centres), belief.BLOCKED_COST * contact_shares)
+        rising = graph.edges[:, 0] < graph.edges[:, 1]
+        edges, lengths = graph.edges[rising], graph.edge_costs()[rising]
+        edge_costs = lengths * belief.rates(centres)[edges].mean(axis=1)
         costs, goal_boxes = goal_costs(goals), partition.locate(goals)
         exit_costs = np.full(len(partition), np.inf)
         np.minimum.at(exit_costs, goal_boxes, costs - costs.min())
-        boxes = graph.ways_out(exit_costs).path(int(partition.locate(start[None])[0]))
+        home = int(partition.locate(start[None])[0])
+        boxes = _best_path(home, centres, edges, lengths, edge_costs, exit_costs, belief)
         goal = goals[np.where(goal_boxes == boxes[-1], costs, np.inf).argmin()]
 
         def near_goals(poses: Floats) -> tuple[Floats, Floats]:
@@ -76,10 +81,12 @@ class Explorer:
             return poses, goal_costs(poses)
 
         route = _tighten(np.vstack([start, centres[boxes[1:-1]], goal]), belief, near_goals)
-        route_costs = costs_along(route, space.radian, belief.rates(route))
+        # The choice is made, and guidance that tried to say how doubtful it is would be spiky.
+        route_costs = costs_along(route, space.radian, np.minimum(belief.rates(route), _TOP_RATE))
         exit_costs += 0.5  # other goal poses are only for arms that are far off the route
         np.minimum.at(exit_costs, partition.locate(route), route_costs / OFF_ROUTE)
-        room, tree = belief.gaps(route) / belief.MARGIN, graph.ways_out(exit_costs)
+        tree = ways_out(edges, np.minimum(edge_costs, 2 * _TOP_RATE * lengths), exit_costs)
+        room = np.minimum(belief.gaps(route) / MARGIN, 1.0)
         return route_map(space.names, space.radian, route, route_costs, room, centres, tree)
 
     def _tip_model(self, tolerance: float) -> TipModel:
@@ -102,6 +109,30 @@ class Explorer:
             offsets[::2] = 0
             self._goals = {target.tobytes(): model.reach_for(target + offsets, guesses)}
         return self._goals[target.tobytes()]
+
+
+def _best_path(
+    home: int,
+    centres: Floats,
+    edges: Ints,
+    lengths: Floats,
+    edge_costs: Floats,
+    exit_costs: Floats,
+    belief: Belief,
+) -> Ints:
+    """Boxes from home to an exit. A wall may lie between two centres, so edges in use are measured."""
+    is_measured, shares = np.zeros(len(edges), bool), np.linspace(0.1, 0.9, 5)[:, None]
+    for _ in range(40):
+        boxes = ways_out(edges, edge_costs, exit_costs).path(home)
+        is_on_path = np.isin(edges, boxes)
+        if is_measured[is_on_path.all(axis=1)].all():
+            break
+        chosen = np.flatnonzero(is_on_path.any(axis=1) & ~is_measured)
+        first, second = centres[edges[chosen].T]
+        poses = first[:, None] + shares * (second - first)[:, None]
+        rates = belief.rates(poses.reshape(-1, centres.shape[1])).reshape(poses.shape[:2])
+        edge_costs[chosen], is_measured[chosen] = lengths[chosen] * rates.mean(axis=1), True
+    return boxes
 
 
 def _tighten(

@@ -6,8 +6,8 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
+from hrl_abstraction.abstraction.learned.belief import Belief
 from hrl_abstraction.abstraction.learned.boxes import refined_partition
-from hrl_abstraction.abstraction.learned.experience import Belief
 from hrl_abstraction.abstraction.learned.explorer import Explorer
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.experiments import report
@@ -44,7 +44,7 @@ def free_space_blocks(scenario: Scenario, explorer: Explorer, path: Floats) -> l
         for axes, share in zip(panels, _SHARES, strict=False):
             steps = round(share * explorer.steps)
             belief = Belief(space, explorer.experience.until(steps))
-            shades.insert(-1, belief.risks(poses, belief.gaps(poses)))
+            shades.insert(-1, belief.risks(poses))
             boxes = _draw_knowledge(axes, belief, middle, joints)
             axes.set_title(f"{steps:,} steps, {boxes:,} boxes", fontsize="medium")
         panels[-1].set_title("true", fontsize="medium")
@@ -63,7 +63,7 @@ def _draw_knowledge(axes: Axes, belief: Belief, middle: Floats, joints: list[int
     """The boxes that the slice cuts and the samples near it. Returns the number of all boxes."""
     space, experience = belief.space, belief.experience
     hidden = np.setdiff1d(np.arange(len(middle)), joints)
-    boxes = refined_partition(space, experience)[0].boxes
+    boxes = refined_partition(space, experience).boxes
     is_cut = ((boxes[:, 0] <= middle) & (middle < boxes[:, 1]))[:, hidden].all(axis=1)
     outlines = boxes[is_cut][:, [[0, 0], [1, 0], [1, 1], [0, 1]], joints]
     axes.add_collection(PolyCollection(list(outlines), fc="none", ec="#aaa", linewidth=0.4))
