@@ -1,6 +1,6 @@
 <!-- A policy, the follower and the optimiser, in turn on one bridge: in lock-step if it is simulated. -->
 <launch>
-  <arg name="scenario" default="reacher3_trap01" description="A shipped name or a path"/>
+  <arg name="scenario" default="" description="A shipped name or a path; by default the run's own, the hardware profile's, or reacher3_trap01"/>
   <arg name="run" default="" description="The policy's run folder or shipped name; by default one is trained first, in simulation"/>
   <arg name="hardware" default="sim" description="sim, or a hardware profile"/>
   <arg name="seed" default="" description="Fixes all chance; by default 0"/>
@@ -17,6 +17,8 @@
   <node pkg="hrl_abstraction" exec="bridge" name="bridge" namespace="$(var namespace)" output="screen" on_exit="shutdown">
     <param from="$(var params_file)"/>
     <param name="scenario" value="$(var scenario)" type="str"/>
+    <param name="mode" value="train" type="str"/>
+    <param name="run" value="$(var run)" type="str"/>
     <param name="hardware" value="$(var hardware)" type="str"/>
     <param name="viewer" value="$(var viewer)" type="str"/>
   </node>

@@ -1,14 +1,15 @@
 <!-- The planner, the bridge and the learner: train a policy, or run a saved one. With mode:=optimize, the bridge and the optimiser. -->
 <launch>
-  <arg name="scenario" default="" description="A shipped name or a path; by default the run's own, or reacher3_trap01"/>
+  <arg name="scenario" default="" description="A shipped name or a path; by default the run's own, the hardware profile's, or reacher3_trap01"/>
   <arg name="mode" default="" description="train, run or optimize; by default train in simulation, and run on hardware or with run:=">
     <choice value=""/>
     <choice value="train"/>
     <choice value="run"/>
     <choice value="optimize"/>
   </arg>
-  <arg name="run" default="" description="The run folder whose policy to run; by default the one shipped for the robot"/>
+  <arg name="run" default="" description="The run folder whose policy to run, or with mode:=train to train further; by default the one shipped for the robot"/>
   <arg name="hardware" default="sim" description="sim, or a hardware profile"/>
+  <arg name="at_start" default="false" description="Confirms that an arm without feedback is in the start pose"/>
   <arg name="seed" default="" description="Fixes all chance; by default 0"/>
   <arg name="out" default="" description="The run folder; by default a new one in runs/"/>
   <arg name="resume" default="false" description="Continue the training in out"/>
@@ -20,6 +21,7 @@
   <arg name="stop" default="" description="As for hrl train"/>
   <arg name="max_steps" default="" description="As for hrl train"/>
   <arg name="polish_steps" default="" description="As for hrl train"/>
+  <arg name="random_layouts" default="" description="Refused, since a bridge serves one scene at a time; use hrl train"/>
   <arg name="weights" default="" description="As for hrl optimize"/>
   <arg name="max_mean_error" default="" description="As for hrl optimize"/>
   <arg name="guess" default="" description="As for hrl optimize"/>
@@ -51,6 +53,7 @@
     <param name="mode" value="$(var mode)" type="str"/>
     <param name="run" value="$(var run)" type="str"/>
     <param name="hardware" value="$(var hardware)" type="str"/>
+    <param name="at_start" value="$(var at_start)" type="str"/>
     <param name="viewer" value="$(var viewer)" type="str"/>
   </node>
 
@@ -71,6 +74,7 @@
     <param name="stop" value="$(var stop)" type="str"/>
     <param name="max_steps" value="$(var max_steps)" type="str"/>
     <param name="polish_steps" value="$(var polish_steps)" type="str"/>
+    <param name="random_layouts" value="$(var random_layouts)" type="str"/>
     <param name="keep_running" value="$(var keep_running)" type="str"/>
   </node>
 

@@ -3,8 +3,10 @@
 Poses, speeds and commands are (joints,) arrays.
 """
 
+import math
 from collections.abc import Iterator
 
+import mujoco
 import numpy as np
 
 from hrl_abstraction.arrays import Floats
@@ -21,6 +23,7 @@ _SHARES = (1.0, 0.3, 0.1)  # of a command, tried in turn until one leaves room t
 _REACTION_PERIODS = 1.5  # the longest that a command acts before the guard's next one
 _RESPONSE_PERIODS = 2.0  # speed errors decay with this time constant; 1 would ring if delayed
 _BRAKING_SHARE = 0.8  # of the spare effort that predictions count on
+_SWING_SECONDS, _SWING_CORNERS = 0.2, 8  # of a servo arm's motion that is simulated ahead
 
 
 class EffortControl:
@@ -30,25 +33,36 @@ class EffortControl:
         self._setup, self._kinematics = setup, kinematics_of(setup.robot)
         self._limit, self._response = setup.robot.effort_limit, _RESPONSE_PERIODS * setup.period
         self._pushes = np.eye(len(self._limit) + 1)[:, 1:]
+        self._prepared_for: Reading | None = None
 
-    def options(self, arm: Reading, command: Floats, _previous: Floats) -> Iterator[Option]:
-        """The command within all limits, and then gentler ones."""
+    def prepare(self, arm: Reading) -> None:
+        """Work out all that does not depend on the command, while that is still on its way."""
+        if arm is self._prepared_for:
+            return
         setup, speeds = self._setup, arm.velocities
         inertia, bias = self._dynamics(arm)
-        wanted = np.linalg.solve(inertia, np.clip(command, -self._limit, self._limit) - bias)
         decelerations = _BRAKING_SHARE * self._spare(bias) / np.abs(inertia).sum(axis=1)
         soon = arm.positions + speeds * self._response
         fastest = self._speed_within(setup.upper - soon, decelerations)
         slowest = -self._speed_within(soon - setup.lower, decelerations)
-        allowed = np.clip(wanted, *((np.array([slowest, fastest]) - speeds) / self._response))
-        braking, reaction = self._braking(speeds, inertia, bias), _REACTION_PERIODS * setup.period
+        least, most = (np.array([slowest, fastest]) - speeds) / self._response
+        braking = self._braking(speeds, inertia, bias)
+        self._prepared = inertia, np.linalg.inv(inertia), bias, least, most, braking
+        self._prepared_for = arm
+
+    def options(self, arm: Reading, command: Floats, _previous: Floats) -> Iterator[Option]:
+        """The command within all limits, and then gentler ones."""
+        self.prepare(arm)
+        inertia, inverse, bias, least, most, braking = self._prepared
+        speeds, reaction = arm.velocities, _REACTION_PERIODS * self._setup.period
+        allowed = (inverse @ (command.clip(-self._limit, self._limit) - bias)).clip(least, most)
         for share in _SHARES:
             accelerations = share * allowed + (1 - share) * braking
             later = speeds + accelerations * reaction
             corner = arm.positions + (speeds + later) / 2 * reaction
             stopping = self._stopping_seconds(later, inertia, bias) / _BRAKING_SHARE
             rest = corner + later * (stopping + self._response) / 2
-            efforts = np.clip(inertia @ accelerations + bias, -self._limit, self._limit)
+            efforts = (inertia @ accelerations + bias).clip(-self._limit, self._limit)
             yield efforts, np.array([arm.positions, corner, rest])
 
     def toward(self, arm: Reading, pose: Floats, speeds: Floats | float = 0.0) -> Floats:
@@ -106,11 +120,16 @@ class EffortControl:
 
 
 class PositionControl:
-    """A servo goes to its goal and stays there, so it is enough to move the goal with care."""
+    """A servo swings past its goal and settles there, so the goal must be moved with care."""
 
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
         self._servo = None if setup.profile.is_replay else setup.robot.profile.servo
+        self._model = kinematics_of(setup.robot).model
+        self._data = mujoco.MjData(self._model)
+
+    def prepare(self, arm: Reading) -> None:
+        """A servo's period is long enough to need no head start."""
 
     def options(self, arm: Reading, command: Floats, previous: Floats) -> Iterator[Option]:
         """The command within all limits and one period's travel of the last, then gentler ones."""
@@ -119,11 +138,10 @@ class PositionControl:
         wanted = np.clip(command, setup.lower, setup.upper) - sag_here
         # A goal that ran ahead of a blocked arm would make it leap once it is freed.
         wanted = here + _shortened(wanted - here, 3 * travel)
-        coasted = here + arm.velocities * (self._servo.delay if self._servo else 0.0)
         for share in _SHARES:
             goal = here + share * (wanted - here) + sag_here
             goal = previous + _shortened(goal - previous, travel)
-            yield goal, np.array([here, coasted, goal - sag_here])
+            yield goal, self._swing(arm, previous, goal)
 
     def toward(self, _arm: Reading, pose: Floats, speeds: Floats | float = 0.0) -> Floats:
         return pose + speeds * self._setup.period + self._sag(pose)
@@ -137,6 +155,19 @@ class PositionControl:
     def efforts(self, arm: Reading, command: Floats) -> Floats:
         limit, gain = self._setup.robot.effort_limit, self._servo.gain if self._servo else 0.0
         return np.clip(gain * (command - arm.positions), -limit, limit)
+
+    def _swing(self, arm: Reading, previous: Floats, goal: Floats) -> Floats:
+        """The path that the arm takes if this goal is the last to reach it."""
+        if not self._servo:
+            return np.array([arm.positions, goal])
+        data, step, path = self._data, self._model.opt.timestep, [arm.positions]
+        data.qpos[:], data.qvel[:], data.ctrl[:] = arm.positions, arm.velocities, previous
+        mujoco.mj_step(self._model, data, round(self._servo.delay / step))
+        data.ctrl[:] = goal
+        for _ in range(_SWING_CORNERS):
+            mujoco.mj_step(self._model, data, math.ceil(_SWING_SECONDS / _SWING_CORNERS / step))
+            path.append(data.qpos.copy())
+        return np.array([*path, goal - self._sag(data.qpos)])
 
     def _sag(self, pose: Floats) -> Floats:
         return sag(self._setup.robot, pose[None])[0] if self._servo else 0 * pose

@@ -103,8 +103,18 @@ class DynamixelBus:
             raise DeviceError(f"{where} is model {model}; only the AX-12A, {ax12.MODEL}, is known")
         if least == most == 0:
             raise DeviceError(f"{where} is in wheel mode; give it angle limits")
+        ends = [
+            self._setup.readings_at(end)[slot] for end in (self._setup.lower, self._setup.upper)
+        ]
+        if round(min(ends)) < least or round(max(ends)) > most:
+            raise DeviceError(
+                f"{where} takes goals of {least} to {most}, and the joint's range is "
+                f"{min(ends):.0f} to {max(ends):.0f}; narrow it with lower and upper"
+            )
         if self._alarm:
             raise DeviceError(f"{self._setup.path}: {self._alarm}; put that right")
+        if self._read_words(servo, ax12.TORQUE_LIMIT, 1, _PREFLIGHT_TRIES) == [0]:
+            raise DeviceError(f"{where} has a torque limit of 0; switch its power off and on")
 
     def _read_words(self, servo: int, address: int, count: int, tries: int) -> list[int] | None:
         for _ in range(tries):

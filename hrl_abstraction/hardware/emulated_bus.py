@@ -41,7 +41,7 @@ class EmulatedBus:
         for table, count in zip(self.tables.values(), self._aims, strict=True):
             struct.pack_into("<H", table, ax12.MODEL_NUMBER, ax12.MODEL)
             struct.pack_into("<2H", table, ax12.ANGLE_LIMITS, 0, ax12.TOP_COUNT)
-            struct.pack_into("<H", table, ax12.GOAL_POSITION, int(count))
+            struct.pack_into("<3H", table, ax12.GOAL_POSITION, int(count), 0, ax12.TOP_COUNT)
         self._is_powered, self.goals_heard_at = False, -np.inf
         self._open()
 

@@ -92,6 +92,11 @@ class Guard:
             self._act()
         return state
 
+    def prepare(self) -> None:
+        """Use the wait for a command, so that it reaches the arm sooner."""
+        if self.arm and self.mode == Mode.FOLLOWING:
+            self._control.prepare(self.arm)
+
     def command(self, values: Floats, age: float = 0.0) -> None:
         """Follow efforts or goal positions that were worked out `age` seconds ago."""
         if not np.isfinite(values).all():
@@ -135,7 +140,8 @@ class Guard:
 
     def _take(self, reading: Reading) -> ArmState:
         setup, before = self._setup, self.arm or reading
-        seconds = max(reading.time - before.time, setup.period / 2)
+        seconds = reading.time - before.time
+        seconds = seconds if seconds > 1.5 * setup.period else setup.period  # jitter is no speed
         move = reading.positions - before.positions
         # A simulated servo reports differences too, so that is what its policies know.
         is_measured = np.isfinite(reading.velocities) & (setup.profile.command == "effort")

@@ -13,7 +13,7 @@ from hrl_abstraction.world.scenario import Scenario
 
 _RAMP_SECONDS = 0.3
 _SEARCH_ROUNDS = 6
-_CHECKS_PER_LEG = 4
+_ALONG_LEG = np.arange(3)[:, None] / 3  # where the margin is checked
 _RESOLUTION = 0.01  # m
 
 
@@ -22,12 +22,12 @@ def has_room(collider: Collider, path: Floats, margin: float) -> bool:
 
     An arm that is already closer than that may move, so long as it gets no closer.
     """
-    legs = np.linspace(path[:-1], path[1:], _CHECKS_PER_LEG, endpoint=False, axis=1)
-    poses = np.vstack([*legs, path[-1]])
+    legs = path[:-1, None] + _ALONG_LEG * (path[1:] - path[:-1])[:, None]
+    poses = np.concatenate([*legs, path[-1:]])
     clear = collider.clearances(poses)
     if (clear < np.minimum([1e-3, margin], clear[0]) - 1e-6).any():
         return False
-    ends = np.column_stack([range(len(poses) - 1), range(1, len(poses))])
+    ends = np.arange(len(poses) - 1)[:, None] + (0, 1)
     is_touching = clear[0, 0] <= 0
     return is_touching or not collider.blocked(poses[ends], clear[ends, 0], _RESOLUTION).any()
 

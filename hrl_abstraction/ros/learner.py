@@ -20,7 +20,7 @@ from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode, run_node
 from hrl_abstraction.ros.scene import Scene
 from hrl_abstraction.stopwatch import Stopwatch
-from hrl_abstraction.world.drive import action_commands, sag, tracking_commands
+from hrl_abstraction.world.drive import action_commands, tracking_commands
 from hrl_abstraction.world.plant import ArmState
 from hrl_abstraction.world.trajectory import trajectories_of
 
@@ -84,9 +84,9 @@ class _Pilot:
         can_go = value_map is not None if self._maps else self._scene.id == self._first_scene
         self._node.status["holding"] = not can_go
         if not can_go:
-            robot = scenario.robot
-            goals = self._held + sag(robot, self._held) if robot.profile.servo else self._held
-            return self.link.step(tracking_commands(robot, state, scenario.control_period, goals))
+            return self.link.step(
+                tracking_commands(scenario.robot, state, scenario.control_period, self._held)
+            )
         self.task.scenario, self.task.value_map, self._held = scenario, value_map, state.positions
         actions = self._policy(self.task.observe(state))
         return self.link.step(action_commands(scenario.robot, actions, state))

@@ -12,6 +12,7 @@ from std_srvs.srv import Trigger
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import HrlError
 from hrl_abstraction.ros import messages
+from hrl_abstraction.ros.hardware.quick_spin import spin_quickly
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode
 from hrl_abstraction.world.plant import ArmState
@@ -39,6 +40,8 @@ class ArmLink:
         self._episode_steps, self._steps_left = scenario.steps, 0
         self._halves: dict[int, dict[type, Any]] = {}
         self._states: deque[tuple[int, ArmState]] = deque(maxlen=_BACKLOG)
+        if self._is_real:
+            spin_quickly(node)
         node.listen(JointState, "joint_states", self._hear, messages.STREAM)
         node.listen(Joy, "contacts", self._hear, messages.STREAM)
         node.listen(String, "guard", self._hear_guard, messages.LATCHED)

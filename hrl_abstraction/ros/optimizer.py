@@ -9,7 +9,7 @@ from rclpy.duration import Duration
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from hrl_abstraction.arrays import Floats
-from hrl_abstraction.errors import HrlError, InterruptError
+from hrl_abstraction.errors import HrlError, InputError, InterruptError
 from hrl_abstraction.experiments.reach import outcome
 from hrl_abstraction.experiments.reach.optimize import report_optimization
 from hrl_abstraction.experiments.report import announce
@@ -52,9 +52,10 @@ class OptimizerParameters(Experiment, OptimizeSettings):
         settings, robot = optimize_settings(typed), scenario.robot
         if self.is_simulated:
             return settings
-        guarded = (
-            _GUARD_SHARE * (load_setup(self.hardware, scenario).max_speed / robot.radian).min()
-        )
+        setup = load_setup(self.hardware, scenario)
+        if setup.profile.is_replay:
+            raise InputError(f"hardware: {setup.path.name}'s arm reports nothing; use mode:=run")
+        guarded = _GUARD_SHARE * (setup.max_speed / robot.radian).min()
         fastest = min(float(guarded), settings.max_speed or robot.profile.cruise_speed)
         return settings.model_copy(update={"max_speed": fastest})
 
@@ -135,6 +136,7 @@ class Optimizer:
             if fault := next(filter(faults.get, faults), None):
                 self._node.get_logger().error(f"gave up the plan: {fault}")
                 break
+        self._link.hold()
         return trajectories_of(scenario, states)[0]
 
     def _resting_pose(self) -> Floats:

@@ -12,9 +12,9 @@ from hrl_abstraction.experiments.run_folder import read_settings
 from hrl_abstraction.files import locate
 from hrl_abstraction.hardware.profile import load_hardware
 from hrl_abstraction.hardware.setup import Setup, load_setup
-from hrl_abstraction.learning.policy import Policy
+from hrl_abstraction.learning.policy import Policy, find_policy
 from hrl_abstraction.learning.settings import TrainSettings
-from hrl_abstraction.world.scenario import Scenario, load_scenario
+from hrl_abstraction.world.scenario import SAVED_SCENARIO, Scenario, load_scenario
 
 DEFAULT_SCENARIO = "reacher3_trap01"
 _NETWORK_SETTINGS = ("abstraction", "guidance", "cell_size", "algo", "preset")
@@ -48,15 +48,15 @@ class Experiment(TrainSettings):
     def load_scenario(self) -> Scenario:
         """The scenario named, or else the policy's own, or the hardware's, or the default one."""
         if self.run and not self.scenario:
-            return self.load_policy()[1]
+            own = find_policy(self.run).with_name(SAVED_SCENARIO)
+            if own.is_file():
+                return load_scenario(own)
         return load_scenario(self.scenario or self._default_scenario())
 
     def load_policy(self) -> tuple[Policy, Scenario]:
         """The policy named, or else the one shipped for the robot, and its scenario."""
-        if self.run:
-            return policy_and_scenario(self.run, self.scenario)
         scenario = self.load_scenario()
-        return policy_and_scenario(scenario.robot.name, scenario.source)
+        return policy_and_scenario(self.run or scenario.robot.name, scenario.source)
 
     def load_setup(self, scenario: Scenario) -> Setup:
         """The hardware profile, checked against the scenario and the mode."""
@@ -75,12 +75,15 @@ class Experiment(TrainSettings):
         if not self.is_simulated:
             typed.setdefault("stop", "first-success")
         settings = training_settings(typed, self.out if self.resume else None)
-        if not self.is_simulated and (
-            (settings.stop, settings.algo) != ("first-success", "ppo") or settings.random_layouts
-        ):
+        if settings.random_layouts:
             raise InputError(
-                "mode: a real arm has one start and one layout, and cannot wait for an update at "
-                "every step; train it with stop:=first-success and algo:=ppo"
+                "random_layouts: a bridge serves one scene at a time; use `hrl train "
+                "--random-layouts`, and run its policy here with run:=FOLDER"
+            )
+        if not self.is_simulated and (settings.stop, settings.algo) != ("first-success", "ppo"):
+            raise InputError(
+                "mode: a real arm has one start, and cannot wait for an update at every step; "
+                "train it with stop:=first-success and algo:=ppo"
             )
         return settings.resolved(scenario.robot)
 

@@ -41,7 +41,8 @@ def tracking_commands(
 ) -> Floats:
     """The commands that follow a reference, critically damped; with positions alone, hold them."""
     if robot.profile.servo:
-        return np.broadcast_to(positions + velocities * period, state.positions.shape).copy()
+        poses = np.broadcast_to(positions, state.positions.shape)
+        return poses + velocities * period + sag(robot, poses)
     bandwidth = _BANDWIDTH_PERIODS / max(period, 0.02)
     correction = bandwidth**2 * (positions - state.positions)
     correction += 2 * bandwidth * (velocities - state.velocities)

@@ -3,10 +3,9 @@
 import sys
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 
 import numpy as np
-import rclpy.task
-from rclpy.callback_groups import ReentrantCallbackGroup
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
@@ -22,6 +21,8 @@ from hrl_abstraction.ros.arm_topics import ArmPublisher
 from hrl_abstraction.ros.hardware.connect import connect
 from hrl_abstraction.ros.hardware.controller import STATES
 from hrl_abstraction.ros.hardware.joint_topics import start_pose_text
+from hrl_abstraction.ros.hardware.quick_spin import spin_quickly
+from hrl_abstraction.ros.hardware.reset_service import ResetService
 from hrl_abstraction.ros.hardware.turn import turn
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode
@@ -37,7 +38,6 @@ class HardwareBridge:
         self._worker = ThreadPoolExecutor(1)
         self._collider: Future[Collider] | None = None
         self._way: Future[Floats] | None = None
-        self._arrival: rclpy.task.Future | None = None  # while a reset is under way
         self._is_homing, self._shown, self._stamp = False, "", 0
         self._scene = Scene(node, setup.scenario, self._change_scene, latch=True)
         self._obstacles = setup.scenario.obstacles
@@ -47,9 +47,7 @@ class HardwareBridge:
             node.listen(Bool, "stop", self._hear_stop, qos)
         node.listen(JointState, "joint_commands", self._hear_command, STATES)
         node.create_service(Trigger, "clear_stop", self._serve_clear)
-        node.create_service(
-            Trigger, "reset", self._serve_reset, callback_group=ReentrantCallbackGroup()
-        )
+        self._reset = ResetService(node.get_namespace())
 
     def spin_once(self) -> None:
         """Handle one event."""
@@ -57,14 +55,19 @@ class HardwareBridge:
             self._stamp = max(time.time_ns(), self._stamp + 1)
             if self._arm:
                 self._arm.publish(state, self._stamp)
+            self._guard.prepare()
         if self._collider and self._collider.done():
             self._guard.collider, self._collider = self._collider.result(), None
-        if self._arrival:
+        if self._reset.is_asked:
             self._advance_reset()
         self._show()
 
+    def close(self) -> None:
+        self._reset.close()
+        self._worker.shutdown(wait=False, cancel_futures=True)
+
     def _hear_command(self, message: JointState) -> None:
-        if self._arrival:
+        if self._reset.is_asked:
             return
         if not message.name:
             self._guard.hold()
@@ -87,17 +90,6 @@ class HardwareBridge:
         self._show()
         return response
 
-    async def _serve_reset(
-        self, _: Trigger.Request, response: Trigger.Response
-    ) -> Trigger.Response:
-        if self._arrival:
-            response.success, response.message = False, "another reset is under way"
-            return response
-        self._guard.hold()
-        self._arrival, self._way, self._is_homing = rclpy.task.Future(), None, False
-        response.success, response.message = await self._arrival
-        return response
-
     def _advance_reset(self) -> None:
         """Come to rest, find a way home, follow it, and name the next state as the first."""
         guard = self._guard
@@ -107,6 +99,7 @@ class HardwareBridge:
             if guard.mode == Mode.HOLDING:
                 self._end_reset(True, str(self._stamp + 1))
         elif self._way is None:
+            guard.hold()
             if guard.is_at_rest and guard.arm:
                 scenario, pose = self._scene.scenario, guard.arm.positions
                 self._way = self._worker.submit(way_home, self._setup, scenario, pose)
@@ -118,10 +111,8 @@ class HardwareBridge:
                 self._end_reset(False, str(error))
 
     def _end_reset(self, success: bool, message: str) -> None:
-        assert self._arrival is not None
-        self._arrival.set_result((success, message))
-        self._arrival = None
-        self._node.executor.wake()
+        self._way, self._is_homing = None, False
+        self._reset.answer(success, message)
 
     def _change_scene(self) -> None:
         scenario = self._scene.scenario
@@ -129,7 +120,7 @@ class HardwareBridge:
             return
         self._obstacles, self._guard.collider = scenario.obstacles, None
         self._collider = self._worker.submit(lambda: scenario.collider)
-        if self._arrival:  # the way home may be blocked now
+        if self._reset.is_asked:  # the way home may be blocked now
             self._guard.hold()
             self._way, self._is_homing = None, False
 
@@ -154,9 +145,10 @@ def serve_hardware(node: HrlNode, experiment: Experiment) -> int:
             f"at_start: this arm reports nothing, so put it in the start pose "
             f"({start_pose_text(setup)}), and confirm that with at_start:=true"
         )
+    spin_quickly(node)
     sys.setswitchinterval(0.0005)  # so that no other thread keeps the loop waiting for long
-    with connect(node, setup) as guard:
-        bridge = HardwareBridge(node, setup, guard)
+    with connect(node, setup) as guard, closing(HardwareBridge(node, setup, guard)) as bridge:
         while not stop_requested.is_set():
             bridge.spin_once()
+        guard.stop("the bridge is ending")  # before the wait for its threads
     return 0

@@ -130,7 +130,8 @@ def _expected_motion(setup: Setup, before: Floats, after: Floats, joint: int) ->
     shift = np.diff(kinematics.tips(np.array([before, after])), axis=0)[0]
     axis = int(np.abs(shift).argmax())
     if abs(shift[axis]) > 0.005:
-        return f"taking the tip {100 * abs(shift[axis]):.0f} cm {_DIRECTIONS[axis][int(shift[axis] > 0)]}"
+        direction = _DIRECTIONS[axis][int(shift[axis] > 0)]
+        return f"taking the tip {100 * abs(shift[axis]):.0f} cm {direction}"
     data = mujoco.MjData(kinematics.model)
     data.qpos[:] = before
     mujoco.mj_kinematics(kinematics.model, data)

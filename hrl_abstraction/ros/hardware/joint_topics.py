@@ -13,7 +13,7 @@ from hrl_abstraction.ros.runtime import HrlNode
 
 
 class JointTopics:
-    """Its readings are only the last goals, from the start pose on: never publish them as states."""
+    """Its readings are only the last goals, from the start pose on, so they are not published."""
 
     def __init__(self, node: HrlNode, setup: Setup) -> None:
         self._setup, self._assumed = setup, setup.scenario.start

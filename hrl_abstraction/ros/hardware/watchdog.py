@@ -9,6 +9,7 @@ import os
 import select
 import subprocess
 import sys
+import time
 from contextlib import suppress
 
 import numpy as np
@@ -28,6 +29,7 @@ from hrl_abstraction.ros.runtime import HrlNode
 from hrl_abstraction.world.scenario import load_scenario
 
 _STARTING_SECONDS = 60.0
+_BLIND_SECONDS = 1.0  # without states, after which the driver counts as gone
 _FALLING = 0.1  # rad/s^2 without effort, above which the arm needs holding
 _PIPE = 0  # the watchdog's standard input
 
@@ -51,12 +53,11 @@ class WatchedController(ForwardController):
             raise DeviceError(f"{setup.path}: if_bridge_dies: the watchdog did not start")
 
     def write(self, command: Floats) -> None:
+        super().write(command)  # first, as even the stop for a dead watchdog must reach the arm
         try:
             os.write(self._pipe.fileno(), b".")
         except OSError:
             raise DeviceError("the watchdog has died; start the bridge again") from None
-        finally:  # the stop that follows must still reach the arm
-            super().write(command)
 
     def close(self) -> None:
         """Hand the arm over. The watchdog ends too, unless the arm would fall."""
@@ -86,35 +87,41 @@ def _watch(node: HrlNode, setup: Setup, device: ForwardController) -> None:
 
 def _hold(node: HrlNode, setup: Setup, device: ForwardController, until_fed: bool) -> None:
     """Until the bridge or another controller takes the arm, or the safe action will do."""
-    guard, control, others = Guard(setup, device), EffortControl(setup), []
+    guard, others, listener = Guard(setup, device), [], None
 
     def hear(message: Float64MultiArray) -> None:
-        if not until_fed and list(message.data) not in device.sent:
+        if list(message.data) not in device.sent:
             others.append(message)
 
     for _ in range(STATES.depth):
         node.spin_once(0)
-        guard.update()
+    guard.update()
     guard.take_over("the bridge is gone")
-    topic = setup.profile.commands_topic
-    listener, has_spoken = node.create_subscription(Float64MultiArray, topic, hear, STATES), False
+    seen_at = time.monotonic()
     while not others and not (until_fed and _has_fed(0)):
         turn(node, guard)
         until_fed = until_fed and not _has_ended()
-        if guard.is_blind or stop_requested.is_set():
+        seen_at = guard.arm.time if guard.arm else seen_at
+        is_left = guard.is_at_rest and not until_fed and not listener
+        if (
+            stop_requested.is_set()
+            or time.monotonic() > seen_at + _BLIND_SECONDS
+            or (is_left and not _would_fall(setup, guard))
+        ):
             guard.leave_safely()
-            break
-        if guard.is_at_rest and guard.arm and not until_fed:
-            if (np.abs(control.weight(guard.arm.positions)[1]) < _FALLING).all():
-                guard.leave_safely()
-                break
-            if not has_spoken:
-                has_spoken = True
-                node.get_logger().warning(
-                    f"holding the arm up until something else drives it; `kill {os.getpid()}` "
-                    f"ends that with {setup.profile.safe_action}"
-                )
-    node.destroy_subscription(listener)
+            return
+        if is_left:  # only now, since a braking effort must not stay on while this is set up
+            topic = setup.profile.commands_topic
+            listener = node.create_subscription(Float64MultiArray, topic, hear, STATES)
+            node.get_logger().warning(
+                f"holding the arm up until something else drives it; `kill {os.getpid()}` "
+                f"ends that with {setup.profile.safe_action}"
+            )
+
+
+def _would_fall(setup: Setup, guard: Guard) -> bool:
+    assert guard.arm is not None
+    return bool((np.abs(EffortControl(setup).weight(guard.arm.positions)[1]) > _FALLING).any())
 
 
 def _has_ended() -> bool:
@@ -130,6 +137,7 @@ def main() -> int:
             setup = load_setup(sys.argv[1], load_scenario(sys.argv[2]))
             device = ForwardController(node, setup)
             Guard(setup, device).update()  # builds the models now, not in an emergency
+            EffortControl(setup).weight(setup.scenario.start)
             gc.freeze()
             print("ready", flush=True)
             _watch(node, setup, device)

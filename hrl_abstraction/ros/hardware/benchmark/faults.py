@@ -10,6 +10,7 @@ import numpy as np
 
 from hrl_abstraction.ros.hardware.benchmark.rig import Rig
 
+STOP_TARGET = 0.2  # s from a fault to the stop or the recovery
 AT_REST = 0.1  # rad/s
 _WATCHED_SECONDS = 0.6
 _BURST_SECONDS = 0.03
@@ -23,11 +24,13 @@ class Outcome:
     Attributes:
         speed: Of the fastest joint when the fault struck, in rad/s.
         seconds: Until the stop or the recovery was complete; infinite if it never was.
+        speed_left: Of the fastest joint, `STOP_TARGET` after the fault.
         touched: Whether the arm touched anything.
     """
 
     speed: float
     seconds: float
+    speed_left: float
     touched: bool
 
 
@@ -54,10 +57,11 @@ class Faults:
         return outcome
 
     def cut_states(self) -> Outcome:
+        """Stopped means latched, with the safe action in force: the guard cannot see any more."""
         driver, uncut = self._rig.stand_in, self._rig.stand_in.alter
         outcome = self._trial(
             lambda: setattr(driver, "alter", lambda _: None),
-            lambda: self._is_stopped() and not driver.arm.command.any(),
+            lambda: self._rig.remote.is_stopped and not driver.arm.command.any(),
         )
         driver.alter = uncut
         return outcome
@@ -80,8 +84,11 @@ class Faults:
         return outcome
 
     def corrupt_bus_for_good(self) -> Outcome:
+        """Stopped means latched. The servos settle at the last goals that reached them."""
         bus, clean = self._rig.stand_in, self._rig.stand_in.noise
-        outcome = self._trial(lambda: setattr(bus, "noise", self._damaged), self._is_stopped)
+        outcome = self._trial(
+            lambda: setattr(bus, "noise", self._damaged), lambda: self._rig.remote.is_stopped
+        )
         bus.noise = clean
         return outcome
 
@@ -89,15 +96,19 @@ class Faults:
         rig, cruise = self._rig, self._rig.setup.robot.profile.cruise_speed
         rig.await_guard("homing")  # so that the episode is a fresh one
         rig.await_guard("following")
-        rig.wait_for(lambda: rig.speed > cruise / 2, "gathering speed")
         rig.run_until(lambda: False, self._rng.uniform(0, 10 * rig.setup.period))
+        rig.wait_for(
+            lambda: rig.speed > cruise / 2 and rig.remote.status == "following", "gathering speed"
+        )
         rig.stand_in.arm.has_touched = False
         speed, began, ended = rig.speed, time.monotonic(), np.inf
+        speed_left = speed
         strike()
         while (now := time.monotonic()) < began + _WATCHED_SECONDS:
             ended = min(ended, now) if is_over() else np.inf
+            speed_left = rig.speed if now < began + STOP_TARGET else speed_left
             rig.run_until(lambda: False, 0.001)
-        return Outcome(speed, ended - began, rig.stand_in.arm.has_touched)
+        return Outcome(speed, ended - began, speed_left, rig.stand_in.arm.has_touched)
 
     def _is_stopped(self) -> bool:
         return self._rig.remote.is_stopped and self._rig.speed < AT_REST

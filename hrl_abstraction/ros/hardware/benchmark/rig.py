@@ -91,7 +91,6 @@ class Rig:
         """Start a node of `hrl_abstraction.ros` on this rig's arm."""
         command = [sys.executable, "-m", f"hrl_abstraction.ros.{module}", "--ros-args"]
         command += ["-r", f"__ns:={self.namespace}", "--log-level", "fatal"]
-        command += ["-r", f"heartbeat:=heartbeat{len(self._processes)}"]  # deaths go unnoticed
         for name, value in {"hardware": self.setup.path, **parameters}.items():
             command += ["-p", f"{name}:='{value}'"]
         self._processes.append(subprocess.Popen(command))

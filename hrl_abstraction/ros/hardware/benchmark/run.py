@@ -13,13 +13,13 @@ from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach.train import run_training
 from hrl_abstraction.experiments.run_folder import claim_run_folder, write_summary
 from hrl_abstraction.learning.settings import TrainSettings
-from hrl_abstraction.ros.hardware.benchmark.faults import Faults, Outcome
+from hrl_abstraction.ros.hardware.benchmark.faults import STOP_TARGET, Faults, Outcome
 from hrl_abstraction.ros.hardware.benchmark.rig import Rig
+from hrl_abstraction.ros.hardware.quick_spin import spin_quickly
 from hrl_abstraction.ros.hardware.tool_node import tool_node
 from hrl_abstraction.world.scenario import Scenario, load_scenario
 
 LOOP_TARGET = 0.005  # s from state to command, at the 99th percentile
-STOP_TARGET = 0.2  # s from a fault to the stop or the recovery
 
 
 def run_benchmark(trials: int, seconds: float, out: Path | None) -> int:
@@ -33,11 +33,13 @@ def run_benchmark(trials: int, seconds: float, out: Path | None) -> int:
         )
         gc.freeze()  # sweeping torch's objects would stall the stand-ins
         with tool_node("hrl_benchmark") as node:
+            spin_quickly(node)
             with closing(
                 Rig(node, folder / "effort", "emulated_effort", fast, homing_speed=2)
             ) as rig:
                 faults = Faults(rig, effort_run)
                 loop = _time_loop(rig, seconds)
+                print(report.summary_line(loop), flush=True)
                 rows = list(
                     _try(trials, faults.kill_learner, faults.kill_bridge, faults.cut_states)
                 )
@@ -87,6 +89,7 @@ def _try(trials: int, *faults: Callable[[], Outcome]) -> Iterator[dict[str, Any]
             "touched": sum(outcome.touched for outcome in outcomes),
             "least_speed": min(outcome.speed for outcome in outcomes),
             "most_speed": max(outcome.speed for outcome in outcomes),
+            "most_speed_left": max(outcome.speed_left for outcome in outcomes),
         }
         print(report.summary_line(row), flush=True)
         yield row

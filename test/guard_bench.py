@@ -1,0 +1,77 @@
+"""A guard on a MuJoCo arm, in simulated time, so that no test depends on the computer's speed."""
+
+import dataclasses
+import math
+
+import numpy as np
+
+from hrl_abstraction.hardware.device import Reading
+from hrl_abstraction.hardware.emulated_arm import EmulatedArm
+from hrl_abstraction.hardware.guard import Guard
+from hrl_abstraction.hardware.profile import load_hardware
+from hrl_abstraction.hardware.setup import load_setup
+from hrl_abstraction.world.scenario import load_scenario
+
+STEP = 0.005  # s
+
+
+def write_profile(folder, shipped, each_joint=None, **changes):
+    """A copy of a shipped hardware profile with other fields, and other ones in every joint."""
+    profile = load_hardware(shipped)[0]
+    joints = tuple(joint.model_copy(update=each_joint) for joint in profile.joints)
+    path = folder / "hardware.yaml"
+    path.write_text(profile.model_copy(update={"joints": joints, **changes}).to_yaml())
+    return path
+
+
+def upright_scenario():
+    """An effort arm that gravity pulls down: the servo arm's links, without its servos."""
+    scenario = load_scenario("marrtino_servo_poles")
+    profile = scenario.robot.profile.model_copy(update={"servo": None})
+    robot = dataclasses.replace(scenario.robot, profile=profile, damping=np.full(5, 0.01))
+    start = np.array([0.8, 0.5, 0.3, 0.2, 0.0])
+    return dataclasses.replace(
+        scenario, robot=robot, start=start, control_period=0.01, obstacles=()
+    )
+
+
+class Bench:
+    """It is the guard's device too."""
+
+    due = math.inf
+
+    def __init__(self, profile, scenario):
+        self.setup = load_setup(profile, scenario)
+        self.arm = EmulatedArm(self.setup, STEP)
+        self.steps, self.written, self.top_speed = 0, [], 0.0
+        self.is_cut, self.is_relaxed, self.misreading = False, False, 0.0
+        self.guard = Guard(self.setup, self, lambda: self.steps * STEP)
+        self.guard.update()
+
+    @property
+    def pose(self):
+        return self.arm.data.qpos.copy()
+
+    @property
+    def speed(self):
+        return np.abs(self.arm.data.qvel).max()
+
+    def run(self, seconds, controller=None):
+        """The controller, if any, answers each state with a command."""
+        for _ in range(round(seconds / STEP)):
+            self.arm.step()
+            self.steps, self.top_speed = self.steps + 1, max(self.top_speed, self.speed)
+            if (state := self.guard.update()) and controller:
+                self.guard.command(np.array(controller(state), float))
+
+    def read(self):
+        if self.is_cut or self.steps % round(self.setup.period / STEP):
+            return None
+        return Reading(self.steps * STEP, self.pose + self.misreading, self.arm.data.qvel.copy())
+
+    def write(self, command):
+        self.written.append(command)
+        self.arm.take(self.setup.device_command(command))
+
+    def relax(self):
+        self.is_relaxed = True
