@@ -32,6 +32,7 @@ class RewardWeights:
         guidance: Multiplies the guidance F.
         error: Charged per metre from the tip to the target.
         effort: Charged on the summed squared efforts, each as a fraction of its limit.
+        speed: Charged on the summed squared speeds, each as a fraction of the cruise speed.
     """
 
     within_tolerance: float = 1.0
@@ -39,6 +40,7 @@ class RewardWeights:
     guidance: float = 1.0
     error: float = 0.0
     effort: float = 0.0
+    speed: float = 0.0
 
 
 class ReachTask:
@@ -89,6 +91,7 @@ class ReachTask:
             - weights.contact * state.contacts
             - weights.error * self.errors
             - weights.effort * np.square(state.efforts / robot.effort_limit).sum(axis=1)
+            - weights.speed * np.square(observations[:, self.observer.columns("speed")]).sum(axis=1)
         )
         guidance = weights.guidance * self._guidance_reward(before, observations)
         self.stopwatch.switch(caller)

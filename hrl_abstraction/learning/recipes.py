@@ -55,7 +55,7 @@ class Recipe:
     options: dict[str, Any] = field(default_factory=dict)
 
 
-def reaching_recipe(settings: TrainSettings, robot: Robot, restarts: int = 0) -> Recipe:
+def reaching_recipe(settings: TrainSettings, robot: Robot) -> Recipe:
     """Learn to get there."""
     is_planar = kinematics_of(robot).tip_axes == 2
     if settings.preset == "paper":
@@ -83,26 +83,22 @@ def reaching_recipe(settings: TrainSettings, robot: Robot, restarts: int = 0) ->
         return replace(
             recipe, arms=10, slack=0.2, contact_growth=1.0, unseen=_PLACE, weights=weights
         )
-    options = {"learning_rate": 1e-3, "batch_size": 500, "n_epochs": 4, "gae_lambda": 0.9}
-    calm = Recipe(
-        arms=40,
-        discount=0.9,
-        rollout=1000,
-        log_std=-1.8,
-        patience=20_000 if is_planar else 80_000,
-        contact_growth=1.5,
-        weights=RewardWeights(guidance=3.0),
-        options=options,
-    )
-    if not restarts:
-        return calm
-    # Calm exploration has stalled, usually with a link caught on an obstacle: look further afield.
-    if not is_planar:  # where bold moves only hit the floor
-        return replace(calm, log_std=-1.4, persistence=0.3)
-    options = options | {"learning_rate": 2e-3}
-    return replace(
-        calm, discount=0.95, log_std=-0.4, persistence=0.85, patience=40_000, options=options
-    )
+    # Here the greedy way often ends with a link caught on an obstacle. So credit is far-sighted,
+    # and exploration keeps its direction long enough to try another way. The small charge for
+    # speed teaches damping first, without which the arm only bounces about.
+    options = {
+        "learning_rate": 2e-3,
+        "clip_range": 0.4,
+        "batch_size": 250,
+        "n_epochs": 3,
+        "gae_lambda": 0.98,
+    }
+    recipe = Recipe(20, 0.98, rollout=1000, contact_growth=1.5, options=options)
+    if is_planar:
+        weights = RewardWeights(guidance=3.0, speed=0.01)
+        return replace(recipe, log_std=-1.3, persistence=0.9, patience=40_000, weights=weights)
+    weights = RewardWeights(guidance=3.0, speed=0.04, contact=2.0)  # bold moves only hit the floor
+    return replace(recipe, log_std=-1.8, persistence=0.8, patience=80_000, weights=weights)
 
 
 def polishing_recipe() -> Recipe:

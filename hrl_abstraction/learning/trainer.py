@@ -89,8 +89,7 @@ class Trainer(BaseCallback):
                 return
 
     def _prepare_to_reach(self) -> None:
-        robot, restarts = self.task.scenario.robot, len(self.progress.restarts)
-        self._prepare(recipes.reaching_recipe(self.settings, robot, restarts))
+        self._prepare(recipes.reaching_recipe(self.settings, self.task.scenario.robot))
 
     def _prepare(self, recipe: recipes.Recipe) -> None:
         caller = self.task.stopwatch.switch("start-up")
@@ -108,9 +107,6 @@ class Trainer(BaseCallback):
     def _restore(self) -> None:
         notes = restore_learner(self.folder / CHECKPOINT, self.model)
         self.progress = Progress.from_json(notes["progress"])
-        if self.progress.restarts:  # a later attempt explores differently
-            self._prepare_to_reach()
-            restore_learner(self.folder / CHECKPOINT, self.model)
         for activity, seconds in self.progress.seconds_in.items():
             self.task.stopwatch.seconds[activity] += seconds
 
