@@ -4,6 +4,7 @@ import dataclasses
 import math
 
 import numpy as np
+import yaml
 
 from hrl_abstraction.hardware.device import Reading
 from hrl_abstraction.hardware.emulated_arm import EmulatedArm
@@ -17,10 +18,10 @@ STEP = 0.005  # s
 
 def write_profile(folder, shipped, each_joint=None, **changes):
     """A copy of a shipped hardware profile with other fields, and other ones in every joint."""
-    profile = load_hardware(shipped)[0]
-    joints = tuple(joint.model_copy(update=each_joint) for joint in profile.joints)
+    fields = load_hardware(shipped)[0].model_dump(mode="json", exclude_none=True)
+    fields["joints"] = [joint | (each_joint or {}) for joint in fields["joints"]]
     path = folder / "hardware.yaml"
-    path.write_text(profile.model_copy(update={"joints": joints, **changes}).to_yaml())
+    path.write_text(yaml.safe_dump(fields | changes))
     return path
 
 
@@ -43,7 +44,7 @@ class Bench:
     def __init__(self, profile, scenario):
         self.setup = load_setup(profile, scenario)
         self.arm = EmulatedArm(self.setup, STEP)
-        self.steps, self.written, self.top_speed = 0, [], 0.0
+        self.steps, self.written, self.poses, self.top_speed = 0, [], [], 0.0
         self.is_cut, self.is_relaxed, self.misreading = False, False, 0.0
         self.guard = Guard(self.setup, self, lambda: self.steps * STEP)
         self.guard.update()
@@ -60,6 +61,7 @@ class Bench:
         """The controller, if any, answers each state with a command."""
         for _ in range(round(seconds / STEP)):
             self.arm.step()
+            self.poses.append(self.pose)
             self.steps, self.top_speed = self.steps + 1, max(self.top_speed, self.speed)
             if (state := self.guard.update()) and controller:
                 self.guard.command(np.array(controller(state), float))

@@ -13,7 +13,7 @@ ANGLE_LIMITS = 6  # clockwise, then counter-clockwise; both 0 make it a wheel
 TORQUE_ENABLE = 24
 GOAL_POSITION = 30
 MOVING_SPEED = 32
-TORQUE_LIMIT = 34  # an alarm sets it to 0, where it stays until the power is cycled
+TORQUE_LIMIT = 34  # an alarm sets it to 0, and a power cycle restores it
 PRESENT_POSITION = 36
 TABLE_SIZE = 50
 

@@ -12,6 +12,7 @@ import numpy as np
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.hardware.device import Reading
 from hrl_abstraction.hardware.setup import Setup
+from hrl_abstraction.world.collision import Collider
 from hrl_abstraction.world.drive import sag, tracking_commands
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.plant import ArmState
@@ -142,6 +143,14 @@ class PositionControl:
             goal = here + share * (wanted - here) + sag_here
             goal = previous + _shortened(goal - previous, travel)
             yield goal, self._swing(arm, previous, goal)
+
+    def evade(self, arm: Reading, previous: Floats, collider: Collider) -> Floats:
+        """When no option has room: the last goal, or one that pulls back, whichever is clearer."""
+        back = _shortened(arm.velocities, self._setup.max_speed) * self._setup.period
+        goals = [previous, previous - back / 2, previous - back]
+        return max(
+            goals, key=lambda goal: collider.clearance(self._swing(arm, previous, goal)).min()
+        )
 
     def toward(self, _arm: Reading, pose: Floats, speeds: Floats | float = 0.0) -> Floats:
         return pose + speeds * self._setup.period + self._sag(pose)

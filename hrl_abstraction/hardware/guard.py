@@ -194,6 +194,9 @@ class Guard:
                     self._rest = None
                     return allowed
             self.counts["braked"] += 1
+            if isinstance(self._control, PositionControl):
+                self._rest = None
+                return self._control.evade(arm, self._previous, self.collider)
         return self._come_to_rest(arm, now)
 
     def _come_to_rest(self, arm: Reading, now: float) -> Floats:

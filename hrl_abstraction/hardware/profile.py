@@ -101,6 +101,8 @@ class HardwareProfile(Schema):
         for index, value in enumerate(self.addresses):
             if value is None or value in self.addresses[:index]:
                 raise ValueError(f"joints[{index}].{address}: give each joint one of its own")
+        if self.interface == "ros2_control" and self.states_topic == self.commands_topic:
+            raise ValueError("commands_topic: is states_topic too; give the controller's")
         if (self.unit == "counts") != (self.interface == "dynamixel"):
             raise ValueError("unit: give counts for dynamixel, and si or degrees otherwise")
         actions = _SAFE_ACTIONS.get((self.interface, self.command))

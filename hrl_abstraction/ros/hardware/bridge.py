@@ -145,6 +145,11 @@ def serve_hardware(node: HrlNode, experiment: Experiment) -> int:
             f"at_start: this arm reports nothing, so put it in the start pose "
             f"({start_pose_text(setup)}), and confirm that with at_start:=true"
         )
+    if setup.profile.states_topic == node.resolve_topic_name("joint_states"):
+        raise InputError(
+            f"namespace: the bridge would publish on the driver's {setup.profile.states_topic}; "
+            "give another with namespace:=NAME"
+        )
     spin_quickly(node)
     sys.setswitchinterval(0.0005)  # so that no other thread keeps the loop waiting for long
     with connect(node, setup) as guard, closing(HardwareBridge(node, setup, guard)) as bridge:

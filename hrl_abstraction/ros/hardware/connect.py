@@ -1,9 +1,15 @@
 """Connect a guard to the arm that a profile describes, and leave that arm at rest."""
 
 import gc
+import os
+import tempfile
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import filelock
 
 from hrl_abstraction.hardware.device import Device, DeviceError
 from hrl_abstraction.hardware.dynamixel import DynamixelBus
@@ -22,7 +28,7 @@ _PARKING_SECONDS = 3.0
 @contextmanager
 def connect(node: HrlNode, setup: Setup) -> Iterator[Guard]:
     """Pass the preflight check, and give a guard that has read the arm and sent it nothing."""
-    with closing(_device(node, setup)) as device:
+    with _sole_writer(node, setup), closing(_device(node, setup)) as device:
         guard, deadline = Guard(setup, device), time.monotonic() + PATIENCE
         while guard.is_blind:
             turn(node, guard)
@@ -39,6 +45,23 @@ def connect(node: HrlNode, setup: Setup) -> Iterator[Guard]:
             if setup.profile.if_bridge_dies != "watchdog":  # which takes the arm over
                 with suppress(DeviceError):
                     guard.leave_safely()
+
+
+@contextmanager
+def _sole_writer(node: HrlNode, setup: Setup) -> Iterator[None]:
+    """Two guards in different namespaces would fight over one arm."""
+    profile, domain = setup.profile, node.context.get_domain_id()
+    wire = setup.port.resolve() if profile.interface == "dynamixel" else profile.commands_topic
+    wire = min(profile.addresses) if profile.is_replay else wire
+    name = f"hrl-{os.getuid()}-{domain}-arm{zlib.crc32(str(wire).encode())}.lock"
+    try:
+        claim = filelock.FileLock(Path(tempfile.gettempdir(), name)).acquire(timeout=0)
+    except filelock.Timeout:
+        raise DeviceError(
+            f"{setup.path}: a bridge or a check uses {wire} already; end it"
+        ) from None
+    with claim:
+        yield
 
 
 def _device(node: HrlNode, setup: Setup) -> Device:

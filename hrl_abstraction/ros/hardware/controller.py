@@ -40,7 +40,7 @@ class ForwardController:
         self._commands = node.create_publisher(
             Float64MultiArray, setup.profile.commands_topic, COMMANDS
         )
-        node.spin_until(lambda: self._states >= _PREFLIGHT_STATES, PATIENCE)
+        node.spin_until(lambda: not self._timing_fault(), PATIENCE)  # a busy start may pass
         if fault := self._topic_fault() or self._timing_fault():
             raise DeviceError(f"{setup.path}: {fault}")
         await_subscriber(node, self._commands, f"{setup.path}: commands_topic")

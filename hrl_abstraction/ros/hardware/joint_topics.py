@@ -10,6 +10,7 @@ from hrl_abstraction.hardware.device import Reading
 from hrl_abstraction.hardware.setup import Setup
 from hrl_abstraction.ros.hardware.preflight import COMMANDS, await_subscriber
 from hrl_abstraction.ros.runtime import HrlNode
+from hrl_abstraction.world.drive import sag
 
 
 class JointTopics:
@@ -32,10 +33,12 @@ class JointTopics:
         return Reading(now, self._assumed, np.full(len(self._assumed), np.nan))
 
     def write(self, command: Floats) -> None:
-        self._assumed = command
-        for publisher, goal in zip(
-            self._publishers, self._setup.device_command(command), strict=True
-        ):
+        setup, self._assumed = self._setup, command
+        if setup.robot.profile.servo:  # or the arm would hang below the path that was checked
+            command = np.clip(
+                command + sag(setup.robot, command[None])[0], setup.lower, setup.upper
+            )
+        for publisher, goal in zip(self._publishers, setup.device_command(command), strict=True):
             publisher.publish(Float64(data=float(goal)))
 
     def relax(self) -> None:

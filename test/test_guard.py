@@ -1,0 +1,205 @@
+"""The guard against careless controllers and failing arms."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+from guard_bench import Bench, upright_scenario, write_profile
+
+from hrl_abstraction.errors import HrlError
+from hrl_abstraction.hardware.guard import Mode
+from hrl_abstraction.hardware.paths import slowed, way_home
+from hrl_abstraction.world.obstacles import Obstacle
+from hrl_abstraction.world.scenario import load_scenario
+
+LEVEL, SERVO = load_scenario("reacher3_trap01"), load_scenario("marrtino_servo_poles")
+OPEN = dataclasses.replace(LEVEL, obstacles=(), control_period=0.01)
+
+
+@pytest.fixture
+def moving():
+    """An effort arm at 100 Hz that has got up to speed."""
+    bench = Bench("emulated_effort", OPEN)
+    bench.run(0.1, lambda _: [50, 20, -20])
+    assert bench.speed > 4
+    return bench
+
+
+def upright(folder, **changes):
+    scenario = upright_scenario()
+    joints = [
+        {"joint": name, "name": name, "sign": -1, "offset": 1, "max_speed": 2, "max_effort": 1.5}
+        for name in reversed(scenario.robot.joint_names)
+    ]
+    bench = Bench(write_profile(folder, "emulated_effort", joints=joints, **changes), scenario)
+    bench.guard.move_along(np.array([scenario.start, scenario.start + 0.1]))
+    bench.run(1.0)
+    assert bench.guard.mode == Mode.HOLDING
+    return bench
+
+
+def test_nothing_is_sent_before_the_first_command():
+    bench = Bench("emulated_dynamixel", SERVO)
+    bench.run(0.5)
+    bench.guard.stop("asked for")
+    bench.run(0.5)
+    assert bench.guard.clear()
+    bench.run(0.5)
+    assert (bench.written, bench.guard.mode) == ([], Mode.IDLE)
+
+
+def test_a_far_goal_is_approached_without_a_jump_and_within_the_limits(tmp_path):
+    profile = write_profile(tmp_path, "emulated_dynamixel", {"max_speed": 1.0, "lower": -0.9})
+    bench = Bench(profile, dataclasses.replace(SERVO, obstacles=()))
+    bench.run(2.0, lambda _: [-5, 0, 0, 0, 0])
+    assert np.abs(np.diff([SERVO.start, *bench.written], axis=0)).max() <= 1.0 * 0.05 + 1e-9
+    assert -0.9 < bench.pose[0] < -0.85
+
+
+def test_effort_speed_and_position_are_clamped(tmp_path):
+    bench = Bench(write_profile(tmp_path, "emulated_effort", {"max_speed": 3, "upper": 1.0}), OPEN)
+    bench.run(1.5, lambda _: [1e6, 0, 0])
+    assert np.abs(bench.written).max() <= 200
+    assert 2.5 < bench.top_speed < 3.05
+    assert 0.95 < bench.pose[0] < 1.0
+    assert bench.guard.mode == Mode.FOLLOWING
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    ("profile", "scenario", "scale"),
+    [("emulated_effort", LEVEL, 200), ("emulated_dynamixel", SERVO, 2)],
+    ids=["effort", "servo"],
+)
+def test_a_reckless_controller_touches_nothing(profile, scenario, scale, seed):
+    bench, rng = Bench(profile, scenario), np.random.default_rng(seed)
+    for _ in range(5):
+        command = rng.uniform(-scale, scale, len(scenario.start))
+        bench.run(1.0, lambda _, command=command: command)
+    assert bench.guard.counts["braked"] > 0
+    assert bench.top_speed > 2
+    assert not bench.arm.has_touched
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        (lambda guard: None, "no command for 0.1 s"),
+        (lambda guard: guard.command(np.array([0, np.nan, 0])), "NaN"),
+        (lambda guard: guard.command(np.ones(3), age=0.11), "0.11 s old"),
+        (lambda guard: guard.stop("asked for"), "asked for"),
+    ],
+    ids=["silence", "NaN", "stale", "stop"],
+)
+def test_a_fault_latches_a_stop_until_it_is_cleared(moving, fault, reason):
+    fault(moving.guard)
+    moving.run(0.2)
+    assert reason in moving.guard.reason
+    assert moving.speed < 0.1
+    stopped_at = moving.pose
+    moving.run(0.5, lambda _: [50, 0, 0])
+    assert moving.guard.clear()
+    moving.run(0.5)
+    np.testing.assert_allclose(moving.pose, stopped_at, atol=0.01)
+    moving.run(0.1, lambda _: [50, 0, 0])
+    assert moving.speed > 4
+
+
+def test_a_hold_that_is_asked_for_is_no_fault(moving):
+    moving.guard.hold()
+    moving.run(1.0)
+    assert (moving.guard.mode, moving.speed < 0.01) == (Mode.HOLDING, True)
+
+
+def test_a_slow_arm_gets_three_periods():
+    bench = Bench("emulated_dynamixel", SERVO)
+    bench.run(0.1, lambda _: SERVO.start)
+    bench.run(0.14)
+    assert bench.guard.mode == Mode.FOLLOWING
+    bench.run(0.02)
+    assert bench.guard.reason == "no command for 0.15 s"
+
+
+def test_without_states_the_arm_is_braked_by_the_model_and_cannot_be_cleared(moving):
+    moving.is_cut = True
+    moving.run(0.11)
+    assert "no joint state" in moving.guard.reason
+    assert moving.speed < 0.3
+    assert not moving.written[-1].any()
+    assert not moving.guard.clear()
+    moving.is_cut = False
+    moving.run(0.3)
+    assert (moving.guard.mode, moving.speed < 0.02) == (Mode.STOPPED, True)
+
+
+def test_a_leap_in_a_reading_stops_the_arm_and_does_not_drag_it(moving):
+    moving.misreading = np.array([0, -1.0, 0])
+    before = moving.pose
+    moving.run(1.0)
+    assert "joint1 leapt" in moving.guard.reason
+    assert abs(moving.pose[1] - before[1]) < 0.1
+
+
+def test_a_stop_holds_an_arm_that_is_heavier_than_its_model(tmp_path):
+    bench = upright(tmp_path)
+    bench.arm.model.body_mass[:] *= 1.1
+    bench.guard.stop("asked for")
+    stopped_at = bench.pose
+    bench.run(3.0)
+    np.testing.assert_allclose(bench.pose, stopped_at, atol=0.03)
+
+
+@pytest.mark.parametrize("action", ["zero_effort", "gravity_effort", "drive_timeout"])
+def test_without_states_the_safe_action_takes_over(action, tmp_path):
+    bench = upright(tmp_path, safe_action=action, if_bridge_dies="drive_timeout")
+    bench.run(0.5)
+    before, bench.is_cut = bench.pose, True
+    bench.run(0.15)
+    count = len(bench.written)
+    bench.run(0.2)
+    assert (np.abs(bench.pose - before).max() > 0.1) == (action == "zero_effort")
+    assert (len(bench.written) == count) == (action == "drive_timeout")
+
+
+@pytest.mark.parametrize("action", ["keep_goal", "torque_off"])
+def test_servos_are_switched_off_only_if_the_profile_says_so(action, tmp_path):
+    bench = Bench(write_profile(tmp_path, "emulated_dynamixel", safe_action=action), SERVO)
+    bench.run(0.2, lambda _: SERVO.start)
+    bench.is_cut = True
+    bench.run(0.3)
+    assert bench.is_relaxed == (action == "torque_off")
+
+
+def test_homing_goes_slowly_round_an_obstacle():
+    away = np.array([1.2, 0.0, 0.0])
+    assert LEVEL.collider.touches(np.array([[away, LEVEL.start]]))[0]
+    bench = Bench("emulated_effort", dataclasses.replace(LEVEL, start=away))
+    bench.guard.move_along(way_home(bench.setup, LEVEL, away))
+    bench.run(8.0, lambda _: [200, 200, 200])  # commands are ignored on the way
+    poses = np.array(bench.poses)
+    arrival = np.abs(poses - LEVEL.start).max(axis=1).argmin()
+    assert np.abs(poses[arrival] - LEVEL.start).max() < 0.011
+    assert np.abs(np.diff(poses[:arrival], axis=0)).max() / 0.005 < 1.2 * 1.0
+    assert not bench.arm.has_touched
+
+
+def test_homing_a_blocked_arm_stops_it():
+    bench = Bench("emulated_effort", OPEN)
+    bench.arm.model.dof_frictionloss[1] = 1e4
+    bench.guard.move_along(np.array([OPEN.start, OPEN.start + 1]))
+    bench.run(1.0)
+    assert "joint1 is 0.2" in bench.guard.reason
+
+
+def test_there_is_no_way_home_into_an_obstacle():
+    ball = Obstacle(shape="sphere", position=(0.2, 0, 0.015), radius=0.02)
+    scenario = dataclasses.replace(OPEN, obstacles=(ball,))
+    with pytest.raises(HrlError, match="contact"):
+        way_home(Bench("emulated_effort", OPEN).setup, scenario, np.ones(3))
+
+
+def test_a_slowed_path_keeps_its_ends_and_its_speed_limits():
+    path, limits = np.array([[0.0, 0], [1, 0.2], [1, 0.2], [0.5, -1]]), np.array([0.5, 0.25])
+    poses = slowed(path, limits, 0.05)
+    np.testing.assert_allclose(poses[[0, -1]], path[[0, -1]])
+    assert (np.abs(np.diff(poses, axis=0)) <= limits * 0.05 + 1e-12).all()

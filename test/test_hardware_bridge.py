@@ -1,0 +1,195 @@
+"""The hardware bridge, its watchdog, its preflight check and `hrl hardware`."""
+# ruff: noqa: E402, F811
+
+import dataclasses
+import signal
+
+import numpy as np
+import psutil
+import pytest
+
+rclpy = pytest.importorskip("rclpy", reason="no ROS 2 is installed")
+
+from guard_bench import upright_scenario, write_profile
+from hardware_stage import stage  # noqa: F401
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Float64MultiArray, String
+
+from hrl_abstraction.hardware.device import DeviceError
+from hrl_abstraction.ros import messages
+from hrl_abstraction.ros.hardware import controller, preflight
+from hrl_abstraction.ros.hardware.connect import connect
+from hrl_abstraction.world.scenario import load_scenario
+
+OPEN = dataclasses.replace(load_scenario("reacher3_trap01"), obstacles=())
+
+
+class Pusher:
+    """Answers each of the bridge's states with the same efforts, while there are any."""
+
+    def __init__(self, stage):
+        self.efforts, self._names = None, stage.rig.setup.robot.joint_names
+        prefix = stage.rig.namespace
+        self._commands = stage.node.create_publisher(JointState, f"{prefix}/joint_commands", 1)
+        stage.node.listen(JointState, f"{prefix}/joint_states", self._answer, 1)
+
+    def _answer(self, _):
+        if self.efforts is not None:
+            effort = np.array(self.efforts)
+            self._commands.publish(messages.joint_message(self._names, 0, effort=effort))
+
+
+def test_every_fault_stops_the_arm_until_it_is_cleared(stage):
+    joints = write_profile(stage.folder, "emulated_effort", {"max_speed": 0.5})
+    rig = stage.set_up(joints, OPEN, if_bridge_dies="drive_timeout")
+    driver, pusher = rig.stand_in, Pusher(stage)
+    stage.forgive_stalls()
+    best_effort = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+    states = stage.node.create_publisher(JointState, rig.setup.profile.states_topic, best_effort)
+    driver.alter = lambda state: states.publish(state)
+    driver.answer_seconds.append(0.0)
+    stage.launch(file="bridge.launch.xml")
+    stage.wait(lambda: rig.remote.status == "idle")
+    rig.run_until(lambda: False, 0.3)
+    assert driver.commands_heard == 0
+
+    def strike(fault, reason, clear=rig.clear_stop):
+        pusher.efforts = [-30.0 * np.sign(stage.arm.data.qpos[0] or 1), 0, 0]
+        stage.wait(lambda: rig.remote.status == "following" and rig.speed > 0.4)
+        alter = driver.alter
+        fault()
+        stage.wait(lambda: rig.remote.is_stopped)
+        assert reason in rig.remote.status
+        driver.alter, pusher.efforts = alter, None
+        stage.wait(lambda: rig.speed < 0.01)
+        assert rig.remote.is_stopped
+        clear()
+        stage.wait(lambda: rig.remote.status == "holding")
+
+    def command(action):
+        assert stage.finish(stage.hrl("hardware", action, "--namespace", rig.namespace)) == 0
+
+    def with_nan(state):
+        state.position[1] = np.nan
+        return state
+
+    strike(lambda: command("stop"), "stop topic", lambda: command("clear"))
+    strike(lambda: setattr(pusher, "efforts", None), "no command")
+    strike(lambda: setattr(pusher, "efforts", [np.nan, 0, 0]), "NaN")
+    strike(lambda: setattr(driver, "alter", lambda _: None), "no joint state")
+    strike(lambda: setattr(driver, "alter", with_nan), "position of joint1 is NaN")
+
+
+def test_the_watchdog_holds_the_arm_up_when_the_bridge_hangs_or_is_killed(stage):
+    upright = upright_scenario()
+    robot = dataclasses.replace(upright.robot, path=stage.folder / "upright.yaml", name="upright")
+    joints = [
+        {"joint": name, "name": name, "sign": 1, "offset": 0, "max_speed": 0.3, "max_effort": 1.5}
+        for name in robot.joint_names
+    ]
+    profile = write_profile(stage.folder, "emulated_effort", joints=joints)
+    rig = stage.set_up(profile, dataclasses.replace(upright, robot=robot))
+    stage.forgive_stalls()
+    pusher, bridge = Pusher(stage), rig.start("bridge")
+    stage.wait(lambda: rig.remote.status == "idle")
+    (watchdog,) = psutil.Process(bridge.pid).children()
+    stage.callback(lambda: watchdog.is_running() and watchdog.kill())
+    for fault in (signal.SIGSTOP, signal.SIGKILL):
+        pusher.efforts = [0, 1.5, 0, 0, 0] if fault == signal.SIGSTOP else [0, -1.5, 0, 0, 0]
+        stage.wait(lambda: rig.remote.status == "following" and rig.speed > 0.2)
+        bridge.send_signal(fault)
+        pusher.efforts, struck_at = None, stage.arm.data.qpos.copy()
+        heard = rig.stand_in.commands_heard
+        stage.wait(lambda heard=heard: rig.stand_in.commands_heard > heard + 100)
+        assert rig.speed < 0.05
+        np.testing.assert_allclose(stage.arm.data.qpos, struck_at, atol=0.1)
+        if fault == signal.SIGSTOP:
+            bridge.send_signal(signal.SIGCONT)
+            stage.wait(lambda: rig.remote.is_stopped)
+            rig.clear_stop()
+    others = stage.node.create_publisher(Float64MultiArray, rig.setup.profile.commands_topic, 1)
+
+    def has_let_go():
+        others.publish(Float64MultiArray(data=[0.01] * 5))
+        return not watchdog.is_running() or watchdog.status() == psutil.STATUS_ZOMBIE
+
+    stage.wait(has_let_go)
+
+
+def stamped(offset):
+    def alter(state):
+        state.header.stamp.sec += offset
+        return state
+
+    return alter
+
+
+def renamed(state):
+    return JointState(header=state.header, name=["joint0", "joint_1", "joint2"], position=[0.0] * 3)
+
+
+def frozen(state):
+    return JointState(header=messages.header(5), name=state.name, position=state.position)
+
+
+@pytest.mark.parametrize(
+    ("changes", "alter", "message"),
+    [
+        ({"states_topic": "/absent"}, None, "states_topic: nothing publishes /absent"),
+        ({"states_topic": "/words"}, None, "/words carries std_msgs/msg/String"),
+        ({"commands_topic": "/absent"}, None, "commands_topic: nothing subscribes to /absent"),
+        ({"commands_topic": "/latched"}, None, "QoS mismatch with stage on /latched"),
+        ({"rate": 1000}, None, "rate: is 1000 Hz"),
+        ({}, renamed, "has no 'joint1'; did you mean 'joint_1'"),
+        ({}, frozen, "stand still; start the driver's clock"),
+        ({}, stamped(-60), "synchronise the driver's clock"),
+    ],
+    ids=["states", "type", "commands", "qos", "rate", "joint", "stopped clock", "other clock"],
+)
+def test_the_preflight_names_what_is_wrong(changes, alter, message, stage, monkeypatch):
+    for module in (controller, preflight):
+        monkeypatch.setattr(module, "PATIENCE", 1.0)
+    rig, latched = stage.set_up("emulated_effort", OPEN), DurabilityPolicy.TRANSIENT_LOCAL
+    rig.stand_in.alter = alter or rig.stand_in.alter
+    context = rclpy.Context()  # one participant cannot give a topic two types
+    context.init()
+    stage.callback(context.shutdown)
+    (talker := rclpy.create_node("talker", context=context)).create_publisher(String, "/words", 1)
+    stage.callback(talker.destroy_node)
+    stage.node.listen(Float64MultiArray, "/latched", print, QoSProfile(depth=1, durability=latched))
+    setup = dataclasses.replace(rig.setup, profile=rig.setup.profile.model_copy(update=changes))
+    with pytest.raises(DeviceError, match=message), connect(stage.node, setup):
+        pass
+    assert rig.stand_in.commands_heard == 0
+
+
+def test_one_arm_takes_one_guard(stage):
+    setup = stage.set_up("emulated_effort", OPEN, if_bridge_dies="drive_timeout").setup
+    with connect(stage.node, setup), pytest.raises(DeviceError, match="already"):
+        stage.enter_context(connect(stage.node, setup))
+
+
+def test_the_check_moves_only_the_joints_that_the_user_allows(stage):
+    stage.set_up("emulated_effort", OPEN, if_bridge_dies="drive_timeout")
+    stage.forgive_stalls()
+    farthest, step = np.zeros(3), stage.arm.step
+    stage.arm.step = lambda: (step(), np.maximum(farthest, abs(stage.arm.data.qpos), out=farthest))
+    check = stage.hrl("hardware", "check", stage.rig.setup.path, "--move", answers="y\ny\ny\nn\n")
+    assert stage.finish(check) == 1
+    assert "joint0: move it by +0.15, taking the tip 5 cm towards +y?" in stage.log
+    assert "joints[1]: joint1 moved wrongly" in stage.log
+    assert "joint2: not tried" in stage.log
+    np.testing.assert_allclose(farthest, [0.15, 0.15, 0], atol=0.04)
+
+
+def test_a_user_can_start_a_stand_in_and_check_it(stage):
+    stage.set_up("emulated_effort", OPEN)  # only for its loop
+    profile = write_profile(stage.folder, "emulated_dynamixel", port="bus")
+    emulator = stage.hrl("hardware", "emulate", profile)
+    stage.wait((stage.folder / "bus").exists)
+    assert stage.finish(stage.hrl("hardware", "check", profile)) == 0, stage.log
+    assert "joint2: reads 480 (counts), so is at 0.000" in stage.log
+    emulator.terminate()
+    assert stage.finish(emulator) == 0
+    assert not (stage.folder / "bus").is_symlink()

@@ -1,0 +1,104 @@
+"""What a hardware profile must say, and which robots may drive its arm."""
+
+import re
+
+import numpy as np
+import pytest
+from guard_bench import write_profile
+
+from hrl_abstraction.errors import InputError
+from hrl_abstraction.files import locate
+from hrl_abstraction.hardware.profile import load_hardware
+from hrl_abstraction.hardware.setup import load_setup
+from hrl_abstraction.ros.parameters import Experiment
+from hrl_abstraction.world.scenario import load_scenario
+
+EFFORT, BUS = "emulated_effort", "emulated_dynamixel"
+SCENARIOS = {EFFORT: load_scenario("reacher3_trap01"), BUS: load_scenario("marrtino_servo_poles")}
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["ros2_control_effort", "ros2_control_position", "marrtino_dynamixel", "marrtino_topics"],
+)
+def test_a_template_is_refused_until_it_is_filled_in(name, tmp_path):
+    with pytest.raises(InputError, match=rf"{name}.yaml: scenario and \d+ more: still FILL_IN"):
+        load_hardware(name)
+    values = {"sign": -1, "offset": 512, "lower": -1, "upper": 1, "max_speed": 1, "max_effort": 9}
+    values |= {"rate": 100, "safe_action": "zero_effort", "if_bridge_dies": "watchdog"}
+    counts = iter(range(1, 99))
+
+    def fill(blank):
+        own = {"id": str(next(counts)), "topic": f"/joint{next(counts)}/command"}
+        return f"{blank[1]}: {(values | own).get(blank[1], 'mine')}"
+
+    text = locate(name, "config/hardware").read_text()
+    (tmp_path / "arm.yaml").write_text(re.sub(r"(\w+): FILL_IN", fill, text))
+    assert load_hardware(tmp_path / "arm.yaml")[0].joints[0].offset == 512
+
+
+@pytest.mark.parametrize(
+    ("shipped", "each_joint", "changes", "message"),
+    [
+        (EFFORT, {}, {"if_bridge_dies": None}, "if_bridge_dies: missing, and a forward controller"),
+        (EFFORT, {}, {"safe_action": "keep_goal"}, "safe_action: for this arm, use one of"),
+        (EFFORT, {}, {"safe_action": "drive_timeout"}, "needs if_bridge_dies: drive_timeout"),
+        (EFFORT, {}, {"rate": 30}, "rate: 30 Hz gives 0.6 states"),
+        (EFFORT, {}, {"states_topic": "joint states"}, "states_topic: is 'joint states'"),
+        (EFFORT, {"max_effort": 1.5}, {}, "max_effort: is 1.5, and reacher3 may ask for 200"),
+        (EFFORT, {"sign": 2}, {}, "joints[0].sign: is 2; give 1 or -1"),
+        (EFFORT, {"joint": "joint0"}, {}, "lists reacher3's joint0 3 times"),
+        (EFFORT, {"joint": "jont1"}, {}, "did you mean 'joint1'"),
+        (EFFORT, {"lower": 0.5}, {}, "the scenario starts at 0, outside the usable range"),
+        (BUS, {"id": 3}, {}, "joints[1].id: give each joint one of its own"),
+        (BUS, {"offset": 900}, {}, "a servo has 0 to 1023"),
+        (BUS, {}, {"command": "effort"}, "dynamixel takes no efforts"),
+        (BUS, {}, {"unit": "si"}, "unit: give counts"),
+    ],
+)
+def test_a_fault_names_its_file_and_field(shipped, each_joint, changes, message, tmp_path):
+    path = write_profile(tmp_path, shipped, each_joint, **changes)
+    with pytest.raises(InputError, match=f"{re.escape(str(path))}: .*{re.escape(message)}"):
+        load_setup(path, SCENARIOS[shipped])
+
+
+def test_a_torque_robot_is_refused_on_a_position_arm():
+    with pytest.raises(InputError, match="takes positions, and marrtino5 and its policies give"):
+        load_setup(BUS, load_scenario("marrtino5_poles1"))
+
+
+def test_order_sign_offset_and_unit_are_converted_both_ways(tmp_path):
+    joints = [
+        {"joint": joint, "name": name, "sign": sign, "offset": offset}
+        | {"max_speed": 1, "max_effort": 200}
+        for joint, name, sign, offset in [
+            ("joint2", "wrist", -1, 10),
+            ("joint0", "base", 1, 0),
+            ("joint1", "elbow", 1, -90),
+        ]
+    ]
+    path = write_profile(tmp_path, EFFORT, joints=joints, unit="degrees")
+    setup, pose = load_setup(path, SCENARIOS[EFFORT]), np.radians([10.0, 20, 30])
+    np.testing.assert_allclose(setup.readings_at(pose), [-20, 10, -70])
+    np.testing.assert_allclose(setup.positions_from(np.array([-20.0, 10, -70])), pose)
+    np.testing.assert_allclose(setup.device_command(np.array([1.0, 2, 3])), [-3, 1, 2])
+
+
+def test_a_real_arm_runs_its_profiles_scenario_unless_asked_to_train():
+    experiment = Experiment(hardware=BUS)
+    assert experiment.resolved_mode == "run"
+    assert experiment.load_scenario().name == "marrtino_servo_poles"
+    assert Experiment(hardware=BUS, mode="train").training(SCENARIOS[BUS]).stop == "first-success"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"hardware": EFFORT, "algo": "sac"}, "algo:=ppo"),
+        ({"hardware": EFFORT, "stop": "robust"}, "stop:=first-success"),
+        ({"random_layouts": 5}, "random_layouts: a bridge serves one scene"),
+    ],
+)
+def test_training_that_a_bridge_cannot_serve_is_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        Experiment(mode="train", **options).training(SCENARIOS[EFFORT])
