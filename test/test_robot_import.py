@@ -111,6 +111,7 @@ def test_a_package_elsewhere_is_found_by_its_option(xacro):
         ('<link name="tool"/>', "", "joint tool_joint: no child link 'tool'"),
         ('"tool"', '"tool0"', "--tip: no link 'tool'; did you mean 'tool0'"),
         ("${height}", "${hight}", "xacro: .*hight"),
+        (MESH, "$(find lost)/link.stl", "xacro: .*lost.*--package NAME=FOLDER"),
         ("</robot>", "", "correct the XML"),
     ],
 )

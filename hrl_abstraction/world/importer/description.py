@@ -1,6 +1,9 @@
 """Read a URDF or xacro, and find the files that it names, with or without ROS."""
 
-from collections.abc import Mapping, Sequence
+import os
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -13,6 +16,7 @@ from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
 
 MAX_BYTES = 10_000_000
+_PREFIX = "AMENT_PREFIX_PATH"
 _PACKAGE_CURE = "source its workspace, or add --package NAME=FOLDER"
 
 
@@ -42,7 +46,8 @@ def mesh_path(filename: str, description: Path) -> Path:
         return description.parent / filename.removeprefix("file://")
     package, _, inside = filename.removeprefix("package://").partition("/")
     try:
-        return Path(packages.get_path(package), inside)
+        with _ament_prefix():
+            return Path(packages.get_path(package), inside)
     except packages.PackageNotFoundError:
         raise InputError(f"mesh {filename}: no package '{package}'; {_PACKAGE_CURE}") from None
 
@@ -88,9 +93,22 @@ def _look_for_packages(path: Path, package_folders: Mapping[str, Path]) -> None:
     packages.update_package_cache(package_folders)
 
 
+@contextmanager
+def _ament_prefix() -> Iterator[None]:
+    """The ROS wheels set none, and ament then fails without naming the package it looked for."""
+    sourced = os.environ.get(_PREFIX, "")
+    os.environ[_PREFIX] = sourced or sys.prefix
+    try:
+        yield
+    finally:
+        if not sourced:
+            del os.environ[_PREFIX]
+
+
 def _expand(path: Path, arguments: Mapping[str, str]) -> Element:
     try:
-        document = xacro.process_file(str(path), mappings=dict(arguments))
+        with _ament_prefix():
+            document = xacro.process_file(str(path), mappings=dict(arguments))
     except Exception as error:  # a macro's expression can raise anything
         message = " ".join(str(error).split())
         is_package = "Package not found" in message

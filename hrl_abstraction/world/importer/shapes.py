@@ -5,6 +5,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 import trimesh
+from scipy.linalg import null_space
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
@@ -52,17 +53,23 @@ def add_shape(link: Element, shape: Element, description: Path) -> trimesh.Trime
 
 
 def simplified_hull(points: Floats) -> trimesh.Trimesh:
-    """The convex hull of as few of the points as keep the rest within `HULL_TOLERANCE` of it."""
+    """The convex hull of a few of the points, enough to keep the rest within `HULL_TOLERANCE` of it."""
     if np.linalg.matrix_rank(points - points[0], tol=1e-6) < 3:  # MuJoCo needs a volume
         points = (points[:, None] + HULL_TOLERANCE * np.eye(4, 3)).reshape(-1, 3)
-    corners, count = points[ConvexHull(points).vertices], 24
+    left = points[ConvexHull(points).vertices]
+    kept = left[:1]
+    while len(kept) < 4:  # a first solid: each corner is the farthest from those before it
+        across = null_space(kept - kept[0])
+        kept = np.vstack([kept, left[np.linalg.norm((left - kept[0]) @ across, axis=1).argmax()]])
     while True:
-        hull = ConvexHull(corners, qhull_options=f"TA{count}")  # stop after this many corners
-        kept = corners[hull.vertices]
         faces = ConvexHull(kept).equations
-        if (corners @ faces[:, :3].T + faces[:, 3]).max() <= HULL_TOLERANCE:
+        heights = left @ faces[:, :3].T + faces[:, 3]
+        is_outside = heights.max(axis=1) > HULL_TOLERANCE
+        if not is_outside.any():
             return trimesh.convex.convex_hull(kept)
-        count = count * 3 // 2
+        highest = np.unique(heights.argmax(axis=0))  # over each face
+        kept = np.vstack([kept, left[highest[is_outside[highest]]]])
+        left = left[heights.max(axis=1) > 0]
 
 
 def _read_points(path: Path) -> Floats:
