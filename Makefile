@@ -31,7 +31,7 @@ demo: install
 	fi
 
 test: lint
-	$(BIN)/pytest --numprocesses 2 -rs
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup -rs
 
 lint: install
 	$(BIN)/ruff check

@@ -14,6 +14,7 @@
   <arg name="out" default="" description="The run folder; by default a new one in runs/"/>
   <arg name="resume" default="false" description="Continue the training in out"/>
   <arg name="abstraction" default="" description="As for hrl train"/>
+  <arg name="map" default="" description="As for hrl train"/>
   <arg name="guidance" default="" description="As for hrl train"/>
   <arg name="cell_size" default="" description="As for hrl train"/>
   <arg name="algo" default="" description="As for hrl train"/>
@@ -42,9 +43,11 @@
     <param name="out" value="$(var out)" type="str"/>
     <param name="resume" value="$(var resume)" type="str"/>
     <param name="abstraction" value="$(var abstraction)" type="str"/>
+    <param name="map" value="$(var map)" type="str"/>
     <param name="guidance" value="$(var guidance)" type="str"/>
     <param name="cell_size" value="$(var cell_size)" type="str"/>
     <param name="preset" value="$(var preset)" type="str"/>
+    <param name="stop" value="$(var stop)" type="str"/>
   </node>
 
   <node pkg="hrl_abstraction" exec="bridge" name="bridge" namespace="$(var namespace)" output="screen" on_exit="shutdown">
@@ -67,6 +70,7 @@
     <param name="out" value="$(var out)" type="str"/>
     <param name="resume" value="$(var resume)" type="str"/>
     <param name="abstraction" value="$(var abstraction)" type="str"/>
+    <param name="map" value="$(var map)" type="str"/>
     <param name="guidance" value="$(var guidance)" type="str"/>
     <param name="cell_size" value="$(var cell_size)" type="str"/>
     <param name="algo" value="$(var algo)" type="str"/>

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from hrl_abstraction.errors import InputError
-from hrl_abstraction.experiments.hierarchy.arms import Arm
+from hrl_abstraction.experiments.hierarchy.arms import Arm, read_arms
 from hrl_abstraction.experiments.hierarchy.chain import HierarchySettings
-from hrl_abstraction.experiments.hierarchy.claims import steps_to_converge
-from hrl_abstraction.experiments.hierarchy.figures import compare_runs
+from hrl_abstraction.experiments.hierarchy.claims import judge_claims, steps_to_converge
+from hrl_abstraction.experiments.hierarchy.figures import comparison_blocks
 from hrl_abstraction.experiments.hierarchy.run import load_policy, run_hierarchy
 from hrl_abstraction.learning.hierarchy import evaluate
 
@@ -57,7 +57,8 @@ def test_the_defaults_learn_a_map_twelve_times_as_large(tmp_path):
 
 
 def test_runs_are_drawn_and_judged(eight_rooms, tmp_path):
-    verdicts = compare_runs(eight_rooms, tmp_path)
+    comparison_blocks(eight_rooms, tmp_path)
+    verdicts = judge_claims(read_arms(eight_rooms))
     held = {verdict.claim: verdict.held for verdict in verdicts}
     assert held["Q-learning does not converge within the budget"]
     assert held["Only Algorithm 1's early returns vary between episodes"]
@@ -69,7 +70,7 @@ def test_runs_are_drawn_and_judged(eight_rooms, tmp_path):
 def test_unlike_runs_are_not_averaged(eight_rooms, tmp_path):
     run(tmp_path / "short", "rooms8", max_steps=300, seed=1)
     with pytest.raises(InputError, match="has other settings"):
-        compare_runs([*eight_rooms, tmp_path / "short"], tmp_path)
+        comparison_blocks([*eight_rooms, tmp_path / "short"], tmp_path)
 
 
 @pytest.mark.parametrize(

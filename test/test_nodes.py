@@ -92,8 +92,12 @@ def nodes_of(launcher):
 
 @pytest.mark.parametrize(
     "options",
-    [{"polish_steps": 4000}, {"preset": "paper", "stop": "first-success", "max_steps": 2200}],
-    ids=["many arms", "one arm"],
+    [
+        {"polish_steps": 4000},
+        {"preset": "paper", "stop": "first-success", "max_steps": 2200},
+        {"abstraction": "learned", "stop": "first-success"},
+    ],
+    ids=["many arms", "one arm", "learned map"],
 )
 def test_training_over_ros_is_training_in_one_process(options, stage):
     launcher = stage.launch("out:=ros", "seed:=4", *(f"{k}:={v}" for k, v in options.items()))

@@ -1,6 +1,7 @@
 """`hrl train`, `evaluate`, `plan` and `export`, mostly as real commands."""
 
 import csv
+import itertools
 import json
 import signal
 import subprocess
@@ -55,7 +56,7 @@ def test_the_default_command_solves_a_trap_and_leaves_a_whole_run(hrl, tmp_path)
     model.opt.integrator = mujoco.mjtIntegrator.mjINT_RK4
     data = mujoco.MjData(model)
     assert len(rows) == 101
-    for row, following in zip(rows[:-1], rows[1:], strict=True):
+    for row, following in itertools.pairwise(rows):
         data.qpos[:], data.qvel[:], data.ctrl[:] = row[1:4], row[4:7], row[7:]
         mujoco.mj_step(model, data, 2)
         np.testing.assert_allclose(data.qvel, following[4:7], atol=0.05)
@@ -212,7 +213,8 @@ def test_plan_draws_a_map_and_bad_input_leaves_no_folder(hrl, tmp_path):
 
 def test_help_and_the_planner_do_not_import_torch():
     code = (
-        "import sys, contextlib, hrl_abstraction.cli.main as m, hrl_abstraction.experiments.reach.evaluate\n"
+        "import sys, contextlib, hrl_abstraction.cli.main as m\n"
+        "import hrl_abstraction.experiments.reach.evaluate\n"
         "with contextlib.suppress(SystemExit): m.main(['--help'])\n"
         "sys.exit('torch' in sys.modules)"
     )

@@ -43,20 +43,37 @@ def random_layouts(
         goals = _goal_poses(layout, bare, rng)
         if not len(goals):
             continue
-        nearest = goals[np.linalg.norm((goals - start) / like.robot.radian, axis=1).argmin()]
-        layout = dataclasses.replace(layout, obstacles=_obstacles(layout, nearest, rng))
-        collider = layout.collider
-        has_room = min(collider.clearance(start[None])[0], collider.clearance(goals).max()) > _ROOM
-        if has_room and collider.touches(np.array([[start, nearest]]))[0]:
-            try:
-                value_map = JointGraph(max_poses=3000).solve(layout)
-            except InputError:
-                continue
+        layout = dataclasses.replace(layout, obstacles=_obstacles(layout, goals[0], rng))
+        if value_map := _map_if_hard_but_solvable(layout, goals):
             rejects = 0
             yield layout, value_map
     raise InputError(
         f"{like.source}: obstacles: no solvable layout came of these; try smaller ones"
     )
+
+
+def another_target(scenario: Scenario, rng: np.random.Generator) -> Floats:
+    """A random target in the same scene that is as those of `random_layouts` are."""
+    bare = Collider(scenario.robot, ())
+    for _ in range(_MAX_REJECTS):
+        layout = dataclasses.replace(
+            scenario, target=scenario.tips(_inner_poses(scenario, 1, rng))[0]
+        )
+        goals = _goal_poses(layout, bare, rng)
+        if len(goals) and _map_if_hard_but_solvable(layout, goals):
+            return layout.target
+    raise InputError(f"{scenario.source}: obstacles: they block the way to no target; add some")
+
+
+def _map_if_hard_but_solvable(layout: Scenario, goals: Floats) -> ValueMap | None:
+    collider = layout.collider
+    room = min(collider.clearance(layout.start[None])[0], collider.clearance(goals).max())
+    if room <= _ROOM or not collider.touches(np.array([[layout.start, goals[0]]]))[0]:
+        return None
+    try:
+        return JointGraph(max_poses=3000).solve(layout)
+    except InputError:
+        return None
 
 
 def _inner_poses(like: Scenario, count: int, rng: np.random.Generator) -> Floats:
@@ -65,9 +82,11 @@ def _inner_poses(like: Scenario, count: int, rng: np.random.Generator) -> Floats
 
 
 def _goal_poses(layout: Scenario, bare: Collider, rng: np.random.Generator) -> Floats:
+    """Poses that reach the target, the nearest to the start first."""
     guesses = np.vstack([layout.start, _inner_poses(layout, 24, rng)])
     poses, misses = kinematics_of(layout.robot).reach_for(layout.target, guesses)
-    return poses[(misses < layout.tolerance / 10) & (bare.clearance(poses) > 0)]
+    poses = poses[(misses < layout.tolerance / 10) & (bare.clearance(poses) > 0)]
+    return poses[np.linalg.norm((poses - layout.start) / layout.robot.radian, axis=1).argsort()]
 
 
 def _obstacles(layout: Scenario, goal: Floats, rng: np.random.Generator) -> tuple[Obstacle, ...]:

@@ -52,7 +52,7 @@ class Observer:
     def scaling(self) -> dict[str, list[float]]:
         """The constants that a saved policy's inputs depend on."""
         keys = ("position_middle", "position_half_range", "speed", "offset", "cost")
-        values = (*self._scales, _COST_SCALE)
+        values: tuple[Floats | float, ...] = (*self._scales, _COST_SCALE)
         return {key: np.atleast_1d(value).tolist() for key, value in zip(keys, values, strict=True)}
 
     @cached_property

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hrl_abstraction.abstraction.margin import MARGIN
 from hrl_abstraction.abstraction.value_map import TIP_COORDINATES, ValueMap
 from hrl_abstraction.arrays import Bools, Floats
 from hrl_abstraction.envs.guidance import PROGRESS_WEIGHT, Guidance, GuidanceName
@@ -33,6 +34,8 @@ class RewardWeights:
         error: Charged per metre from the tip to the target.
         effort: Charged on the summed squared efforts, each as a fraction of its limit.
         speed: Charged on the summed squared speeds, each as a fraction of the cruise speed.
+        nearness: Charged in full at a contact, and not at all from half the planner's margin on.
+            It reads the scene, so it is only for methods that know the scene.
     """
 
     within_tolerance: float = 1.0
@@ -41,6 +44,7 @@ class RewardWeights:
     error: float = 0.0
     effort: float = 0.0
     speed: float = 0.0
+    nearness: float = 0.0
 
 
 class ReachTask:
@@ -93,6 +97,9 @@ class ReachTask:
             - weights.effort * np.square(state.efforts / robot.effort_limit).sum(axis=1)
             - weights.speed * np.square(observations[:, self.observer.columns("speed")]).sum(axis=1)
         )
+        if weights.nearness:
+            room = self.scenario.collider.clearances(state.positions)[:, 1] / (MARGIN / 2)
+            reward -= weights.nearness * np.square(1 - room.clip(0, 1))
         guidance = weights.guidance * self._guidance_reward(before, observations)
         self.stopwatch.switch(caller)
         return observations, reward, guidance

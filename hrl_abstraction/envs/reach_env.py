@@ -35,7 +35,8 @@ class ReachEnv(gymnasium.Env[Floats, Floats]):
         loaded, usual = load_scenario(scenario), default_abstraction(guidance)
         value_map = plan(loaded, abstraction or usual) if usual else None
         self.task = ReachTask(loaded, Simulator(loaded), guidance, value_map, discount)
-        self.observation_space, self.action_space = spaces_of(self.task)
+        both: tuple[gymnasium.Space[Any], ...] = spaces_of(self.task)
+        self.observation_space, self.action_space = both
         self._start_noise = start_noise
 
     def reset(

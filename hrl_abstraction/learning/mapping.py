@@ -52,7 +52,7 @@ class MappingTrainer(Trainer):
         return super()._next_starts(arms)
 
     def _on_step(self) -> bool:
-        """Once nearly all arms are caught on something, a new map is of more use than more steps."""
+        """Once most arms are caught on something, a new map is of more use than more steps."""
         are_caught = self.task.on_step and self.task.state.contacts.mean() >= _CAUGHT_SHARE
         if are_caught and self.task.steps_taken:
             limit = self.task.steps_taken + _STEPS_WHILE_CAUGHT

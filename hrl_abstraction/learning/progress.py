@@ -79,4 +79,6 @@ class Progress:
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
         """The record that `to_json` wrote."""
-        return cls(**(fields | {"trials": [Trial(**trial) for trial in fields["trials"]]}))
+        progress = cls(**fields)
+        progress.trials = [Trial(**trial) for trial in fields["trials"]]
+        return progress

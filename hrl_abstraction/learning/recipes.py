@@ -62,7 +62,11 @@ def reaching_recipe(settings: TrainSettings, robot: Robot) -> Recipe:
         discount = 0.9 if is_planar else 0.99
         return Recipe(1, discount, start_noise=0.0, options={"learning_rate": 1e-3})
     if settings.algo == "sac":
-        options = {"learning_rate": 2e-3, "learning_starts": 500, "gradient_steps": 4}
+        options: dict[str, Any] = {
+            "learning_rate": 2e-3,
+            "learning_starts": 500,
+            "gradient_steps": 4,
+        }
         options |= {"ent_coef": "auto_0.1", "policy_kwargs": {"net_arch": [64, 64]}}
         return Recipe(20, 0.9, options=options)
     if settings.guidance == "progress":
@@ -121,19 +125,18 @@ def polishing_recipe() -> Recipe:
 
 
 def for_any_scene(recipe: Recipe) -> Recipe:
-    """The same phase on changing layouts: an update spans several, and contact costs more."""
-    is_polishing = recipe.dwell is not None
+    """The same phase on changing layouts, where a policy cannot learn which corners to cut."""
+    recipe = replace(recipe, patience=math.inf, contact_growth=1.0, slack=0.4, unseen=_PLACE)
+    if recipe.dwell is None:
+        return recipe
     return replace(
         recipe,
-        arms=32 if is_polishing else recipe.arms,
-        rollout=3200 if is_polishing else recipe.rollout,
-        test_interval=50_000 if is_polishing else 2048,
-        patience=math.inf,
-        contact_growth=1.0,
+        arms=32,
+        rollout=6400,  # so that an update spans several layouts
+        test_interval=50_000,
+        log_std=-2.6,
         dwell=None,
-        slack=0.4,
-        unseen=_PLACE,
-        weights=replace(recipe.weights, contact=3.0),
+        weights=replace(recipe.weights, within_tolerance=0.1, contact=2.0, nearness=2.0),
     )
 
 

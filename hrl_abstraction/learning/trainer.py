@@ -132,7 +132,7 @@ class Trainer(BaseCallback):
         self.model.set_logger(Logger(None, [self._tensorboard]))
         try:  # one step more than is wanted, so that the last update is followed by a test
             self.model.learn(
-                last_step - steps + 1, self, log_interval=None, reset_num_timesteps=False
+                last_step - steps + 1, self, log_interval=2**31, reset_num_timesteps=False
             )
         except (_PhaseOver, InterruptError):
             self.task.stopwatch.switch("other")
@@ -186,7 +186,7 @@ class Trainer(BaseCallback):
     def _reached_at(self) -> int | None:
         wants_robust = self.settings.stop == "robust"
         trial = self.progress.first_robust if wants_robust else self.progress.first_success
-        return trial and trial.steps
+        return trial.steps if trial else None
 
     def _is_stalled(self) -> bool:
         return self.progress.steps_since_improvement() >= self._recipe.patience

@@ -8,11 +8,13 @@ from hrl_abstraction.envs.reach import ReachTask
 from hrl_abstraction.errors import InterruptError
 from hrl_abstraction.experiments.reach import outcome
 from hrl_abstraction.experiments.reach.evaluate import policy_task, record_evaluation
+from hrl_abstraction.experiments.reach.learned_map import training_explorer
 from hrl_abstraction.experiments.reach.train import train_task
 from hrl_abstraction.experiments.reach.warm_start import warm_start
 from hrl_abstraction.experiments.report import announce
 from hrl_abstraction.experiments.run_folder import claim_run_folder
 from hrl_abstraction.learning.policy import Policy
+from hrl_abstraction.ros.exploring import RemoteExplorer
 from hrl_abstraction.ros.hardware.replay import replay
 from hrl_abstraction.ros.link import ArmLink, BatchLink
 from hrl_abstraction.ros.map_listener import MapListener
@@ -42,16 +44,17 @@ def _train(node: HrlNode, experiment: Experiment) -> int:
     scene = Scene(node, experiment.load_scenario())
     settings, maps = experiment.training(scene.scenario), MapListener(node, scene)
     assert settings.guidance is not None
-    # The one-arm topics have no way to move the start, which the robustness test needs.
-    one_arm = not experiment.is_simulated or (settings.preset, settings.stop) == (
-        "paper",
-        "first-success",
-    )
+    one_arm, out, resume = experiment.trains_one_arm(settings), experiment.out, experiment.resume
     link = (ArmLink if one_arm else BatchLink)(node, scene.scenario, experiment)
     task = ReachTask(scene.scenario, link, settings.guidance)
+    explorer = None
+    if settings.abstraction == "learned":
+        local = training_explorer(scene.scenario, settings, out if resume else None)
+        explorer = RemoteExplorer(local, node, maps, lambda: link.stamp, experiment.startup_timeout)
 
     def follow_the_scene() -> None:
-        if settings.abstraction:
+        is_new = task.scenario is not scene.scenario or task.value_map is None
+        if settings.abstraction and (is_new or not explorer):  # the trainer asks for learned maps
             task.value_map = maps.wait(experiment.startup_timeout)
         task.scenario = scene.scenario
 
@@ -59,11 +62,14 @@ def _train(node: HrlNode, experiment: Experiment) -> int:
     task.stopwatch = _HoldingStopwatch(link) if isinstance(link, ArmLink) else Stopwatch("start-up")
     task.stopwatch.seconds["planning"] = maps.planning_seconds
     node.status["mode"] = "train"
-    out, resume = experiment.out, experiment.resume
     if experiment.run and not resume:
         run = Path(experiment.run).expanduser()
         out, resume = warm_start(run, task.scenario, settings, out), True
-    return announce(*train_task(task, settings, out, resume, False, follow_the_scene, one_arm))
+    return announce(
+        *train_task(
+            task, settings, out, resume, False, follow_the_scene, one_arm, explorer=explorer
+        )
+    )
 
 
 class _Pilot:

@@ -87,6 +87,11 @@ class ArmLink:
             self.hold()
         return state
 
+    @property
+    def stamp(self) -> int:
+        """That of the state which was handed on last."""
+        return self._stamp
+
     def hold(self) -> None:
         """Have a real arm brake and wait for the next `step`, however long that takes."""
         if self._is_driving:
@@ -164,6 +169,11 @@ class BatchLink:
     def step(self, commands: Floats) -> ArmState:
         self._send(self._commands, self._robot.drive, commands)
         return self._await_step(self._step + 1)
+
+    @property
+    def stamp(self) -> int:
+        """That of the newest state."""
+        return self._stamp
 
     def _send(self, publisher: Any, quantity: str, values: Floats) -> None:
         columns = messages.joint_columns(quantity, self._robot.joint_names, values)

@@ -17,17 +17,23 @@ class MapListener:
         self._node, self._scene = node, scene
         self._map: ValueMap | None = None
         self._planned_for: int | None = None
-        self.planning_seconds = 0.0
+        self.planning_seconds, self._learned_until = 0.0, 0.0
         node.listen(PointCloud2, "value_map", self._hear, messages.LATCHED)
 
     @property
     def current(self) -> ValueMap | None:
         return self._map if self._planned_for in (None, self._scene.id) else None
 
-    def wait(self, seconds: float) -> ValueMap:
-        """The map for the present scene, once the planner has sent it."""
+    def wait(self, seconds: float, learned_until: float = 0.0) -> ValueMap:
+        """The map for the present scene, once the planner has sent it.
+
+        Args:
+            learned_until: The stamp of a state that a learned map must have taken in.
+        """
         self._node.wait_for(
-            lambda: self.current, seconds, "the planner sent no value_map for this scene"
+            lambda: self.current and self._learned_until >= learned_until,
+            seconds,
+            "the planner sent no value_map for this scene",
         )
         assert self.current is not None
         return self.current
@@ -46,4 +52,5 @@ class MapListener:
                 "it needs value, cost, and NAME and extent_NAME for each axis"
             ) from None
         self._planned_for = int(table["scene"][0]) if "scene" in table else None
+        self._learned_until = float(table.get("learned_until", [0.0])[0])
         self.planning_seconds += float(table.get("planning_seconds", [0.0])[0])

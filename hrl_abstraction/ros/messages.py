@@ -53,17 +53,18 @@ def table_message(
 
 def table_of(cloud: PointCloud2) -> dict[str, Floats]:
     """A cloud's fields as named float64 columns."""
+    names = [field.name for field in cloud.fields]
     try:
         layout = {
-            "names": [field.name for field in cloud.fields],
+            "names": names,
             "formats": [_FIELD_TYPES[field.datatype] for field in cloud.fields],
             "offsets": [field.offset for field in cloud.fields],
             "itemsize": cloud.point_step,
         }
-        rows = np.frombuffer(cloud.data, np.dtype(layout))  # type: ignore[call-overload]
+        rows: np.ndarray = np.frombuffer(cloud.data, np.dtype(layout))  # type: ignore[call-overload]
     except (KeyError, ValueError):
         raise InputError("its fields must be FLOAT32 or FLOAT64, and fit its data") from None
-    return {name: rows[name].astype(float) for name in rows.dtype.names}
+    return {name: rows[name].astype(float) for name in names}
 
 
 def joint_columns(quantity: str, joint_names: Sequence[str], values: Floats) -> dict[str, Floats]:

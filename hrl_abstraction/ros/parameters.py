@@ -87,6 +87,11 @@ class Experiment(TrainSettings):
             )
         return settings.resolved(scenario.robot)
 
+    def trains_one_arm(self, settings: TrainSettings) -> bool:
+        """On the one-arm topics, which cannot move the start as the robustness test does."""
+        is_papers = (settings.preset, settings.stop) == ("paper", "first-success")
+        return is_papers or not self.is_simulated
+
     def _default_scenario(self) -> str | Path:
         if self.is_simulated:
             return DEFAULT_SCENARIO

@@ -8,9 +8,16 @@ import numpy as np
 from sensor_msgs.msg import JointState, PointCloud2, PointField
 
 from hrl_abstraction.abstraction.catalogue import plan
+from hrl_abstraction.abstraction.learned.explorer import Explorer
 from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.errors import InputError
+from hrl_abstraction.experiments.reach.learned_map import (
+    new_explorer,
+    recalled_map,
+    training_explorer,
+)
 from hrl_abstraction.ros import messages
+from hrl_abstraction.ros.exploring import Ears
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode, run_node
 from hrl_abstraction.ros.scene import Scene, scene_id
@@ -30,12 +37,22 @@ class Planner:
         self._maps = node.create_publisher(PointCloud2, "value_map", messages.LATCHED)
         self._views = node.create_publisher(PointCloud2, "value_map/view", messages.LATCHED)
         self._scene = Scene(node, scenario, self._note_change)
-        if experiment.resolved_mode != "train":
+        self._is_training = experiment.resolved_mode == "train"
+        if not self._is_training:
             node.listen(JointState, "joint_states", self._hear_pose, 1)
-        self._plan(scenario)
+        self._explorer: Explorer | None = None
+        self._ears: Ears | None = None
+        if self._abstraction == "learned":
+            self._begin_exploring(experiment, scenario)
+        else:
+            self._plan(scenario)
 
     def keep_up(self) -> None:
-        """Plan again if the scene has changed. With no route, the map is emptied."""
+        """Plan again if the scene has changed, or there is news. With no route, empty the map."""
+        if self._ears and (
+            self._ears.learn_named() if self._is_training else self._ears.learn_all()
+        ):
+            self._plan(dataclasses.replace(self._scene.scenario, start=self._pose))
         if not self._is_stale:
             return
         self._node.spin_until(lambda: False, _SETTLING_SECONDS)
@@ -53,19 +70,46 @@ class Planner:
             self._maps.publish(nothing)
             self._views.publish(nothing)
 
-    def _plan(self, scenario: Scenario) -> None:
+    def _begin_exploring(self, experiment: Experiment, scenario: Scenario) -> None:
+        if self._is_training:
+            settings, resumed = experiment.training(scenario), experiment.resume and experiment.out
+            self._explorer = training_explorer(scenario, settings, resumed or None)
+            one_arm, known = experiment.trains_one_arm(settings), None
+        else:
+            run = experiment.load_policy()[0].folder
+            self._explorer, one_arm = new_explorer(scenario, run), True
+            known = recalled_map(run, scenario)
+        self._ears = Ears(self._node, self._explorer, scenario.robot, scenario.tips, one_arm)
+        # The learner waits for the first map, so no state is sent before it can be heard.
+        self._node.wait_for(
+            lambda: self._node.count_publishers("joint_states"),
+            experiment.startup_timeout,
+            "no bridge publishes joint_states",
+        )
+        self._plan(scenario, known)
+
+    def _plan(self, scenario: Scenario, known: ValueMap | None = None) -> None:
         if self._abstraction is None:
             self._node.get_logger().info("this guidance needs no value map")
             return
         began = time.perf_counter()
-        value_map = plan(scenario, self._abstraction, self._cell_size)
+        if self._explorer:
+            value_map = known or self._explorer.solve(
+                scenario.start, scenario.target, scenario.tolerance
+            )
+        else:
+            value_map = plan(scenario, self._abstraction, self._cell_size)
         seconds, states = time.perf_counter() - began, len(value_map.costs)
         about = {"scene": scene_id(scenario), "planning_seconds": seconds}
+        about |= {"learned_until": self._ears.learned_until} if self._ears else {}
         columns = value_map.columns() | {key: np.full(states, about[key]) for key in about}
         self._maps.publish(messages.table_message(columns, time.time_ns()))
         self._views.publish(_view(scenario, value_map))
         self._node.status = {"abstraction": self._abstraction, "states": states, **about}
-        self._node.get_logger().info(f"{self._abstraction}: {states:,} states in {seconds:.2f} s")
+        if not about.get("learned_until"):  # learned maps come many times a second
+            self._node.get_logger().info(
+                f"{self._abstraction}: {states:,} states in {seconds:.2f} s"
+            )
 
     def _note_change(self) -> None:
         self._is_stale = True

@@ -46,7 +46,7 @@ class Collider:
         self._sensed = self._batch.bind("sensordata")
 
     def clearances(self, poses: Floats) -> Floats:
-        """(n, 2) metres, negative for overlap: to anything, and to the floor and obstacles alone."""
+        """(n, 2) metres, negative for overlap: to anything, and to floor and obstacles alone."""
         sensed = np.empty((len(poses), 4))
         for ids, rows in load_chunks(self._batch, poses):
             self._batch.forward(ids)
@@ -59,17 +59,17 @@ class Collider:
 
     def at_stop(self, poses: Floats) -> Bools:
         """Which of (..., joints) poses have a joint at or past its limit."""
-        return ((poses <= self.robot.lower) | (poses >= self.robot.upper)).any(axis=-1)
+        return np.asarray(((poses <= self.robot.lower) | (poses >= self.robot.upper)).any(axis=-1))
 
     def touches(self, paths: Floats, resolution: float = RESOLUTION) -> Bools:
         """Which of (n, corners, joints) paths meet a joint stop, or touch anything on the way."""
         count, corners, joints = paths.shape
         clear = self.clearance(paths.reshape(-1, joints)).reshape(count, corners)
-        touched = (clear <= 0).any(axis=1) | self.at_stop(paths).any(axis=1)
+        touched = np.asarray(((clear <= 0) | self.at_stop(paths)).any(axis=1))
         travel = np.abs(paths[:, 1:] - paths[:, :-1]) @ self._levers
         path, corner = np.nonzero((clear[:, :-1] + clear[:, 1:] < travel) & ~touched[:, None])
         if len(path):
-            ends = (path[:, None], corner[:, None] + [0, 1])
+            ends = (path[:, None], corner[:, None] + np.arange(2))
             touched[path[self.blocked(paths[ends], clear[ends], resolution)]] = True
         return touched
 

@@ -73,4 +73,4 @@ class Obstacle(Schema):
         spread = np.abs(self.rotation)
         on_world_axes = np.abs(offset) < half_cell + spread @ self.half_size
         on_own_axes = np.abs(offset @ self.rotation) < self.half_size + half_cell @ spread
-        return (on_world_axes & on_own_axes).all(axis=-1)
+        return np.asarray((on_world_axes & on_own_axes).all(axis=-1))

@@ -41,6 +41,7 @@ class Simulator:
         self.model = mujoco_spec(scenario.robot, scenario.obstacles).compile()
         self.model.opt.timestep = period / self._substeps
         self._batches: dict[int, Batch] = {}
+        self._in_effect: tuple[np.ndarray, ...] = ()
 
     def reset(self, starts: Floats, velocities: Floats | float = 0.0) -> ArmState:
         arms = len(starts)
@@ -56,7 +57,7 @@ class Simulator:
 
     def step(self, commands: Floats) -> ArmState:
         before = self._positions.copy()
-        self._sent = np.concatenate([self._quantised(commands)[None], self._sent[:-1]])
+        self._sent: Floats = np.concatenate([self._quantised(commands)[None], self._sent[:-1]])
         recorded = self._batch.rollout(
             self._substeps, self._sent[self._in_effect], record=("qpos", "actuator_force")
         )
@@ -93,7 +94,10 @@ class Simulator:
             batch.expand("body_inertia")[:] *= scale[..., None]
             masses = batch.expand("body_mass")
             masses *= scale
-            masses[:, self.model.body(robot.profile.tip).id] += dynamics.payload
+            tip = self.model.body(robot.profile.tip).id
+            masses[:, tip] += dynamics.payload
+            if not self.model.body_mass[tip]:  # its centre of mass is then left anywhere
+                batch.expand("body_ipos")[:, tip] = 0
             friction = np.full(arms, dynamics.friction)[:, None] * robot.effort_limit
             batch.expand("dof_frictionloss")[:] = friction
             batch.set_const()

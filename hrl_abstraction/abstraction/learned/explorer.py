@@ -12,13 +12,14 @@ from hrl_abstraction.abstraction.learned.experience import Experience, JointSpac
 from hrl_abstraction.abstraction.learned.tip_model import TipModel
 from hrl_abstraction.abstraction.paths import costs_along, resample, ways_out
 from hrl_abstraction.abstraction.route_map import OFF_ROUTE, SPACING, route_map
-from hrl_abstraction.abstraction.value_map import SmoothValueMap
+from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.arrays import Bools, Floats, Ints
 
 MAX_JOINTS = 7  # the tip model has 3 ** joints weights
 _GOAL_DWELL = 0.5  # the last pose counts as this many radians of path, as the arm stays there
 _MISS = 4.0  # cost of ending a whole tolerance from the target
-_TOP_RATE = 3.0
+_MAX_NEWS = 10_000  # steps that are held as they came
+_TOP_RATE = 3.0  # of cost per radian, in the map that guides
 _KNOT_SPACING = 0.15  # rad
 _TRIES = 10  # places for each knot, in a round of tightening
 _THREADS = ThreadpoolController()
@@ -38,22 +39,27 @@ class Explorer:
         """Take in one step of any number of arms."""
         self._news.append((poses, tips, contacts))
         self.steps += len(poses)
+        if len(self._news) > _MAX_NEWS:
+            self._digest()
 
     @property
     def experience(self) -> Experience:
+        self._digest()
+        return self._experience
+
+    def _digest(self) -> None:
         if self._news:
             poses, tips, contacts = map(np.concatenate, zip(*self._news, strict=True))
             steps = np.arange(self.steps - len(poses), self.steps) + 1
             news, self._news = Experience(poses, tips, contacts, np.ones_like(steps), steps), []
             self._experience = self._experience.with_news(news, self.space)
-        return self._experience
 
     @property
     def regions(self) -> int:
         """How many boxes the partition has now."""
         return len(refined_partition(self.space, self.experience))
 
-    def solve(self, start: Floats, target: Floats, tolerance: float) -> SmoothValueMap:
+    def solve(self, start: Floats, target: Floats, tolerance: float) -> ValueMap:
         """The value map. There always is a route, though it may lead through likely contacts."""
         space, belief = self.space, Belief(self.space, self.experience)
         with _THREADS.limit(limits=1):  # a threaded solver rounds differently for each count
@@ -120,7 +126,7 @@ def _best_path(
     exit_costs: Floats,
     belief: Belief,
 ) -> Ints:
-    """Boxes from home to an exit. A wall may lie between two centres, so edges in use are measured."""
+    """Boxes from home to an exit. Edges in use are measured, as a wall may lie between centres."""
     is_measured, shares = np.zeros(len(edges), bool), np.linspace(0.1, 0.9, 5)[:, None]
     for _ in range(40):
         boxes = ways_out(edges, edge_costs, exit_costs).path(home)

@@ -12,7 +12,7 @@ from hrl_abstraction.arrays import Floats
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.hierarchy import claims
 from hrl_abstraction.experiments.hierarchy.arms import Arm, Method, read_arms
-from hrl_abstraction.experiments.hierarchy.claims import Verdict, judge_claims, steps_to_converge
+from hrl_abstraction.experiments.hierarchy.claims import judge_claims, steps_to_converge
 
 _STYLES = {  # label, colour and dashes; the dashes tell lines apart without colour
     claims.ROOMS4: ("Algorithm 1", "tab:green", "-"),
@@ -37,14 +37,13 @@ _FIGURES = {
 _CAPTION = "Mean and standard deviation over seeds. The steps of upper levels are counted."
 
 
-def compare_runs(folders: Iterable[Path], out: Path) -> list[Verdict]:
-    """Judge the paper's claims, and write `hierarchy-<figure>.png` and report.html into `out`.
+def comparison_blocks(folders: Iterable[Path], out: Path) -> list[report.Block]:
+    """The paper's claims judged, and its figures, also written as `hierarchy-<figure>.png`.
 
     A figure shows whichever of its methods are among the runs, and is left out if none is.
     """
     arms = read_arms(folders)
     verdicts = judge_claims(arms)
-    out.mkdir(parents=True, exist_ok=True)
     blocks = [
         report.table(
             ("Figure", "Claim", "Held", "Measured"),
@@ -60,8 +59,7 @@ def compare_runs(folders: Iterable[Path], out: Path) -> list[Verdict]:
             path = out / f"hierarchy-{number}.png"
             _draw(number, title, shown).savefig(path, dpi=90)
             blocks.append(report.image(path.read_bytes(), "image/png", _CAPTION))
-    report.write_report(out / report.REPORT, "Algorithm 1 against its baselines", blocks)
-    return verdicts
+    return blocks
 
 
 def _figures_of(arm: Arm) -> list[float | None]:

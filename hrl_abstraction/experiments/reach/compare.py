@@ -20,7 +20,7 @@ from hrl_abstraction.experiments.run_folder import (
 )
 from hrl_abstraction.interrupts import deferred_interrupts
 from hrl_abstraction.learning.follower import Follower
-from hrl_abstraction.learning.policy import find_policy, load_policy
+from hrl_abstraction.learning.policy import load_policy
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.trajopt.optimizer import optimize
 from hrl_abstraction.trajopt.settings import OptimizeSettings
@@ -109,13 +109,14 @@ class _Contest:
 
     def __init__(self, scenario: Scenario, plant: Plant, folder: Path) -> None:
         self._scenario, self._plant, self._folder = scenario, plant, folder
+        self._began = time.perf_counter()
         self._figures: dict[str, dict[str, Any]] = {}
         self._trajectories: dict[str, Trajectory] = {}
 
     def run_policy(self, run: str | Path) -> dict[str, Any]:
         scenario, policy, began = self._scenario, load_policy(run), time.perf_counter()
         task = policy_task(scenario, self._plant, map_for(policy, scenario))
-        home = find_policy(run).parent
+        home = policy.folder
         training = read_summary(home) if (home / SUMMARY).is_file() else {}
         figures = {
             "seconds": time.perf_counter() - began,
@@ -153,6 +154,7 @@ class _Contest:
             "success": not failed,
             "failure": "; ".join(f"{name}: {methods[name]['failure']}" for name in failed) or None,
             "energy_ratio": methods["policy"]["energy"] / matched["energy"] if has_ratio else None,
+            "seconds": time.perf_counter() - self._began,
             "methods": methods,
         }
         write_summary(self._folder, summary)

@@ -40,7 +40,7 @@ def free_space_blocks(scenario: Scenario, explorer: Explorer, path: Floats) -> l
         lines = np.linspace(space.lower[joints], space.upper[joints], _PIXELS).T
         poses = np.tile(middle, (_PIXELS**2, 1))
         poses[:, joints] = np.stack(np.meshgrid(*lines), axis=-1).reshape(-1, 2)
-        shades = [scenario.collider.clearance(poses) <= 0]
+        shades: list[np.ndarray] = [scenario.collider.clearance(poses) <= 0]
         for axes, share in zip(panels, _SHARES, strict=False):
             steps = round(share * explorer.steps)
             belief = Belief(space, explorer.experience.until(steps))

@@ -16,7 +16,7 @@ KNOWS = "the target, the obstacles, and the arm's geometry and dynamics"
 
 
 def run_optimization(
-    scenario: Scenario, settings: OptimizeSettings, out: Path | None = None
+    scenario: Scenario, settings: OptimizeSettings, out: Path | None = None, draws: bool = True
 ) -> tuple[Path, dict[str, Any]]:
     """Optimise and execute in this process. Returns the run folder and its summary."""
     recorded = settings.model_dump() | outcome.scenario_settings(scenario)
@@ -24,7 +24,7 @@ def run_optimization(
         with deferred_interrupts():  # the solvers would take a KeyboardInterrupt for a failed step
             result = optimize(scenario, settings)
         trajectory = result.rehearsal.trajectory if result.rehearsal else None
-        return folder, report_optimization(folder, scenario, settings, result, trajectory)
+        return folder, report_optimization(folder, scenario, settings, result, trajectory, draws)
 
 
 def record_optimization(
@@ -51,10 +51,13 @@ def report_optimization(
     settings: OptimizeSettings,
     result: Result,
     trajectory: Trajectory | None,
+    draws: bool = True,
 ) -> dict[str, Any]:
     """Fill a claimed run folder, and return its summary."""
     scenario.save(folder)
     summary = record_optimization(folder, scenario, result, trajectory)
+    if not draws:
+        return summary
     blocks = [
         *outcome.summary_blocks(summary),
         report.paragraph(f"Known beforehand: {KNOWS}."),

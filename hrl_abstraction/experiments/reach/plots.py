@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
-from matplotlib.collections import PolyCollection
+from matplotlib.collections import Collection, PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
@@ -26,7 +26,8 @@ def value_map_figure(scenario: Scenario, value_map: ValueMap) -> tuple[Figure, s
         tips = kinematics_of(scenario.robot).tips(value_map.centres)
         way = arm_lines(scenario, _way_down(scenario, value_map))
         for axes, view in panels:
-            drawn = axes.scatter(*(tips[order] @ view.basis).T, 12, values[order], cmap=_PALETTE)
+            x, y = (tips[order] @ view.basis).T
+            drawn: Collection = axes.scatter(x, y, 12, values[order], cmap=_PALETTE)
             for line in way[:: 1 + len(way) // 7] @ view.basis:
                 axes.plot(*line.T, color="#333", alpha=0.3, linewidth=2)
             axes.plot(*(way[:, -1] @ view.basis).T, color="#333")

@@ -14,17 +14,23 @@ from typing import Any, Literal
 
 import hrl_abstraction
 from hrl_abstraction.errors import HrlError, InputError
+from hrl_abstraction.experiments.reach.compare import CompareSettings, run_comparison
+from hrl_abstraction.experiments.reach.optimize import run_optimization
 from hrl_abstraction.experiments.reach.plan import run_plan
+from hrl_abstraction.experiments.reach.retarget import run_second_target
 from hrl_abstraction.experiments.reach.speed import run_bare_physics, run_over_ros
 from hrl_abstraction.experiments.reach.train import run_training
 from hrl_abstraction.experiments.run_folder import library_versions
 from hrl_abstraction.files import locate
 from hrl_abstraction.learning.settings import TrainSettings
+from hrl_abstraction.trajopt.settings import OptimizeSettings
 from hrl_abstraction.world.scenario import SAVED_SCENARIO, load_scenario
 
-Command = Literal["train", "launch", "plan", "physics", "hierarchy", "star"]
+Command = Literal[
+    "train", "retarget", "launch", "plan", "physics", "optimize", "compare", "hierarchy", "star"
+]
 Files = Mapping[str, bytes]
-_DECIDING_CODE = ("world", "abstraction", "envs", "learning")
+_DECIDING_CODE = ("world", "abstraction", "envs", "learning", "trajopt")
 _ONE_AT_A_TIME = threading.Lock()  # learners seed global generators, and jobs change directory
 
 
@@ -145,6 +151,8 @@ def _settings(command: Command, path: str, options: Mapping[str, Any], source: s
         settings = StarSettings.parse({**options, "maze": path}, source)
         settings.read_layout()
         return settings
+    if command == "optimize":  # which involves no chance
+        return OptimizeSettings.parse({k: v for k, v in options.items() if k != "seed"}, source)
     return TrainSettings.parse(dict(options), source).resolved(load_scenario(path).robot)
 
 
@@ -153,10 +161,16 @@ def _run(job: Job, out: Path) -> None:
     match job.command:
         case "train":
             run_training(load_scenario(job.path), settings, out, quiet=True, draws=job.draws_report)
+        case "retarget":
+            run_second_target(load_scenario(job.path), settings, out)
         case "launch":
             run_over_ros(job.path, settings, out)
         case "plan":
             run_plan(load_scenario(job.path), settings, out)
+        case "optimize":
+            run_optimization(load_scenario(job.path), settings, out, job.draws_report)
+        case "compare":
+            run_comparison(load_scenario(job.path), CompareSettings(training=settings), out)
         case "physics":
             run_bare_physics(load_scenario(job.path), out)
         case "hierarchy":

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -20,8 +20,9 @@ from hrl_abstraction.experiments.sweep.scores import (
 )
 from hrl_abstraction.experiments.sweep.suite import Table
 
-_LEARNS = ("train", "launch", "hierarchy", "star")
+_LEARNS = ("train", "retarget", "launch", "hierarchy", "star")
 _ACTIVITIES = ("planning", "physics", "observation", "inference", "updates", "tests", "other")
+_FIGURES = ("seconds", "training_seconds", "mean_error", "energy", "energy_ratio", "clearance")
 _RUN_COLUMNS = ("success", "steps_to_success", "env_steps", "seconds", "mean_error", "energy")
 
 
@@ -92,7 +93,7 @@ class Results:
     def sheets(self) -> list[Sheet]:
         """The paper's two tables, the means with their intervals, and where the time went."""
         if not self.cells:
-            return [self._seconds_by_layout()]
+            return self._motions()
         sheets = [
             self._by_layout("success rate, mean (deviation) of thousands of steps", _as_in_paper),
             self._by_layout("overall score", lambda cell: f"{cell.score:.3f}"),
@@ -122,7 +123,7 @@ class Results:
             cells = self._cells_of(method)
             pooled = Cell(np.concatenate([cell.steps for cell in cells]), cells[0].budget)
             median = np.median(np.nan_to_num(pooled.steps, nan=np.inf))
-            row = [
+            row: list[object] = [
                 method,
                 f"{len(pooled.solved)} of {len(pooled.steps)}",
                 _with_interval(pooled.success_rate, pooled.success_interval()),
@@ -132,7 +133,7 @@ class Results:
                 ),
             ]
             columns = ("success_rate", "overall_score") if self.table.published else ()
-            rows.append(row + [published_mean(self.table.published, method, c) for c in columns])
+            rows.append([*row, *(published_mean(self.table.published, method, c) for c in columns)])
         header = ["method", "solved", "success rate", "median steps", "mean overall score"]
         header += ["paper's rate", "paper's score"] if self.table.published else []
         return Sheet(f"{self.table.name}: means, with 95% intervals over seeds", header, rows)
@@ -153,24 +154,37 @@ class Results:
         header = ["method", "median s to success", "steps a second", *_ACTIVITIES]
         return Sheet(f"{self.table.name}: speed", header, rows)
 
-    def _seconds_by_layout(self) -> Sheet:
-        rows = [
-            (
-                layout,
-                method,
-                float(np.median([r.summary["seconds"] for r in runs if r.job.layout == layout])),
-            )
-            for method, runs in self.by_method.items()
-            for layout in dict.fromkeys(run.job.layout for run in runs)
+    def _motions(self) -> list[Sheet]:
+        """For runs that do not learn: their own figures, by layout and over all layouts."""
+        found = [(run.job.layout, *each) for run in self.runs for each in _contestants(run)]
+        shown = [key for key in _FIGURES if any(key in figures for _, _, figures in found)]
+
+        def row(chosen: Sequence[Mapping[str, Any]]) -> list[object]:
+            solved = [figures for figures in chosen if figures["success"]]
+            columns = ([f[key] for f in solved if f.get(key) is not None] for key in shown)
+            medians = [float(np.median(column)) if column else None for column in columns]
+            return [f"{len(solved)} of {len(chosen)}", *medians]
+
+        methods = dict.fromkeys(method for _, method, _ in found)
+        pairs = dict.fromkeys(each[:2] for each in found)
+        overall = [[m, *row([f for _, method, f in found if method == m])] for m in methods]
+        each = [[*pair, *row([f for *key, f in found if tuple(key) == pair])] for pair in pairs]
+        title, header = (
+            f"{self.table.name}: medians of the solved runs",
+            ["method", "solved", *shown],
+        )
+        return [
+            Sheet(title, header, overall),
+            Sheet(f"{title}, by layout", ["layout", *header], each),
         ]
-        return Sheet(f"{self.table.name}: time", ["layout", "method", "median seconds"], rows)
 
     def _published(self) -> Sheet:
         by_layout: dict[str, list[str]] = {}
         for row in published_rows():
             if row["robot"] == self.table.published:
                 mean, deviation = (float(row[key]) / 1000 for key in ("mean_steps", "deviation"))
-                text = f"{float(row['success_rate']):.2f}, {mean:.1f} ({deviation:.1f}), {row['overall_score']}"
+                rate, score = float(row["success_rate"]), row["overall_score"]
+                text = f"{rate:.2f}, {mean:.1f} ({deviation:.1f}), {score}"
                 by_layout.setdefault(row["layout"], []).append(text)
         title = f"{self.table.name} as published, on the authors' layouts: rate, steps, score"
         rows = [[layout, *texts] for layout, texts in by_layout.items()]
@@ -178,6 +192,15 @@ class Results:
 
     def _cells_of(self, method: str) -> list[Cell]:
         return [cell for (_, name), cell in self.cells.items() if name == method]
+
+
+def _contestants(run: Run) -> list[tuple[str, Mapping[str, Any]]]:
+    """A run's method and figures; for a comparison, those of each method in it."""
+    if run.job.command != "compare":
+        return [(run.job.method, run.summary)]
+    methods = run.summary["methods"]
+    policy = methods["policy"] | {"energy_ratio": run.summary.get("energy_ratio")}
+    return [(f"{run.job.method}: {name}", f) for name, f in (methods | {"policy": policy}).items()]
 
 
 def runs_csv(runs: Sequence[Run]) -> str:

@@ -1,0 +1,26 @@
+"""A benchmark's second target in a known scene, learned with the map of the first."""
+
+import dataclasses
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from hrl_abstraction.abstraction.random_layouts import another_target
+from hrl_abstraction.experiments.reach.train import run_training
+from hrl_abstraction.learning.settings import TrainSettings
+from hrl_abstraction.world.scenario import Scenario
+
+
+def run_second_target(scenario: Scenario, settings: TrainSettings, out: Path) -> None:
+    """Train on the scenario, and then with its map and fresh weights on a random target.
+
+    Only the second run is kept. An abstraction that is not learned has nothing to carry over.
+    """
+    target = another_target(scenario, np.random.default_rng([settings.seed, 3]))
+    with tempfile.TemporaryDirectory() as first:
+        if settings.abstraction == "learned":
+            run_training(scenario, settings, Path(first), quiet=True, draws=False)
+            settings = settings.model_copy(update={"map": first})
+        second = dataclasses.replace(scenario, target=target)
+        run_training(second, settings, out, quiet=True, draws=False)

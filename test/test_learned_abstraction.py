@@ -1,0 +1,115 @@
+"""The abstraction that an arm learns by moving."""
+
+import dataclasses
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from hrl_abstraction.abstraction.learned.boxes import refined_partition
+from hrl_abstraction.abstraction.learned.experience import Experience, JointSpace
+from hrl_abstraction.abstraction.learned.explorer import Explorer
+from hrl_abstraction.abstraction.learned.tip_model import TipModel
+from hrl_abstraction.envs.reach import ReachTask
+from hrl_abstraction.errors import InputError
+from hrl_abstraction.experiments.reach.evaluate import run_evaluation
+from hrl_abstraction.experiments.reach.learned_map import new_explorer
+from hrl_abstraction.experiments.reach.train import run_training, train_task
+from hrl_abstraction.learning.settings import TrainSettings
+from hrl_abstraction.world.kinematics import random_poses
+from hrl_abstraction.world.scenario import load_scenario
+from hrl_abstraction.world.simulator import Simulator
+
+PLANE = JointSpace(("a", "b"), np.full(2, -2.0), np.full(2, 2.0), np.ones(2))
+LEARNED = TrainSettings(abstraction="learned", stop="first-success", max_steps=60_000)
+
+
+def explorer_beside_a_wall():
+    """Has been everywhere left of a wall at a = 0, which ends at b = 1. Its tip is sin(pose)."""
+    poses = np.random.default_rng(0).uniform([-2, -1.9], [0.1, 1.9], (4000, 2))
+    explorer = Explorer(PLANE, Experience.empty(2, 2))
+    explorer.hear(poses, np.sin(poses), (poses[:, 0] > 0) & (poses[:, 1] < 1))
+    return explorer
+
+
+@pytest.fixture(scope="module")
+def first_run(tmp_path_factory):
+    out = tmp_path_factory.mktemp("learned")
+    return run_training(load_scenario("reacher3_trap01"), LEARNED, out, quiet=True)
+
+
+@pytest.mark.parametrize("name", ["ball_paper01", "reacher3_trap01", "marrtino5_poles1"])
+def test_a_tip_model_fitted_near_the_start_agrees_with_pinocchio_everywhere(name):
+    scenario, rng = load_scenario(name), np.random.default_rng(0)
+    near = scenario.moved_starts(1000, 0.5, rng)
+    model = TipModel.fit(new_explorer(scenario).space, near, scenario.tips(near))
+    anywhere = random_poses(scenario.robot, 100, rng)
+    np.testing.assert_allclose(model(anywhere), scenario.tips(anywhere), atol=1e-4)
+
+
+def test_boxes_are_small_only_where_outcomes_differ():
+    experience = explorer_beside_a_wall().experience
+    space = dataclasses.replace(PLANE, lower=np.full(2, -9.1), upper=np.full(2, 9.0))
+    partition = refined_partition(space, experience)
+    homes = partition.locate(experience.poses)
+    mixed = np.intersect1d(homes[experience.contacts], homes[~experience.contacts])
+    assert len(mixed)
+    assert partition.extents[mixed].max() <= 0.25
+    assert partition.extents[np.abs(partition.centres[:, 0]) > 1].max(axis=1).min() > 0.5
+
+
+def test_the_map_leads_round_a_wall_into_untried_space():
+    pose, goal = np.array([-1.0, 0.0]), np.array([0.9, 0.0])
+    value_map, way = explorer_beside_a_wall().solve(pose, np.sin(goal), 0.05), []
+    for _ in range(300):
+        way.append(pose := pose - 0.03 * value_map.descent(pose[None])[1][0])
+    assert np.linalg.norm(np.sin(pose) - np.sin(goal)) < 0.05
+    assert min(b for a, b in way if 0 < a < 0.1) > 1
+
+
+def test_the_learned_abstraction_cannot_import_the_world():
+    code = "import sys, hrl_abstraction.abstraction.learned.explorer; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "hrl_abstraction.abstraction.learned.belief" in modules
+    assert not [
+        m for m in modules if m.startswith(("hrl_abstraction.world", "mujoco", "pinocchio"))
+    ]
+
+
+@pytest.mark.xdist_group("learned")
+def test_training_is_the_same_when_only_the_simulator_has_the_obstacles(first_run, tmp_path):
+    scenario = load_scenario("reacher3_trap01")
+    blind = dataclasses.replace(scenario, obstacles=())
+    task, settings = (
+        ReachTask(blind, Simulator(scenario), "progress"),
+        LEARNED.resolved(blind.robot),
+    )
+    train_task(task, settings, tmp_path, False, True, draws=False, explorer=new_explorer(blind))
+    for name in ("policy.safetensors", "trajectory.csv"):
+        assert (tmp_path / name).read_bytes() == (first_run[0] / name).read_bytes()
+
+
+@pytest.mark.xdist_group("learned")
+def test_a_run_keeps_its_map_and_counts_every_step_that_the_map_heard(first_run, tmp_path):
+    folder, summary = first_run
+    assert summary["success"]
+    experience = Experience.load(folder / "experience.npz", 3, 2)
+    assert experience.contacts.any()
+    assert experience.repeats.sum() <= summary["env_steps"]
+    assert "Learned free space" in (folder / "report.html").read_text()
+    assert run_evaluation(folder, out=tmp_path)[1]["mean_error"] == summary["mean_error"]
+
+
+@pytest.mark.xdist_group("learned")
+def test_a_new_target_begins_with_the_map_and_a_new_scene_is_refused(first_run, tmp_path):
+    settings = LEARNED.model_copy(update={"map": str(first_run[0])})
+    scenario = dataclasses.replace(load_scenario("reacher3_trap01"), target=np.array([0.0, 0.2]))
+    folder, summary = run_training(scenario, settings, tmp_path / "new", quiet=True, draws=False)
+    before, after = (Experience.load(f / "experience.npz", 3, 2) for f in (first_run[0], folder))
+    assert summary["success"]
+    np.testing.assert_array_equal(after.poses[: len(before.poses)], before.poses)
+    with pytest.raises(InputError, match="obstacles are not those"):
+        run_training(load_scenario("reacher3_trap02"), settings, tmp_path / "other")
+    with pytest.raises(InputError, match="holds no map of this arm"):
+        run_training(load_scenario("marrtino5_poles1"), settings, tmp_path / "other")
