@@ -27,7 +27,7 @@ _SAFE_ACTIONS = {
 
 
 def _topic(name: str) -> str:
-    if not re.fullmatch(r"(/[A-Za-z_]\w*)+", name, re.ASCII):
+    if name and not re.fullmatch(r"(/[A-Za-z_]\w*)+", name, re.ASCII):
         raise ValueError(f"is '{name}'; give a topic's full name, such as /joint_states")
     return name
 
@@ -68,8 +68,8 @@ class HardwareProfile(Schema):
     command: Literal["effort", "position"]
     rate: float = Field(ge=1, le=2000)
     unit: Literal["si", "degrees", "counts"] = "si"
-    states_topic: Topic | None = None
-    commands_topic: Topic | None = None
+    states_topic: Topic = "/joint_states"
+    commands_topic: Topic = ""
     port: str | None = None
     baud_rate: int = 1_000_000
     safe_action: Literal[
@@ -96,10 +96,10 @@ class HardwareProfile(Schema):
     def _check_interface(self) -> Self:
         needed, address = _NEEDS[self.interface]
         for field in needed:
-            if getattr(self, field) is None:
+            if not getattr(self, field):
                 raise ValueError(f"{field}: missing; {self.interface} needs it")
         for index, value in enumerate(self.addresses):
-            if value is None or value in self.addresses[:index]:
+            if value in (None, "") or value in self.addresses[:index]:
                 raise ValueError(f"joints[{index}].{address}: give each joint one of its own")
         if self.interface == "ros2_control" and self.states_topic == self.commands_topic:
             raise ValueError("commands_topic: is states_topic too; give the controller's")

@@ -78,14 +78,14 @@ class _Pilot:
     def __init__(self, node: HrlNode, experiment: Experiment, policy: Policy, scene: Scene) -> None:
         self._node, self._policy, self._scene = node, policy, scene
         self._maps = MapListener(node, scene) if policy.card.guidance == "progress" else None
-        value_map = self._maps and self._maps.wait(experiment.startup_timeout)
+        value_map = self._maps.wait(experiment.startup_timeout) if self._maps else None
         self.link = ArmLink(node, scene.scenario, experiment)
         self.task = policy_task(scene.scenario, self.link, value_map)
         self._first_scene, self._held = scene.id, scene.scenario.start[None]
 
     def step(self, state: ArmState) -> ArmState:
         scenario = self._scene.scenario
-        value_map = self._maps and self._maps.current
+        value_map = self._maps.current if self._maps else None
         # A policy that observes no map knows nothing of obstacles but what it was trained among.
         can_go = value_map is not None if self._maps else self._scene.id == self._first_scene
         self._node.status["holding"] = not can_go

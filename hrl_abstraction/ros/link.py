@@ -46,7 +46,7 @@ class ArmLink:
         node.listen(Joy, "contacts", self._hear, messages.STREAM)
         node.listen(String, "guard", self._hear_guard, messages.LATCHED)
         self._commands = node.create_publisher(JointState, "joint_commands", 1)
-        self._reset = node.create_client(Trigger, "reset")
+        self._reset: Any = node.create_client(Trigger, "reset")
         node.wait_for(
             lambda: (
                 self._states

@@ -16,7 +16,7 @@ PerJoint = Annotated[tuple[NonNegativeFloat, ...], BeforeValidator(_as_list)]
 
 
 class Servo(Schema):
-    """Position servos. The URDF's effort and velocity limits are their stall torque and top speed."""
+    """Position servos, whose stall torque and top speed are the URDF's effort and velocity."""
 
     gain: PositiveFloat
     """N m per radian of position error."""

@@ -76,7 +76,7 @@ def _roomy_poses(robot: Robot, middle: Floats, spread: float, rng: np.random.Gen
     roomy = anything >= min(0.01, 0.8 * anything.max())
     poses = poses[roomy & (floor >= 0.8 * floor[roomy].max())]
     heights = kinematics.tips(poses)[:, 2]
-    is_low = heights < min(0.3 * kinematics.reach, np.median(heights))
+    is_low = heights < min(0.3 * kinematics.reach, float(np.median(heights)))
     return poses[~(is_low & robot.profile.floor)]
 
 

@@ -1,5 +1,6 @@
 """`hrl hardware check`: read the arm, and then move one joint at a time, slowly and not far."""
 
+import os
 import select
 import sys
 import time
@@ -47,7 +48,7 @@ class _JointCheck:
         while time.monotonic() < deadline and not answer.endswith(b"\n"):
             self._turn()
             if select.select([sys.stdin], [], [], 0)[0]:
-                answer += sys.stdin.buffer.raw.read(1) or b"\n"  # type: ignore[attr-defined]
+                answer += os.read(sys.stdin.fileno(), 1) or b"\n"
         return answer.strip().lower() in (b"y", b"yes")
 
     def try_joint(self, joint: int) -> str | None:

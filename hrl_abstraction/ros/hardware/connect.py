@@ -51,8 +51,8 @@ def connect(node: HrlNode, setup: Setup) -> Iterator[Guard]:
 def _sole_writer(node: HrlNode, setup: Setup) -> Iterator[None]:
     """Two guards in different namespaces would fight over one arm."""
     profile, domain = setup.profile, node.context.get_domain_id()
-    wire = setup.port.resolve() if profile.interface == "dynamixel" else profile.commands_topic
-    wire = min(profile.addresses) if profile.is_replay else wire
+    topic = min(profile.addresses) if profile.is_replay else profile.commands_topic
+    wire = setup.port.resolve() if profile.interface == "dynamixel" else topic
     name = f"hrl-{os.getuid()}-{domain}-arm{zlib.crc32(str(wire).encode())}.lock"
     try:
         claim = filelock.FileLock(Path(tempfile.gettempdir(), name)).acquire(timeout=0)

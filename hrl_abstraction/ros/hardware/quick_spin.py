@@ -1,5 +1,7 @@
 """Spin a node that is in a real arm's loop with as little delay as rclpy allows."""
 
+from typing import Any
+
 from hrl_abstraction.ros.runtime import HrlNode
 
 
@@ -9,6 +11,7 @@ def spin_quickly(node: HrlNode) -> None:
         from rclpy.experimental import EventsExecutor
     except ImportError:  # early releases of Jazzy
         return
-    node.executor.remove_node(node)
-    node._spinner = EventsExecutor()
-    node._spinner.add_node(node)
+    node._spinner.remove_node(node)
+    executor: Any = EventsExecutor()
+    executor.add_node(node)
+    node._spinner = executor

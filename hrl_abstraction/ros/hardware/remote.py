@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
-from rclpy.task import Future
 from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
 
@@ -28,7 +28,7 @@ class Remote:
         self._absent, self.status = f"no hardware bridge answered on {prefix}/guard", ""
         node.listen(String, f"{prefix}/guard", self._hear, messages.LATCHED)
         self._stop = node.create_publisher(Bool, f"{prefix}/stop", messages.LATCHED)
-        self._clear = node.create_client(Trigger, f"{prefix}/clear_stop")
+        self._clear: Any = node.create_client(Trigger, f"{prefix}/clear_stop")
 
     @property
     def is_stopped(self) -> bool:
@@ -46,8 +46,8 @@ class Remote:
         if not answer.result().success:
             raise HrlError(f"the arm stays stopped: {answer.result().message}")
 
-    def ask_to_clear(self) -> Future:
-        """As `clear`, without waiting for the answer."""
+    def ask_to_clear(self) -> Any:
+        """As `clear`, but returns the answer's future at once."""
         self._await(self._clear.service_is_ready)
         return self._clear.call_async(Trigger.Request())
 

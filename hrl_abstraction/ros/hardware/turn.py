@@ -14,5 +14,6 @@ def turn(node: HrlNode, guard: Guard) -> ArmState | None:
 
     Unlike the node's own waits it goes on after Ctrl-C, since the arm must still be braked.
     """
+    assert node.executor is not None
     node.executor.spin_once(min(max(guard.due - time.monotonic(), 0.0), _LONGEST_WAIT))
     return guard.update()

@@ -86,7 +86,7 @@ def _look_for_packages(path: Path, package_folders: Mapping[str, Path]) -> None:
     """After those given: the package that holds the file, by manifest or by name, and its peers."""
     packages.reset()
     packages.walk_up_from(path)
-    nearby = {}
+    nearby: dict[str, Path] = {}
     for folder in reversed(path.resolve().parents[:4]):
         nearby |= {peer.parent.name: peer.parent for peer in folder.glob("*/package.xml")}
     packages.update_package_cache(nearby | {f.name: f for f in reversed(path.resolve().parents)})

@@ -37,7 +37,7 @@ def max_acceleration(robot: Robot) -> float:
 
 
 def needed_efforts(robot: Robot) -> Floats:
-    """Limits for a URDF that gives none: twice what it takes to hold the arm and move it briskly."""
+    """For a URDF that gives no limits: twice what it takes to hold the arm and move it briskly."""
     weight, inertia = _loads(robot)
     needed = 2 * (weight + inertia * GUESSED_SPEED / _RAMP_SECONDS).max(axis=0)
     return np.maximum(needed, needed.max() / 50)

@@ -1,6 +1,7 @@
 """A link's mass and inertia, checked, and written so that MuJoCo and Pinocchio read the same."""
 
 from collections.abc import Sequence
+from typing import cast
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -52,7 +53,7 @@ def copy_inertia(link: Element, original: Element) -> None:
 
 def guess_inertia(link: Element, solids: Sequence[trimesh.Trimesh]) -> None:
     """Give a link the inertia of its shapes, filled evenly."""
-    body = trimesh.util.concatenate(solids)
+    body = cast(trimesh.Trimesh, trimesh.util.concatenate(solids))
     body.density = GUESSED_DENSITY
     _add_inertial(link, body.mass, body.center_mass, body.moment_inertia)
 

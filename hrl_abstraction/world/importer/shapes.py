@@ -53,7 +53,7 @@ def add_shape(link: Element, shape: Element, description: Path) -> trimesh.Trime
 
 
 def simplified_hull(points: Floats) -> trimesh.Trimesh:
-    """The convex hull of a few of the points, enough to keep the rest within `HULL_TOLERANCE` of it."""
+    """The convex hull of enough of the points to keep the rest within `HULL_TOLERANCE` of it."""
     if np.linalg.matrix_rank(points - points[0], tol=1e-6) < 3:  # MuJoCo needs a volume
         points = (points[:, None] + HULL_TOLERANCE * np.eye(4, 3)).reshape(-1, 3)
     left = points[ConvexHull(points).vertices]

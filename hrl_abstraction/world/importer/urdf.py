@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from trimesh import Trimesh
+from trimesh.exchange.stl import export_stl
 
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.importer import inertia
@@ -101,7 +102,7 @@ def _add_shapes(
         solids.append(solid)
         if (mesh := link[-1].find("geometry/mesh")) is not None:
             mesh.set("filename", f"hull{len(plain.meshes)}.stl")
-            plain.meshes[mesh.attrib["filename"]] = solid.export(file_type="stl")
+            plain.meshes[mesh.attrib["filename"]] = export_stl(solid)
     return solids
 
 
