@@ -19,6 +19,8 @@ from hrl_abstraction.world.collision import Collider
 from hrl_abstraction.world.plant import ArmState
 
 _LATE_PERIODS = 2.5  # without a command or a state, after which the arm brakes without latching
+_STILL = 0.01  # rad/s
+_SETTLING_SECONDS = 1.0  # after braking, for an arm whose noisy speeds never read as still
 _LEAP = 0.5  # rad between two readings, beyond what the joint's speed explains
 
 
@@ -72,8 +74,10 @@ class Guard:
     @property
     def is_at_rest(self) -> bool:
         """Whether it has finished braking, or never drove the arm."""
-        is_held = self._rest is not None and self._clock() >= self._braked_at
-        return self._sent is None or is_held
+        if self._sent is None or self._rest is None or self.arm is None:
+            return self._sent is None
+        is_still = (np.abs(self.arm.velocities) < _STILL * self._setup.robot.radian).all()
+        return self._clock() >= self._braked_at + (0.0 if is_still else _SETTLING_SECONDS)
 
     def update(self) -> ArmState | None:
         """Read the arm, and do what is due. Returns the state, if there is a new one."""
@@ -157,7 +161,7 @@ class Guard:
             name = setup.robot.joint_names[leaps.argmax()]
             self.stop(f"the reading of {name} leapt by {move[leaps.argmax()]:.2f}")
         if self.mode == Mode.HOMING and self._move.advance(self.arm):
-            self.mode, self._rest, self._braked_at = Mode.HOLDING, self._move.aim, -math.inf
+            self.mode, self._rest, self._braked_at = Mode.HOLDING, self._move.aim, self._clock()
         efforts = 0 * move if self._sent is None else self._control.efforts(self.arm, self._sent)
         swept = np.array([[before.positions, reading.positions]])
         contacts = self.collider.touches(swept) if self.collider else np.zeros(1, bool)

@@ -5,6 +5,7 @@ import time
 from collections import deque
 
 import numpy as np
+from rclpy.duration import Duration
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
@@ -60,7 +61,8 @@ class ForwardController:
         """A forward controller has no switch."""
 
     def close(self) -> None:
-        """The topics end with the node."""
+        """The last command is repeated for ever, so it must not be lost as the process ends."""
+        self._commands.wait_for_all_acked(Duration(seconds=0.5))
 
     def _hear(self, message: JointState) -> None:
         now, stamp = time.monotonic(), stamp_of(message)

@@ -62,6 +62,7 @@ class WatchedController(ForwardController):
     def close(self) -> None:
         """Hand the arm over. The watchdog ends too, unless the arm would fall."""
         self._pipe.close()
+        super().close()
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(3)
 
@@ -141,6 +142,7 @@ def main() -> int:
             gc.freeze()
             print("ready", flush=True)
             _watch(node, setup, device)
+            device.close()
     except HrlError as error:
         print(f"watchdog: {error}", file=sys.stderr)
         return error.exit_status

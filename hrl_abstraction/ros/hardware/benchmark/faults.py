@@ -13,6 +13,7 @@ from hrl_abstraction.ros.hardware.benchmark.rig import Rig
 STOP_TARGET = 0.2  # s from a fault to the stop or the recovery
 AT_REST = 0.1  # rad/s
 _WATCHED_SECONDS = 0.6
+_PHASE_SECONDS = 0.01
 _BURST_SECONDS = 0.03
 _DAMAGED_BYTES = 0.3
 
@@ -25,12 +26,16 @@ class Outcome:
         speed: Of the fastest joint when the fault struck, in rad/s.
         seconds: Until the stop or the recovery was complete; infinite if it never was.
         speed_left: Of the fastest joint, `STOP_TARGET` after the fault.
+        stall: The longest that the stand-in itself stood still meanwhile, in seconds.
+        latched: Whether the bridge reported a stop.
         touched: Whether the arm touched anything.
     """
 
     speed: float
     seconds: float
     speed_left: float
+    stall: float
+    latched: bool
     touched: bool
 
 
@@ -67,7 +72,7 @@ class Faults:
         return outcome
 
     def corrupt_bus_briefly(self) -> Outcome:
-        """Recovered means that new goals reach the servos again, with no stop."""
+        """Recovered means that new goals reach the servos again. A stop counts too."""
         bus, clean = self._rig.stand_in, self._rig.stand_in.noise
         ends_at = np.inf
 
@@ -78,7 +83,7 @@ class Faults:
 
         outcome = self._trial(
             lambda: setattr(bus, "noise", burst),
-            lambda: bus.goals_heard_at > ends_at and not self._rig.remote.is_stopped,
+            lambda: bus.goals_heard_at > ends_at or self._rig.remote.is_stopped,
         )
         bus.noise = clean
         return outcome
@@ -100,15 +105,24 @@ class Faults:
         rig.wait_for(
             lambda: rig.speed > cruise / 2 and rig.remote.status == "following", "gathering speed"
         )
+        time.sleep(self._rng.uniform(0, _PHASE_SECONDS))  # or it would always follow a state
         rig.stand_in.arm.has_touched = False
         speed, began, ended = rig.speed, time.monotonic(), np.inf
-        speed_left = speed
+        speed_left, stall = speed, 0.0
         strike()
         while (now := time.monotonic()) < began + _WATCHED_SECONDS:
             ended = min(ended, now) if is_over() else np.inf
             speed_left = rig.speed if now < began + STOP_TARGET else speed_left
             rig.run_until(lambda: False, 0.001)
-        return Outcome(speed, ended - began, speed_left, rig.stand_in.arm.has_touched)
+            stall = max(stall, time.monotonic() - now)
+        return Outcome(
+            speed,
+            ended - began,
+            speed_left,
+            stall,
+            rig.remote.is_stopped,
+            rig.stand_in.arm.has_touched,
+        )
 
     def _is_stopped(self) -> bool:
         return self._rig.remote.is_stopped and self._rig.speed < AT_REST

@@ -86,10 +86,12 @@ def _try(trials: int, *faults: Callable[[], Outcome]) -> Iterator[dict[str, Any]
             "trials": trials,
             "in_time": sum(each <= STOP_TARGET for each in seconds),
             "worst_seconds": max(seconds) if np.isfinite(seconds).all() else None,
+            "latched": sum(outcome.latched for outcome in outcomes),
             "touched": sum(outcome.touched for outcome in outcomes),
             "least_speed": min(outcome.speed for outcome in outcomes),
             "most_speed": max(outcome.speed for outcome in outcomes),
             "most_speed_left": max(outcome.speed_left for outcome in outcomes),
+            "longest_stall": max(outcome.stall for outcome in outcomes),
         }
         print(report.summary_line(row), flush=True)
         yield row
