@@ -14,7 +14,7 @@
   <arg name="out" default="" description="The run folder; by default a new one in runs/"/>
   <arg name="resume" default="false" description="Continue the training in out"/>
   <arg name="abstraction" default="" description="As for hrl train"/>
-  <arg name="map" default="" description="As for hrl train"/>
+  <arg name="reuse" default="" description="As for hrl train"/>
   <arg name="guidance" default="" description="As for hrl train"/>
   <arg name="cell_size" default="" description="As for hrl train"/>
   <arg name="algo" default="" description="As for hrl train"/>
@@ -43,7 +43,7 @@
     <param name="out" value="$(var out)" type="str"/>
     <param name="resume" value="$(var resume)" type="str"/>
     <param name="abstraction" value="$(var abstraction)" type="str"/>
-    <param name="map" value="$(var map)" type="str"/>
+    <param name="reuse" value="$(var reuse)" type="str"/>
     <param name="guidance" value="$(var guidance)" type="str"/>
     <param name="cell_size" value="$(var cell_size)" type="str"/>
     <param name="preset" value="$(var preset)" type="str"/>
@@ -70,7 +70,7 @@
     <param name="out" value="$(var out)" type="str"/>
     <param name="resume" value="$(var resume)" type="str"/>
     <param name="abstraction" value="$(var abstraction)" type="str"/>
-    <param name="map" value="$(var map)" type="str"/>
+    <param name="reuse" value="$(var reuse)" type="str"/>
     <param name="guidance" value="$(var guidance)" type="str"/>
     <param name="cell_size" value="$(var cell_size)" type="str"/>
     <param name="algo" value="$(var algo)" type="str"/>

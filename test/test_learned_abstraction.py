@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pytest
 
+from hrl_abstraction.abstraction.learned.belief import Belief
 from hrl_abstraction.abstraction.learned.boxes import refined_partition
 from hrl_abstraction.abstraction.learned.experience import Experience, JointSpace
 from hrl_abstraction.abstraction.learned.explorer import Explorer
@@ -29,7 +30,8 @@ def explorer_beside_a_wall():
     """Has been everywhere left of a wall at a = 0, which ends at b = 1. Its tip is sin(pose)."""
     poses = np.random.default_rng(0).uniform([-2, -1.9], [0.1, 1.9], (4000, 2))
     explorer = Explorer(PLANE, Experience.empty(2, 2))
-    explorer.hear(poses, np.sin(poses), (poses[:, 0] > 0) & (poses[:, 1] < 1))
+    for _ in range(10):
+        explorer.hear(poses, np.sin(poses), (poses[:, 0] > 0) & (poses[:, 1] < 1))
     return explorer
 
 
@@ -51,12 +53,26 @@ def test_a_tip_model_fitted_near_the_start_agrees_with_pinocchio_everywhere(name
 def test_boxes_are_small_only_where_outcomes_differ():
     experience = explorer_beside_a_wall().experience
     space = dataclasses.replace(PLANE, lower=np.full(2, -9.1), upper=np.full(2, 9.0))
-    partition = refined_partition(space, experience)
+    tip_at_rest = TipModel(space, np.zeros((9, 2)))  # which leaves only the samples to go by
+    partition = refined_partition(Belief(space, experience, tip_at_rest))
     homes = partition.locate(experience.poses)
     mixed = np.intersect1d(homes[experience.contacts], homes[~experience.contacts])
     assert len(mixed)
     assert partition.extents[mixed].max() <= 0.25
     assert partition.extents[np.abs(partition.centres[:, 0]) > 1].max(axis=1).min() > 0.5
+
+
+def test_contacts_give_away_where_an_obstacle_stands():
+    scenario, rng = load_scenario("reacher3_trap05"), np.random.default_rng(0)
+    poses = random_poses(scenario.robot, 20_000, rng)
+    room = scenario.collider.clearances(poses)[:, 1]
+    poses, contacts = poses[room > -0.002], room[room > -0.002] < 0
+    explorer = new_explorer(scenario)
+    for _ in range(2):
+        explorer.hear(poses, scenario.tips(poses), contacts)
+    found = explorer.belief(scenario.tolerance).culprits.centres
+    for obstacle in scenario.obstacles:
+        assert np.linalg.norm(found - obstacle.position, axis=1).min() < 0.01
 
 
 def test_the_map_leads_round_a_wall_into_untried_space():
@@ -103,11 +119,11 @@ def test_a_run_keeps_its_map_and_counts_every_step_that_the_map_heard(first_run,
 
 @pytest.mark.xdist_group("learned")
 def test_a_new_target_begins_with_the_map_and_a_new_scene_is_refused(first_run, tmp_path):
-    settings = LEARNED.model_copy(update={"map": str(first_run[0])})
+    settings = LEARNED.model_copy(update={"reuse": str(first_run[0])})
     scenario = dataclasses.replace(load_scenario("reacher3_trap01"), target=np.array([0.0, 0.2]))
     folder, summary = run_training(scenario, settings, tmp_path / "new", quiet=True, draws=False)
     before, after = (Experience.load(f / "experience.npz", 3, 2) for f in (first_run[0], folder))
-    assert summary["success"]
+    assert summary["steps_to_success"] <= first_run[1]["steps_to_success"] / 2
     np.testing.assert_array_equal(after.poses[: len(before.poses)], before.poses)
     with pytest.raises(InputError, match="obstacles are not those"):
         run_training(load_scenario("reacher3_trap02"), settings, tmp_path / "other")

@@ -20,22 +20,14 @@ class BoxGraph:
         failures: (edges,) how many did not.
     """
 
-    def __init__(
-        self,
-        partition: Partition,
-        failure_cost: float = 0.0,
-        shortest_edge: float = 0.0,
-        unit: Floats | float = 1.0,
-    ) -> None:
+    def __init__(self, partition: Partition, failure_cost: float, shortest_edge: float = 0) -> None:
         self.partition = partition
         self.edges = partition.neighbours()
         self.arrivals = np.zeros(len(self.edges), dtype=int)
         self.failures = np.zeros(len(self.edges), dtype=int)
         self._failure_cost = failure_cost
         sources, targets = self.edges.T
-        distances = np.linalg.norm(
-            (partition.centres[sources] - partition.centres[targets]) / unit, axis=1
-        )
+        distances = np.linalg.norm(partition.centres[sources] - partition.centres[targets], axis=1)
         self._lengths = np.maximum(distances, shortest_edge)
         self._first_edge = np.searchsorted(sources, np.arange(len(partition) + 1))
         self._keys = np.append(sources * len(partition) + targets, len(partition) ** 2)

@@ -12,7 +12,7 @@ from hrl_abstraction.learning.progress import Progress
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.learning.trainer import Trainer
 
-_NEWS_SHARE = 0.03  # of all steps so far, before a new map is worth solving
+_NEWS_SHARE = 0.01  # of all steps so far, before a new map is worth solving
 _CAUGHT_SHARE = 0.8
 _STEPS_WHILE_CAUGHT = 5  # arms that slide along an obstacle trace its outline
 
@@ -41,7 +41,7 @@ class MappingTrainer(Trainer):
 
     def _next_starts(self, arms: int) -> Floats:
         task, news = self.task, self._explorer.steps - self._mapped_at
-        if not self._reached_at():
+        if not self._has_reached():
             if task.value_map is None or news > _NEWS_SHARE * self.progress.steps:
                 caller, goal = task.stopwatch.switch("planning"), task.scenario
                 task.value_map = self._explorer.solve(goal.start, goal.target, goal.tolerance)

@@ -105,7 +105,7 @@ def reaching_recipe(settings: TrainSettings, robot: Robot) -> Recipe:
     return replace(recipe, log_std=-1.8, persistence=0.8, patience=80_000, weights=weights)
 
 
-def polishing_recipe() -> Recipe:
+def polishing_recipe(settings: TrainSettings) -> Recipe:
     """Learn to get there well: near the target early, with little effort."""
     return Recipe(
         arms=64,
@@ -114,6 +114,7 @@ def polishing_recipe() -> Recipe:
         rollout=3200,
         log_std=-2.3,
         dwell=0.5,
+        unseen=_PLACE if settings.abstraction == "learned" else (),  # it is for new targets too
         weights=RewardWeights(within_tolerance=0.05, guidance=0.1, error=1.0, effort=2.0),
         options={
             "learning_rate": LinearSchedule(2e-3, 1e-4, 1.0),

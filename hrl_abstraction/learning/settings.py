@@ -26,21 +26,21 @@ class TrainSettings(Schema):
     max_steps: PositiveInt | None = None
     polish_steps: NonNegativeInt | None = None
     random_layouts: int | None = Field(default=None, ge=1, le=2000)
-    map: str | None = None
-    """A run whose learned map of the same scene to begin with."""
+    reuse: str | None = None
+    """A run in the same scene, whose learned map and policy to begin with."""
     seed: int = Field(default=0, ge=0, lt=2**31)
 
     def resolved(self, robot: Robot) -> Self:
         """These settings with every default made explicit."""
-        chosen = self.abstraction or ("learned" if self.map else None)
+        chosen = self.abstraction or ("learned" if self.reuse else None)
         is_papers = chosen == "tip-grid" or (self.preset == "paper" and not chosen)
         guidance = self.guidance or ("rhv" if is_papers else "progress")
         usual = default_abstraction(guidance)
         abstraction = usual and (chosen or usual)
         if self.cell_size and abstraction != "tip-grid":
             raise InputError("--cell-size: only the tip grid has cells; add --abstraction tip-grid")
-        if self.map and abstraction != "learned":
-            raise InputError("--map: only a learned map is reused; add --abstraction learned")
+        if self.reuse and abstraction != "learned":
+            raise InputError("--reuse: only a learned map is reused; give --abstraction learned")
         if self.random_layouts and abstraction != "joint-graph":
             raise InputError("--random-layouts: needs --abstraction joint-graph")
         polishes = (guidance, self.algo, self.preset) == ("progress", "ppo", "tuned")

@@ -68,11 +68,13 @@ class Trainer(BaseCallback):
         self._prepare_to_reach()
         if (self.folder / CHECKPOINT).exists():
             self._restore()
+        elif self.settings.reuse:
+            self._take_weights(Path(self.settings.reuse).expanduser())
         self._tensorboard = TensorBoardOutputFormat(str(self.folder / "tensorboard"))
         self._bar = progress_bar("reaching", budget, self.progress.steps, show_progress)
         try:
             self._reach(budget)
-            if (reached_at := self._reached_at()) and self.settings.polish_steps:
+            if (reached_at := self._reached_at()) is not None and self.settings.polish_steps:
                 self._polish(reached_at, min(budget, reached_at + self.settings.polish_steps))
         finally:
             self._save()
@@ -81,7 +83,7 @@ class Trainer(BaseCallback):
         return self.progress
 
     def _reach(self, budget: int) -> None:
-        while not (self._reached_at() or stop_requested.is_set()) and self.progress.steps < budget:
+        while not (self._has_reached() or stop_requested.is_set()) and self.progress.steps < budget:
             if self._is_stalled():
                 self.progress.restarts.append(self.progress.steps)
                 self._prepare_to_reach()
@@ -110,13 +112,21 @@ class Trainer(BaseCallback):
         for activity, seconds in self.progress.seconds_in.items():
             self.task.stopwatch.seconds[activity] += seconds
 
+    def _take_weights(self, run: Path) -> None:
+        """Begin with another run's networks, but explore as a new run does."""
+        exploration = {
+            k: v.clone() for k, v in self.model.policy.state_dict().items() if k == "log_std"
+        }
+        restore_learner(run / CHECKPOINT, self.model)
+        self.model.policy.load_state_dict(exploration, strict=False)
+
     def _polish(self, reached_at: int, last_step: int) -> None:
         if self.progress.steps >= last_step or stop_requested.is_set():
             return
         weights = self.model.policy.state_dict()
         if self.progress.steps == reached_at:
             del weights["log_std"]  # polishing starts from its own, gentler exploration
-        self._prepare(recipes.polishing_recipe())
+        self._prepare(recipes.polishing_recipe(self.settings))
         self.model.policy.load_state_dict(weights, strict=False)
         self._bar.total = last_step
         self._bar.set_description("polishing")
@@ -173,15 +183,23 @@ class Trainer(BaseCallback):
         is_last = steps + arms > self._last_step
         half_episode = arms * self._env.episode_steps / 2
         is_due = steps + half_episode >= self._tested_at + self._recipe.test_interval
-        if is_last or (self.task.steps_taken == 0 and is_due and steps > self._tested_at):
-            self._tested_at, was_reaching = steps, not self._reached_at()
+        may_be_done = self.settings.reuse and not self.progress.trials  # before any step
+        if (
+            is_last
+            or may_be_done
+            or (self.task.steps_taken == 0 and is_due and steps > self._tested_at)
+        ):
+            self._tested_at, was_reaching = steps, not self._has_reached()
             self._test()
-            if is_last or (was_reaching and (self._reached_at() or self._is_stalled())):
+            if is_last or (was_reaching and (self._has_reached() or self._is_stalled())):
                 raise _PhaseOver
             self._adapt()
             self._env.restart()
             if time.monotonic() > self._saved_at + _CHECKPOINT_SECONDS:
                 self._save()
+
+    def _has_reached(self) -> bool:
+        return self._reached_at() is not None
 
     def _reached_at(self) -> int | None:
         wants_robust = self.settings.stop == "robust"

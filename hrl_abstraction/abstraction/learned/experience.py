@@ -12,7 +12,7 @@ from hrl_abstraction.files import read_arrays, write_arrays
 
 EXPERIENCE_FILE = "experience.npz"
 _RESOLUTION = 0.1  # rad; one free and one touching sample are kept in each cube of this side
-_STOP_TOUCH = 0.02  # rad from a stop, within which a contact says nothing about obstacles
+_STOP_TOUCH = 0.04  # rad from a stop, within which a contact says nothing about obstacles
 
 
 @dataclass(frozen=True, eq=False)

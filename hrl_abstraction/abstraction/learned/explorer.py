@@ -5,7 +5,6 @@ from collections.abc import Callable
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from hrl_abstraction.abstraction.box_graph import BoxGraph
 from hrl_abstraction.abstraction.learned.belief import MARGIN, Belief
 from hrl_abstraction.abstraction.learned.boxes import refined_partition
 from hrl_abstraction.abstraction.learned.experience import Experience, JointSpace
@@ -26,7 +25,11 @@ _THREADS = ThreadpoolController()
 
 
 class Explorer:
-    """Hears where the arms go, and maps the way to a target. It is told nothing else."""
+    """Hears where the arms go, and maps the way to a target. It is told nothing else.
+
+    Attributes:
+        steps: How many it has heard.
+    """
 
     def __init__(self, space: JointSpace, experience: Experience) -> None:
         self.space, self._experience = space, experience
@@ -54,26 +57,29 @@ class Explorer:
             news, self._news = Experience(poses, tips, contacts, np.ones_like(steps), steps), []
             self._experience = self._experience.with_news(news, self.space)
 
-    @property
-    def regions(self) -> int:
-        """How many boxes the partition has now."""
-        return len(refined_partition(self.space, self.experience))
-
     def solve(self, start: Floats, target: Floats, tolerance: float) -> ValueMap:
         """The value map. There always is a route, though it may lead through likely contacts."""
-        space, belief = self.space, Belief(self.space, self.experience)
         with _THREADS.limit(limits=1):  # a threaded solver rounds differently for each count
-            model = self._tip_model(tolerance)
-            goals = self._goal_poses(model, target, tolerance)
+            return self._solve(start, target, tolerance)
+
+    def belief(self, tolerance: float) -> Belief:
+        """What it makes of its experience, with the tip modelled to well within the tolerance."""
+        return Belief(self.space, self.experience, self._tip_model(tolerance))
+
+    def _solve(self, start: Floats, target: Floats, tolerance: float) -> ValueMap:
+        space, belief = self.space, self.belief(tolerance)
+        model, goals = belief.model, self._goal_poses(belief.model, target, tolerance)
 
         def goal_costs(poses: Floats) -> Floats:
             misses = np.linalg.norm(model(poses) - target, axis=1) / tolerance
             return _MISS * misses**2 + _GOAL_DWELL * belief.rates(poses)
 
-        partition = refined_partition(space, self.experience)
-        centres, graph = partition.centres, BoxGraph(partition, unit=space.radian)
-        rising = graph.edges[:, 0] < graph.edges[:, 1]
-        edges, lengths = graph.edges[rising], graph.edge_costs()[rising]
+        partition = refined_partition(belief)
+        centres, edges = partition.centres, partition.neighbours()
+        edges = edges[edges[:, 0] < edges[:, 1]]
+        lengths = np.linalg.norm(
+            (centres[edges[:, 0]] - centres[edges[:, 1]]) / space.radian, axis=1
+        )
         edge_costs = lengths * belief.rates(centres)[edges].mean(axis=1)
         costs, goal_boxes = goal_costs(goals), partition.locate(goals)
         exit_costs = np.full(len(partition), np.inf)
@@ -127,8 +133,8 @@ def _best_path(
     belief: Belief,
 ) -> Ints:
     """Boxes from home to an exit. Edges in use are measured, as a wall may lie between centres."""
-    is_measured, shares = np.zeros(len(edges), bool), np.linspace(0.1, 0.9, 5)[:, None]
-    for _ in range(40):
+    is_measured, shares = np.zeros(len(edges), bool), np.linspace(0.05, 0.95, 8)[:, None]
+    for _ in range(60):
         boxes = ways_out(edges, edge_costs, exit_costs).path(home)
         is_on_path = np.isin(edges, boxes)
         if is_measured[is_on_path.all(axis=1)].all():
@@ -146,6 +152,8 @@ def _tighten(
 ) -> Floats:
     """Try a few places for every knot, keep the cheapest chain of them, and try again closer."""
     space, rng = belief.space, np.random.default_rng(0)
+    end_cost = near_goals(path[-1:])[1][0]
+    best = _cost_of(path, belief) + end_cost
     for spread in np.geomspace(0.25, 0.03, 10):
         knots = resample(path, space.radian, _KNOT_SPACING)
         # A move is shared with the knots beside it, as a lone one would only add a kink.
@@ -155,20 +163,28 @@ def _tighten(
         places = knots[:, None] + moves.reshape(len(knots), _TRIES, -1) * space.radian
         places[:, 0], places[1:-1, 1], places[0] = knots, (knots[:-2] + knots[2:]) / 2, knots[0]
         places[-1], end_costs = near_goals(places[-1])
-        path = _cheapest_chain(places, belief, end_costs)
+        chain = _cheapest_chain(places, belief, end_costs)
+        tried = places[np.arange(len(places)), chain]
+        # Knots may straddle a thin wall, so the whole way is looked at before it is taken.
+        if (cost := _cost_of(tried, belief) + end_costs[chain[-1]]) < best:
+            path, best = tried, cost
     route = resample(path, space.radian, SPACING)
     for _ in range(6):
         route[1:-1] = (route[:-2] + route[1:-1] + route[2:]) / 3
     return resample(route, space.radian, SPACING)
 
 
-def _cheapest_chain(places: Floats, belief: Belief, end_costs: Floats) -> Floats:
-    """One of the (knots, tries, joints) places for each knot, by dynamic programming."""
+def _cost_of(path: Floats, belief: Belief) -> float:
+    poses = resample(path, belief.space.radian, SPACING)
+    return float(costs_along(poses, belief.space.radian, belief.rates(poses))[0])
+
+
+def _cheapest_chain(places: Floats, belief: Belief, end_costs: Floats) -> list[int]:
+    """Which of the (knots, tries, joints) places each knot takes, by dynamic programming."""
     rates = belief.rates(places.reshape(-1, places.shape[2])).reshape(places.shape[:2])
     moves = (places[1:, None] - places[:-1, :, None]) / belief.space.radian
     lengths = np.linalg.norm(moves, axis=3)
-    # A long step could hop a thin wall unseen.
-    lengths += 10 * np.square(np.maximum(lengths - 1.5 * _KNOT_SPACING, 0))
+    lengths += 10 * np.square(np.maximum(lengths - 1.5 * _KNOT_SPACING, 0))  # no leaps
     steps = lengths * (rates[1:, None] + rates[:-1, :, None]) / 2
     costs, choices = end_costs, []
     for step in steps[::-1]:
@@ -177,4 +193,4 @@ def _cheapest_chain(places: Floats, belief: Belief, end_costs: Floats) -> Floats
     chain = [0]
     for choice in reversed(choices):
         chain.append(choice[chain[-1]])
-    return places[np.arange(len(places)), chain]
+    return chain

@@ -1,6 +1,7 @@
 """Where the tip is at any pose, fitted to where it was seen."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -36,6 +37,25 @@ class TipModel:
 
     def __call__(self, poses: Floats) -> Floats:
         return _features(self.space, poses) @ self.weights
+
+    def outlines(self, poses: Floats) -> Floats:
+        """(n, joints, 2, axes) the two ends of each link, as far as the tip's motion tells.
+
+        The tip, averaged over whole turns of a joint and all after it, lies on that joint's axis.
+        In the model, that average is what is left without their sines and cosines.
+        """
+        features, joints = _features(self.space, poses), len(self.space.names)
+        strides = 3 ** np.arange(joints, -1, -1)
+        points = np.stack([features[:, ::every] @ self.weights[::every] for every in strides], 1)
+        is_hinge = (self.space.radian == 1)[:, None]  # nothing tells how long a slider's link is
+        return np.stack([np.where(is_hinge, points[:, :-1], points[:, 1:]), points[:, 1:]], axis=2)
+
+    @cached_property
+    def reach(self) -> float:
+        """Metres: half the width of the space that the tip can get to."""
+        shape = (200, len(self.space.names))
+        tips = self(np.random.default_rng(0).uniform(self.space.lower, self.space.upper, shape))
+        return float(np.ptp(tips, axis=0).max() / 2)
 
     def reach_for(self, targets: Floats, guesses: Floats, rounds: int = 15) -> Floats:
         """Move each of the (n, joints) guesses until its tip is at its target, if it can be."""

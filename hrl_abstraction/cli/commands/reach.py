@@ -17,7 +17,7 @@ def register(commands: options.Commands) -> None:
     options.add_scenario(train)
     _add_abstraction(train, ("joint-graph", "tip-grid", "learned"))
     train.add_argument(
-        "--map", metavar="RUN", help="begin with that run's learned map of the scene"
+        "--reuse", metavar="RUN", help="begin with that run's learned map and policy"
     )
     guidances = ("none", "distance", "rs", "rhv", "rhd", "progress")
     _add_choice(train, "--guidance", guidances, "default: progress, or rhv on the tip grid")

@@ -1,5 +1,7 @@
 """Pictures of a learned abstraction: its free space beside the true one, and how it grew."""
 
+import dataclasses
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
@@ -21,13 +23,14 @@ _CAPTION = (
     "Slices of joint space through the middle of the final motion, which is the black line. Red "
     "is blocked, or believed to be; white is free, or untried and so presumed free. Dots are "
     "poses near the slice that were visited, blue if freely and dark red if in contact. Grey "
-    "lines are the boxes. The true free space is drawn for you; the learner never saw it."
+    "lines are the boxes. Earlier maps are rebuilt from the poses visited by then. The true free "
+    "space is drawn for you; the learner never saw it."
 )
 
 
 def free_space_blocks(scenario: Scenario, explorer: Explorer, path: Floats) -> list[report.Block]:
     """A row for each of two slices, along the joints that the (n, joints) path moves most."""
-    space = explorer.space
+    space, final = explorer.space, explorer.belief(scenario.tolerance)
     if len(space.names) < 2:
         return []
     first, *others = np.argsort(-np.ptp(path, axis=0) / space.radian)[:3]
@@ -43,8 +46,8 @@ def free_space_blocks(scenario: Scenario, explorer: Explorer, path: Floats) -> l
         shades: list[np.ndarray] = [scenario.collider.clearance(poses) <= 0]
         for axes, share in zip(panels, _SHARES, strict=False):
             steps = round(share * explorer.steps)
-            belief = Belief(space, explorer.experience.until(steps))
-            shades.insert(-1, belief.risks(poses))
+            belief = dataclasses.replace(final, experience=final.experience.until(steps))
+            shades.insert(-1, np.sqrt(2 * belief.risks(poses)))
             boxes = _draw_knowledge(axes, belief, middle, joints)
             axes.set_title(f"{steps:,} steps, {boxes:,} boxes", fontsize="medium")
         panels[-1].set_title("true", fontsize="medium")
@@ -63,7 +66,7 @@ def _draw_knowledge(axes: Axes, belief: Belief, middle: Floats, joints: list[int
     """The boxes that the slice cuts and the samples near it. Returns the number of all boxes."""
     space, experience = belief.space, belief.experience
     hidden = np.setdiff1d(np.arange(len(middle)), joints)
-    boxes = refined_partition(space, experience).boxes
+    boxes = refined_partition(belief).boxes
     is_cut = ((boxes[:, 0] <= middle) & (middle < boxes[:, 1]))[:, hidden].all(axis=1)
     outlines = boxes[is_cut][:, [[0, 0], [1, 0], [1, 1], [0, 1]], joints]
     axes.add_collection(PolyCollection(list(outlines), fc="none", ec="#aaa", linewidth=0.4))

@@ -42,7 +42,7 @@ def training_explorer(
     """The explorer that a run starts with, or goes on with."""
     if resumed and (resumed / EXPERIENCE_FILE).exists():
         return new_explorer(scenario, resumed)
-    return new_explorer(scenario, Path(settings.map).expanduser() if settings.map else None)
+    return new_explorer(scenario, Path(settings.reuse).expanduser() if settings.reuse else None)
 
 
 def recalled_map(run: Path, scenario: Scenario) -> ValueMap:

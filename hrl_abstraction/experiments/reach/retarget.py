@@ -1,4 +1,4 @@
-"""A benchmark's second target in a known scene, learned with the map of the first."""
+"""A benchmark's second target in a known scene, learned with what the first left."""
 
 import dataclasses
 import tempfile
@@ -13,7 +13,7 @@ from hrl_abstraction.world.scenario import Scenario
 
 
 def run_second_target(scenario: Scenario, settings: TrainSettings, out: Path) -> None:
-    """Train on the scenario, and then with its map and fresh weights on a random target.
+    """Train on the scenario, and go on with its map and policy to a random target.
 
     Only the second run is kept. An abstraction that is not learned has nothing to carry over.
     """
@@ -21,6 +21,6 @@ def run_second_target(scenario: Scenario, settings: TrainSettings, out: Path) ->
     with tempfile.TemporaryDirectory() as first:
         if settings.abstraction == "learned":
             run_training(scenario, settings, Path(first), quiet=True, draws=False)
-            settings = settings.model_copy(update={"map": first})
+            settings = settings.model_copy(update={"reuse": first})
         second = dataclasses.replace(scenario, target=target)
         run_training(second, settings, out, quiet=True, draws=False)

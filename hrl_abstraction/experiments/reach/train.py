@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from hrl_abstraction.abstraction.catalogue import plan
+from hrl_abstraction.abstraction.learned.boxes import refined_partition
 from hrl_abstraction.abstraction.learned.explorer import Explorer
 from hrl_abstraction.envs.reach import ReachTask
 from hrl_abstraction.errors import HrlError
@@ -111,7 +112,7 @@ def _conclude(
         "steps_to_success": first and first.steps,
         "seconds_to_success": first and first.seconds,
         "success_rate": None if moved is None else moved / ROBUST_STARTS,
-        "regions": explorer and explorer.regions,
+        "regions": explorer and len(refined_partition(explorer.belief(scenario.tolerance))),
         "seconds": task.stopwatch.total(),
         "seconds_in": dict(task.stopwatch.seconds),
         "curve": [[trial.steps, trial.mean_error, trial.success] for trial in progress.trials],

@@ -38,7 +38,9 @@ class Run:
     @property
     def steps_to_success(self) -> float:
         """NaN for a run that did not succeed."""
-        return (self.summary["success"] and self.summary.get("steps_to_success")) or np.nan
+        return float(
+            self.summary.get("steps_to_success", np.nan) if self.summary["success"] else np.nan
+        )
 
     @property
     def seconds_to_success(self) -> float:
