@@ -22,16 +22,16 @@ from hrl_abstraction.world.kinematics import random_poses
 from hrl_abstraction.world.scenario import load_scenario
 from hrl_abstraction.world.simulator import Simulator
 
-PLANE = JointSpace(("a", "b"), np.full(2, -2.0), np.full(2, 2.0), np.ones(2))
+PLANE = JointSpace(("a", "b"), np.full(2, -2.0), np.full(2, 2.0), np.full(2, 0.99))  # two sliders
 LEARNED = TrainSettings(abstraction="learned", stop="first-success", max_steps=60_000)
 
 
 def explorer_beside_a_wall():
-    """Has been everywhere left of a wall at a = 0, which ends at b = 1. Its tip is sin(pose)."""
+    """Has been everywhere left of a wall at a = 0, which ends at b = 1."""
     poses = np.random.default_rng(0).uniform([-2, -1.9], [0.1, 1.9], (4000, 2))
     explorer = Explorer(PLANE, Experience.empty(2, 2))
     for _ in range(10):
-        explorer.hear(poses, np.sin(poses), (poses[:, 0] > 0) & (poses[:, 1] < 1))
+        explorer.hear(poses, poses, (poses[:, 0] > 0) & (poses[:, 1] < 1))
     return explorer
 
 
@@ -77,10 +77,10 @@ def test_contacts_give_away_where_an_obstacle_stands():
 
 def test_the_map_leads_round_a_wall_into_untried_space():
     pose, goal = np.array([-1.0, 0.0]), np.array([0.9, 0.0])
-    value_map, way = explorer_beside_a_wall().solve(pose, np.sin(goal), 0.05), []
+    value_map, way = explorer_beside_a_wall().solve(pose, goal, 0.05), []
     for _ in range(300):
         way.append(pose := pose - 0.03 * value_map.descent(pose[None])[1][0])
-    assert np.linalg.norm(np.sin(pose) - np.sin(goal)) < 0.05
+    assert np.linalg.norm(pose - goal) < 0.05
     assert min(b for a, b in way if 0 < a < 0.1) > 1
 
 

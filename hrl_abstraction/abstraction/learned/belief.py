@@ -21,7 +21,7 @@ _ON_WALL = 0.1  # rad from a wall, within which a free sample excuses nothing
 # A step that grazes something may end well clear of it, so a contact is a wall only if it recurs.
 _WALL_REPEATS = 3
 _LEVER = 0.5  # the share of the reach that a link moves in a radian, roughly
-_EXPLAINED = 0.05  # the share of the reach from a culprit, within which a contact is put down to it
+_SKIN = 0.03  # the share of the reach round a culprit that counts as part of it
 # A joint cannot free the links before it, so a contact says more along the later joints.
 _LAST_JOINT_WEIGHT = 0.5
 
@@ -68,7 +68,7 @@ class Belief:
     def _risks(self, poses: Floats, clearances: Floats) -> Floats:
         # What is run into again and again costs more each time.
         convictions = 0.5 + self.culprits.repeats / 300
-        return self._wall_risks(poses) + np.clip(-clearances / 0.02, 0, 1) @ convictions
+        return self._wall_risks(poses) + np.clip(1 - clearances / _SKIN, 0, 1) ** 2 @ convictions
 
     def _wall_risks(self, poses: Floats) -> Floats:
         gaps, walls = self._nearest("wall", poses, _HORIZON)
@@ -92,7 +92,7 @@ class Belief:
     def _unexplained(self) -> Bools:
         contacts = self.experience.contacts.copy()
         clearances = self.culprits.clearances(self.experience.poses[contacts])
-        contacts[contacts] = clearances.min(axis=1, initial=np.inf) > _EXPLAINED
+        contacts[contacts] = clearances.min(axis=1, initial=np.inf) > _SKIN / 2
         return contacts
 
     @cached_property
