@@ -20,6 +20,7 @@ _HORIZON = 0.6  # rad, beyond which it is nothing
 _ON_WALL = 0.1  # rad from a wall, within which a free sample excuses nothing
 # A step that grazes something may end well clear of it, so a contact is a wall only if it recurs.
 _WALL_REPEATS = 3
+_PATIENCE = 60  # repeats of a contact that a culprit explains, before it is a wall after all
 _LEVER = 0.5  # the share of the reach that a link moves in a radian, roughly
 _SKIN = 0.03  # the share of the reach round a culprit that counts as part of it
 # A joint cannot free the links before it, so a contact says more along the later joints.
@@ -93,7 +94,8 @@ class Belief:
         contacts = self.experience.contacts.copy()
         clearances = self.culprits.clearances(self.experience.poses[contacts])
         contacts[contacts] = clearances.min(axis=1, initial=np.inf) > _SKIN / 2
-        return contacts
+        # If the arm is still sent there, the culprit is wrong, and must not hide the wall.
+        return contacts | (self.experience.contacts & (self.experience.repeats > _PATIENCE))
 
     @cached_property
     def _wall_repeats(self) -> Ints:

@@ -47,8 +47,9 @@ class TipModel:
         features, joints = _features(self.space, poses), len(self.space.names)
         strides = 3 ** np.arange(joints, -1, -1)
         points = np.stack([features[:, ::every] @ self.weights[::every] for every in strides], 1)
-        is_hinge = (self.space.radian == 1)[:, None]  # nothing tells how long a slider's link is
-        return np.stack([np.where(is_hinge, points[:, :-1], points[:, 1:]), points[:, 1:]], axis=2)
+        links = np.stack([points[:, :-1], points[:, 1:]], axis=2)
+        is_hinge = (self.space.radian == 1)[:, None, None]  # nothing tells where a slider's link is
+        return np.where(is_hinge, links, points[:, None, -1:])
 
     @cached_property
     def reach(self) -> float:

@@ -1,0 +1,10 @@
+# STAR on the point mazes, with the controls that show what refinement adds.
+seeds: 5
+tables:
+- name: Point mazes
+  command: star
+  layouts: [u_maze, four_rooms, two_paths]
+  methods:
+    STAR: {}
+    from one box: {boxes: 1}
+    no refinement: {refinement: false}
