@@ -10,12 +10,13 @@ import safetensors
 import safetensors.numpy
 from pydantic import PositiveFloat
 
+from hrl_abstraction.abstraction.catalogue import AbstractionName
 from hrl_abstraction.arrays import Floats, Ints
 from hrl_abstraction.envs.guidance import GuidanceName
 from hrl_abstraction.envs.observation import Observer
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.files import locate, write_atomically
-from hrl_abstraction.learning.settings import AbstractionName, TrainSettings
+from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.schema import Schema
 from hrl_abstraction.world.drive import action_scale
 from hrl_abstraction.world.scenario import Scenario

@@ -4,13 +4,13 @@ from typing import Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
+from hrl_abstraction.abstraction.catalogue import AbstractionName
 from hrl_abstraction.envs.guidance import GuidanceName, default_abstraction
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.schema import Schema
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.robot import Robot
 
-AbstractionName = Literal["tip-grid", "joint-graph", "learned"]
 POLISH_STEPS = 300_000
 
 

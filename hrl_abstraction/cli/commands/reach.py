@@ -10,12 +10,12 @@ def register(commands: options.Commands) -> None:
     """Add the commands."""
     plan = options.add_command(commands, "plan", "solve and draw a scenario's value map", _plan)
     options.add_scenario(plan)
-    _add_abstraction(plan, ("joint-graph", "tip-grid"))
+    _add_abstraction(plan, "joint-graph (default) or tip-grid")
     options.add_out(plan)
 
     train = options.add_command(commands, "train", "teach an arm to reach its target", _train)
     options.add_scenario(train)
-    _add_abstraction(train, ("joint-graph", "tip-grid", "learned"))
+    _add_abstraction(train, "joint-graph (default), tip-grid (default for rs, rhv, rhd) or learned")
     train.add_argument(
         "--reuse", metavar="RUN", help="begin with that run's learned map and policy"
     )
@@ -64,10 +64,8 @@ def _add_choice(
     parser.add_argument(flag, type=str.lower, choices=names, help=note)
 
 
-def _add_abstraction(parser: argparse.ArgumentParser, names: tuple[str, ...]) -> None:
-    _add_choice(
-        parser, "--abstraction", names, "default: joint-graph; tip-grid for rs, rhv and rhd"
-    )
+def _add_abstraction(parser: argparse.ArgumentParser, note: str) -> None:
+    parser.add_argument("--abstraction", metavar="NAME", help=note)
     parser.add_argument(
         "--cell-size", type=options.positive, metavar="METRES",
         help="of the tip grid (default: the goal cell fits within the tolerance)",
@@ -76,10 +74,10 @@ def _add_abstraction(parser: argparse.ArgumentParser, names: tuple[str, ...]) ->
 
 def _plan(given: argparse.Namespace) -> int:
     from hrl_abstraction.experiments.reach.plan import run_plan
-    from hrl_abstraction.learning.settings import TrainSettings
+    from hrl_abstraction.experiments.reach.train import training_settings
     from hrl_abstraction.world.scenario import load_scenario
 
-    settings = TrainSettings(abstraction=given.abstraction, cell_size=given.cell_size)
+    settings = training_settings(vars(given))
     return options.conclude(*run_plan(load_scenario(given.scenario), settings, given.out))
 
 

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from hrl_abstraction.abstraction.value_map import ValueMap
+from hrl_abstraction.abstraction.catalogue import KNOWS
+from hrl_abstraction.abstraction.value_map import TIP_COORDINATES, ValueMap
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import plots, scene
 from hrl_abstraction.experiments.run_folder import write_summary
@@ -14,18 +15,12 @@ from hrl_abstraction.world.trajectory import Trajectory, least_clearance, score
 
 TRAJECTORY = "trajectory.csv"
 _UNITS = {"mean_error": " (m)", "clearance": " (m)", "time_to_target": " (s)"}
-_KNOWS = {
-    None: "the target",
-    "learned": "the target and the joint limits",
-    "tip-grid": "the target and the obstacles",
-    "joint-graph": "the target, the obstacles and the arm's geometry",
-}
 
 
 def prior_knowledge(abstraction: str | None, robot: Robot) -> str:
     """What a policy guided by this abstraction was told beforehand."""
     through_model = "; its accelerations become efforts through the arm's model"
-    return _KNOWS[abstraction] + (through_model if robot.profile.max_acceleration else "")
+    return KNOWS[abstraction] + (through_model if robot.profile.max_acceleration else "")
 
 
 def scenario_settings(scenario: Scenario) -> dict[str, Any]:
@@ -79,8 +74,9 @@ def motion_blocks(scenario: Scenario, trajectories: Mapping[str, Trajectory]) ->
 
 
 def value_map_blocks(scenario: Scenario, value_map: ValueMap | None) -> Sequence[report.Block]:
-    """The value map's section, if there is a map."""
-    if value_map is None:
+    """The value map's section, if there is a map over the joints or over the tip."""
+    drawable = (scenario.robot.joint_names, TIP_COORDINATES[: len(scenario.target)])
+    if value_map is None or value_map.coordinates not in drawable:
         return []
     return [
         report.heading("Value map"),

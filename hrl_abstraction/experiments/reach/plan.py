@@ -6,7 +6,6 @@ from typing import Any
 
 from hrl_abstraction.abstraction.catalogue import plan
 from hrl_abstraction.abstraction.value_map import VALUE_MAP_FILE
-from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome
 from hrl_abstraction.experiments.run_folder import claim_run_folder, write_summary
@@ -19,10 +18,6 @@ def run_plan(
 ) -> tuple[Path, dict[str, Any]]:
     """Solve the abstraction that training with these settings would use."""
     settings = settings.resolved(scenario.robot)
-    if settings.abstraction in (None, "learned"):
-        raise InputError(
-            "abstraction: only joint-graph and tip-grid can be solved without training"
-        )
     began = time.perf_counter()
     value_map = plan(scenario, settings.abstraction, settings.cell_size)
     summary = {
