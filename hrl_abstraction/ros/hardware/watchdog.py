@@ -29,6 +29,7 @@ from hrl_abstraction.ros.runtime import HrlNode
 from hrl_abstraction.world.scenario import load_scenario
 
 _STARTING_SECONDS = 60.0
+_SILENT_PERIODS = 4  # a live bridge, even one without states, writes sooner
 _BLIND_SECONDS = 1.0  # without states, after which the driver counts as gone
 _FALLING = 0.1  # rad/s^2 without effort, above which the arm needs holding
 _PIPE = 0  # the watchdog's standard input
@@ -78,7 +79,7 @@ def _watch(node: HrlNode, setup: Setup, device: ForwardController) -> None:
     """It sleeps on the pipe, and leaves the joint states in their queue until it needs them."""
     is_driven = False
     while not stop_requested.is_set():
-        fed = _has_fed(setup.timeout)
+        fed = _has_fed(min(setup.timeout, _SILENT_PERIODS * setup.period))
         if is_driven and not fed:
             _hold(node, setup, device, until_fed=fed is False)
         if fed is None:
