@@ -200,7 +200,7 @@ def test_a_policy_for_any_scene_ignores_the_pose(tmp_path):
     train(tmp_path, random_layouts=2, max_steps=2000)
     policy = load_policy(tmp_path)
     used = np.array(policy.card.observation_names)[np.abs(policy.layers[0][0]).any(axis=1)]
-    assert {name.split("_")[0] for name in used} == {"speed", "slope", "turn", "cost"}
+    assert {name.split("_")[0] for name in used} == {"speed", "slope", "turn"}
 
 
 def test_plan_draws_a_map_and_bad_input_leaves_no_folder(hrl, tmp_path):

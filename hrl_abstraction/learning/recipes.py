@@ -17,7 +17,8 @@ from hrl_abstraction.learning.vec_env import ArmsVecEnv
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.robot import Robot
 
-_PLACE = ("position", "sin", "cos", "offset")  # an actor blind to these can only follow the map
+# An actor that is blind to these can only follow the map.
+_PLACE = ("position", "sin", "cos", "offset", "cost")
 
 
 @dataclass(frozen=True)
@@ -167,7 +168,7 @@ def make_learner(
     network = {
         "gained_inputs": np.array([np.r_[observer.columns(part)] for part in parts]),
         "unseen_inputs": [
-            i for i, name in enumerate(observer.names) if name.startswith(recipe.unseen)
+            i for i, name in enumerate(observer.names) if name.split("_")[0] in recipe.unseen
         ],
         "persistence": recipe.persistence,
         "log_std_init": recipe.log_std,
