@@ -26,6 +26,13 @@ class ArmPublisher:
         self._description = node.create_publisher(String, "robot_description", messages.LATCHED)
         self._description.publish(String(data=scenario.robot.urdf))
 
+    @property
+    def is_heard(self) -> bool:
+        """Whether anything listens."""
+        return any(
+            p.get_subscription_count() for p in (self._states, self._contacts, self._markers)
+        )
+
     def publish(self, state: ArmState, stamp: int) -> None:
         """Show the first arm of a state."""
         joints, contact = messages.arm_messages(self._scenario.robot.joint_names, state, stamp)

@@ -12,7 +12,6 @@ from std_srvs.srv import Trigger
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import HrlError
 from hrl_abstraction.ros import messages
-from hrl_abstraction.ros.hardware.quick_spin import spin_quickly
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode
 from hrl_abstraction.world.plant import ArmState
@@ -41,7 +40,7 @@ class ArmLink:
         self._halves: dict[int, dict[type, Any]] = {}
         self._states: deque[tuple[int, ArmState]] = deque(maxlen=_BACKLOG)
         if self._is_real:
-            spin_quickly(node)
+            node.spin_quickly()
         node.listen(JointState, "joint_states", self._hear, messages.STREAM)
         node.listen(Joy, "contacts", self._hear, messages.STREAM)
         node.listen(String, "guard", self._hear_guard, messages.LATCHED)
@@ -149,6 +148,7 @@ class BatchLink:
         self._node, self._robot, self._timeout = node, scenario.robot, experiment.step_timeout
         self._stamp, self._step = 0, -1
         self._state: ArmState | None = None
+        node.spin_quickly()
         node.listen(PointCloud2, "batch/joint_states", self._hear, messages.STREAM)
         self._commands = node.create_publisher(PointCloud2, "batch/joint_commands", 1)
         self._resets = node.create_publisher(PointCloud2, "batch/reset", 1)

@@ -37,7 +37,17 @@ class HrlNode(Node):  # type: ignore[misc]
     def __init__(self, name: str) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
         self.status: dict[str, object] = {}
-        self._spinner = SingleThreadedExecutor()
+        self._spinner: Any = SingleThreadedExecutor()
+        self._spinner.add_node(self)
+
+    def spin_quickly(self) -> None:
+        """Change executor: the usual one rebuilds its wait set for each message, which is slow."""
+        try:
+            from rclpy.experimental import EventsExecutor
+        except ImportError:  # early releases of Jazzy
+            return
+        self._spinner.remove_node(self)
+        self._spinner = EventsExecutor()
         self._spinner.add_node(self)
 
     def read_parameters(self, schema: type[Parameters]) -> Parameters:

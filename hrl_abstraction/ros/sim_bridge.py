@@ -31,6 +31,7 @@ class SimBridge:
         self._robot, self._period = scenario.robot, scenario.control_period
         self._is_lock_step = experiment.resolved_mode == "train"
         self._command_timeout = max(experiment.command_timeout, 3 * self._period)
+        node.spin_quickly()
         self._simulator = Simulator(scenario)
         self._window = Window(self._simulator.model) if experiment.viewer else None
         self._scene = Scene(node, scenario, self._change_scene, latch=True)
@@ -105,7 +106,8 @@ class SimBridge:
             self._batch.publish(
                 messages.batch_message(self._robot.joint_names, state, self._stamp, self._step)
             )
-        self._arm.publish(state, self._stamp)
+        if self._arm.is_heard or not self._is_batch:
+            self._arm.publish(state, self._stamp)
         if self._clock.get_subscription_count():
             self._clock.publish(Clock(clock=messages.header(self._stamp).stamp))
         if self._window:

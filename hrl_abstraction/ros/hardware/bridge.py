@@ -21,7 +21,6 @@ from hrl_abstraction.ros.arm_topics import ArmPublisher
 from hrl_abstraction.ros.hardware.connect import connect
 from hrl_abstraction.ros.hardware.controller import STATES
 from hrl_abstraction.ros.hardware.joint_topics import start_pose_text
-from hrl_abstraction.ros.hardware.quick_spin import spin_quickly
 from hrl_abstraction.ros.hardware.reset_service import ResetService
 from hrl_abstraction.ros.hardware.turn import turn
 from hrl_abstraction.ros.parameters import Experiment
@@ -150,7 +149,7 @@ def serve_hardware(node: HrlNode, experiment: Experiment) -> int:
             f"namespace: the bridge would publish on the driver's {setup.profile.states_topic}; "
             "give another with namespace:=NAME"
         )
-    spin_quickly(node)
+    node.spin_quickly()
     sys.setswitchinterval(0.0005)  # so that no other thread keeps the loop waiting for long
     with connect(node, setup) as guard, closing(HardwareBridge(node, setup, guard)) as bridge:
         while not stop_requested.is_set():

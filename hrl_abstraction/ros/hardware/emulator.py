@@ -15,7 +15,6 @@ from hrl_abstraction.hardware.emulated_bus import EmulatedBus
 from hrl_abstraction.hardware.setup import Setup
 from hrl_abstraction.interrupts import deferred_interrupts, stop_requested
 from hrl_abstraction.ros import messages
-from hrl_abstraction.ros.hardware.quick_spin import spin_quickly
 from hrl_abstraction.ros.hardware.tool_node import tool_node
 from hrl_abstraction.ros.runtime import HrlNode
 
@@ -82,7 +81,7 @@ def emulate(setup: Setup) -> None:
         return
     with tool_node("hrl_emulator") as node:
         refuse_other_driver(node, setup)
-        spin_quickly(node)
+        node.spin_quickly()
         EmulatedDriver(node, setup)
         print(ready, flush=True)
         node.serve()

@@ -15,7 +15,6 @@ from hrl_abstraction.experiments.run_folder import claim_run_folder, write_summa
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.ros.hardware.benchmark.faults import STOP_TARGET, Faults, Outcome
 from hrl_abstraction.ros.hardware.benchmark.rig import Rig
-from hrl_abstraction.ros.hardware.quick_spin import spin_quickly
 from hrl_abstraction.ros.hardware.tool_node import tool_node
 from hrl_abstraction.world.scenario import Scenario, load_scenario
 
@@ -33,7 +32,7 @@ def run_benchmark(trials: int, seconds: float, out: Path | None) -> int:
         )
         gc.freeze()  # sweeping torch's objects would stall the stand-ins
         with tool_node("hrl_benchmark") as node:
-            spin_quickly(node)
+            node.spin_quickly()
             with closing(
                 Rig(node, folder / "effort", "emulated_effort", fast, homing_speed=2)
             ) as rig:
