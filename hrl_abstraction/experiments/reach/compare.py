@@ -69,6 +69,7 @@ def run_comparison(
     settings: CompareSettings,
     out: Path | None = None,
     plant: Plant | None = None,
+    quiet: bool = False,
 ) -> tuple[Path, dict[str, Any]]:
     """Run each method for an episode, by default in the simulator. Returns folder and summary.
 
@@ -84,7 +85,10 @@ def run_comparison(
         recorded["policy"] = str(settings.run)
     with claim_run_folder(out, f"compare-{scenario.name}", recorded) as folder:
         scenario.save(folder)
-        run = settings.run or run_training(scenario, settings.training, folder / "training")[0]
+        run = (
+            settings.run
+            or run_training(scenario, settings.training, folder / "training", quiet=quiet)[0]
+        )
         contest = _Contest(scenario, plant or Simulator(scenario), folder)
         policy = contest.run_policy(run)
         contest.run_follower()

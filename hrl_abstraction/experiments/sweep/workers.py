@@ -41,6 +41,8 @@ def run_locally(jobs: Sequence[Job], workers: int) -> Results:
         for process in multiprocessing.active_children():
             process.kill()
             process.join()
+        for worker in (*idle, *(worker for _, worker in busy.values())):
+            worker.shutdown()
 
 
 def run_on_cluster(jobs: Sequence[Job], address: str, patience: float) -> Results:
