@@ -138,7 +138,7 @@ def test_a_saved_policy_and_its_onnx_act_as_the_learner_does(options, tmp_path):
     scenario = load_scenario("marrtino5_poles1")
     settings = TrainSettings(**options).resolved(scenario.robot)
     task = ReachTask(scenario, Simulator(scenario), settings.guidance)
-    recipe = recipes.reaching_recipe(settings, scenario.robot)
+    recipe = recipes.reaching_recipe(settings, scenario)
     learner = recipes.make_learner(settings, recipe, ArmsVecEnv(task, recipe.arms, None), seed=0)
     for weights in learner.policy.parameters():
         weights.data += 0.02 * torch.randn_like(weights)

@@ -38,11 +38,13 @@ class Guidance:
 
     Attributes:
         discount: The learner's, which `rs` needs to leave the optimal policy unchanged.
+        progress_weight: In place of the 5.
     """
 
     name: MapGuidance
     value_map: ValueMap
     discount: float = 0.99
+    progress_weight: float = PROGRESS_WEIGHT
 
     def __post_init__(self) -> None:
         if self.name not in get_args(MapGuidance):
@@ -60,7 +62,7 @@ class Guidance:
         if self.name == "rs":
             return self.discount * after - before
         if self.name == "progress":
-            return PROGRESS_WEIGHT * (after - before) + REMAINING_WEIGHT * after
+            return self.progress_weight * (after - before) + REMAINING_WEIGHT * after
         return after
 
 

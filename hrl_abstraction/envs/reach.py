@@ -31,6 +31,7 @@ class RewardWeights:
         within_tolerance: Paid while the tip is at the target.
         contact: Charged on a step with a contact.
         guidance: Multiplies the guidance F.
+        progress: Within the guidance `progress`, paid per unit of cost gained.
         error: Charged per metre from the tip to the target.
         effort: Charged on the summed squared efforts, each as a fraction of its limit.
         speed: Charged on the summed squared speeds, each as a fraction of the cruise speed.
@@ -41,6 +42,7 @@ class RewardWeights:
     within_tolerance: float = 1.0
     contact: float = 1.0
     guidance: float = 1.0
+    progress: float = PROGRESS_WEIGHT
     error: float = 0.0
     effort: float = 0.0
     speed: float = 0.0
@@ -138,7 +140,7 @@ class ReachTask:
         if self.guidance == "progress":
             speeds = observations[:, self.observer.columns("speed")]
             cruising = self.scenario.robot.profile.cruise_speed * self.scenario.control_period
-            price = PROGRESS_WEIGHT * cruising / (2 * _BEST_SPEED)
+            price = self.weights.progress * cruising / (2 * _BEST_SPEED)
             return reward - price * np.square(speeds).sum(axis=1)
         return reward
 
@@ -146,7 +148,7 @@ class ReachTask:
         if self.guidance == "none" or self.guidance == "distance":
             return None
         assert self.value_map is not None
-        return Guidance(self.guidance, self.value_map, self.discount)
+        return Guidance(self.guidance, self.value_map, self.discount, self.weights.progress)
 
     def _points(self, state: ArmState, tips: Floats) -> Floats:
         """Where the arms are in the value map's coordinates."""

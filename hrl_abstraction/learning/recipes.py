@@ -10,13 +10,14 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.utils import LinearSchedule
 
+from hrl_abstraction.envs.guidance import PROGRESS_WEIGHT
 from hrl_abstraction.envs.reach import RewardWeights
 from hrl_abstraction.learning.networks import JointGainPolicy
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.learning.vec_env import ArmsVecEnv
-from hrl_abstraction.world.kinematics import kinematics_of
-from hrl_abstraction.world.robot import Robot
+from hrl_abstraction.world.scenario import Scenario
 
+_BRISK_STRIDE = 0.06  # rad per step
 # An actor that is blind to these can only follow the map.
 _PLACE = ("position", "sin", "cos", "offset", "cost")
 
@@ -56,9 +57,9 @@ class Recipe:
     options: dict[str, Any] = field(default_factory=dict)
 
 
-def reaching_recipe(settings: TrainSettings, robot: Robot) -> Recipe:
+def reaching_recipe(settings: TrainSettings, scenario: Scenario) -> Recipe:
     """Learn to get there."""
-    is_planar = kinematics_of(robot).tip_axes == 2
+    is_planar = len(scenario.target) == 2
     if settings.preset == "paper":
         discount = 0.9 if is_planar else 0.99
         return Recipe(1, discount, start_noise=0.0, options={"learning_rate": 1e-3})
@@ -79,12 +80,23 @@ def reaching_recipe(settings: TrainSettings, robot: Robot) -> Recipe:
             "n_epochs": 2,
             "gae_lambda": 0.7,
         }
-        recipe = Recipe(20, 0.9, rollout=200, patience=30_000, contact_growth=1.5, options=options)
+        # A slow arm is paid more per radian, or its steps would be lost in the critic's errors.
+        stride = scenario.robot.profile.cruise_speed * scenario.control_period
+        weights = RewardWeights(progress=PROGRESS_WEIGHT * max(1.0, _BRISK_STRIDE / stride))
+        recipe = Recipe(
+            20,
+            0.9,
+            rollout=200,
+            patience=30_000,
+            contact_growth=1.5,
+            weights=weights,
+            options=options,
+        )
         if settings.abstraction != "learned":
             return recipe
         # Few arms and short episodes give many maps. Contacts are the map's to avoid, and a
         # policy that feared them would not try its routes.
-        weights = RewardWeights(contact=0.2)
+        weights = replace(weights, contact=0.2)
         return replace(
             recipe, arms=10, slack=0.2, contact_growth=1.0, unseen=_PLACE, weights=weights
         )

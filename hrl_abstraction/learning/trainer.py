@@ -91,7 +91,7 @@ class Trainer(BaseCallback):
                 return
 
     def _prepare_to_reach(self) -> None:
-        self._prepare(recipes.reaching_recipe(self.settings, self.task.scenario.robot))
+        self._prepare(recipes.reaching_recipe(self.settings, self.task.scenario))
 
     def _prepare(self, recipe: recipes.Recipe) -> None:
         caller = self.task.stopwatch.switch("start-up")

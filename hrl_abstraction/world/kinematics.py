@@ -70,7 +70,7 @@ class Kinematics:
         return np.einsum("nij,nj->ni", inertia, accelerations) + bias - passive
 
     def reach_for(self, target: Floats, poses: Floats, steps: int = 15) -> tuple[Floats, Floats]:
-        """Move each pose within the limits to bring the tip near a target; also gives the misses."""
+        """Move each pose within the limits to bring the tip near a target; gives the misses too."""
         robot, axes = self.robot, target.shape[-1]
         room = np.minimum(0.05 * robot.radian, (robot.upper - robot.lower) / 4)
         for step in range(steps):
@@ -107,7 +107,7 @@ class Kinematics:
 
     @cached_property
     def levers(self) -> Floats:
-        """For each joint, a bound on how far any point of the robot moves per unit of its motion."""
+        """For each joint, a bound on how far any point of the robot moves per unit of motion."""
         model = self.model
         slides = model.jnt_type == mujoco.mjtJoint.mjJNT_SLIDE
         radius, travel = np.zeros(model.nbody), np.zeros(model.nbody)
