@@ -1,9 +1,12 @@
 """A progress bar that also reads well in a log."""
 
 import sys
+import threading
 from typing import Any
 
 from tqdm import tqdm
+
+tqdm.set_lock(threading.RLock())  # its own is a semaphore, which a killed worker would leak
 
 
 def progress_bar(
