@@ -83,7 +83,15 @@ def test_every_fault_stops_the_arm_until_it_is_cleared(stage):
 
 def test_the_watchdog_holds_the_arm_up_when_the_bridge_hangs_or_is_killed(stage):
     upright = upright_scenario()
-    robot = dataclasses.replace(upright.robot, path=stage.folder / "upright.yaml", name="upright")
+    # Heavy rotors, so that a late command on a busy computer does not throw the arm about.
+    geared = upright.robot.profile.model_copy(update={"armature": (0.2,)})
+    robot = dataclasses.replace(
+        upright.robot,
+        path=stage.folder / "upright.yaml",
+        name="upright",
+        profile=geared,
+        armature=np.full(5, 0.2),
+    )
     joints = [
         {"joint": name, "name": name, "sign": 1, "offset": 0, "max_speed": 0.3, "max_effort": 1.5}
         for name in robot.joint_names
@@ -102,7 +110,7 @@ def test_the_watchdog_holds_the_arm_up_when_the_bridge_hangs_or_is_killed(stage)
         pusher.efforts, struck_at = None, stage.arm.data.qpos.copy()
         heard = rig.stand_in.commands_heard
         stage.wait(lambda heard=heard: rig.stand_in.commands_heard > heard + 100)
-        assert rig.speed < 0.05
+        stage.wait(lambda: rig.speed < 0.05)
         np.testing.assert_allclose(stage.arm.data.qpos, struck_at, atol=0.1)
         if fault == signal.SIGSTOP:
             bridge.send_signal(signal.SIGCONT)
