@@ -17,6 +17,7 @@ from hrl_abstraction.arrays import Bools, Floats, Ints
 MAX_JOINTS = 7  # the tip model has 3 ** joints weights
 _GOAL_DWELL = 0.5  # the last pose counts as this many radians of path, as the arm stays there
 _MISS = 4.0  # cost of ending a whole tolerance from the target
+_NO_GOAL = 1e5  # per tolerance beyond it: a near miss is no goal, however easy its way is
 _MAX_NEWS = 10_000  # steps that are held as they came
 _TOP_RATE = 3.0  # of cost per radian, in the map that guides
 _KNOT_SPACING = 0.15  # rad
@@ -72,7 +73,8 @@ class Explorer:
 
         def goal_costs(poses: Floats) -> Floats:
             misses = np.linalg.norm(model(poses) - target, axis=1) / tolerance
-            return _MISS * misses**2 + _GOAL_DWELL * belief.rates(poses)
+            beyond = _NO_GOAL * np.maximum(misses - 0.8, 0.0)
+            return _MISS * misses**2 + beyond + _GOAL_DWELL * belief.rates(poses)
 
         partition = refined_partition(belief)
         centres, edges = partition.centres, partition.neighbours()
