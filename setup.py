@@ -73,6 +73,7 @@ setup(
             "onnxruntime",
             "psutil",
             "pytest",
+            "pytest-rerunfailures",
             "pytest-timeout",
             "pytest-xdist",
             "ruff",

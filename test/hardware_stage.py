@@ -1,5 +1,6 @@
 """The test as a driver's node, with a stand-in arm behind it and real processes in front."""
 
+import gc
 import subprocess
 import sys
 import time
@@ -68,5 +69,7 @@ class Stage(ExitStack):
 
 @pytest.fixture
 def stage(tmp_path):
+    gc.freeze()  # sweeping this process's many objects would stall the stand-in
     with Stage(tmp_path) as stage:
         yield stage
+    gc.unfreeze()
