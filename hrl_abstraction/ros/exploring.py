@@ -40,7 +40,7 @@ class Ears:
     ) -> None:
         self._explorer, self._joints, self._tips = explorer, robot.joint_names, tips
         self._states: deque[tuple[float, Floats, Bools]] = deque(maxlen=_BACKLOG)
-        self._halves: dict[int, dict[type, JointState | Joy]] = {}
+        self._halves = messages.ArmHalves()
         self._named: set[float] = set()
         self.learned_until = 0.0
         if one_arm:
@@ -80,14 +80,10 @@ class Ears:
         self._states.append((float(messages.stamp_of(message)), state.positions, state.contacts))
 
     def _hear_half(self, message: JointState | Joy) -> None:
-        stamp = messages.stamp_of(message)
-        halves = self._halves.setdefault(stamp, {})
-        halves[type(message)] = message
-        if len(halves) == 2:
-            self._halves = {later: h for later, h in self._halves.items() if later > stamp}
-            if not self._states or float(stamp) > self._states[-1][0]:  # an idle bridge repeats
-                state = messages.arm_state(self._joints, halves[JointState], halves[Joy])
-                self._states.append((float(stamp), state.positions, state.contacts))
+        pair, stamp = self._halves.add(message), float(messages.stamp_of(message))
+        if pair and (not self._states or stamp > self._states[-1][0]):  # an idle bridge repeats
+            state = messages.arm_state(self._joints, *pair)
+            self._states.append((stamp, state.positions, state.contacts))
 
 
 class RemoteExplorer(Explorer):

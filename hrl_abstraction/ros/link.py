@@ -37,7 +37,7 @@ class ArmLink:
         self._start, self._stamp = scenario.start, 0
         self._is_real, self._is_driving, self._guard = not experiment.is_simulated, False, ""
         self._episode_steps, self._steps_left = scenario.steps, 0
-        self._halves: dict[int, dict[type, Any]] = {}
+        self._halves = messages.ArmHalves()
         self._states: deque[tuple[int, ArmState]] = deque(maxlen=_BACKLOG)
         if self._is_real:
             node.spin_quickly()
@@ -132,13 +132,9 @@ class ArmLink:
         return bool(self._states)
 
     def _hear(self, message: JointState | Joy) -> None:
-        stamp = messages.stamp_of(message)
-        halves = self._halves.setdefault(stamp, {})
-        halves[type(message)] = message
-        if len(halves) == 2:
-            self._halves = {later: h for later, h in self._halves.items() if later > stamp}
-            state = messages.arm_state(self._robot.joint_names, halves[JointState], halves[Joy])
-            self._states.append((stamp, state))
+        if pair := self._halves.add(message):
+            state = messages.arm_state(self._robot.joint_names, *pair)
+            self._states.append((messages.stamp_of(message), state))
 
 
 class BatchLink:

@@ -136,6 +136,23 @@ def arm_state(joint_names: Sequence[str], joints: JointState, contact: Joy) -> A
     return ArmState(positions, velocities, efforts, np.array([any(contact.buttons)]))
 
 
+class ArmHalves:
+    """Pairs `joint_states` with `contacts` by their stamp, whichever comes first."""
+
+    def __init__(self) -> None:
+        self._waiting: dict[int, dict[type, JointState | Joy]] = {}
+
+    def add(self, message: JointState | Joy) -> tuple[JointState, Joy] | None:
+        """The pair that this message completes, if any. Older halves are then forgotten."""
+        stamp = stamp_of(message)
+        halves = self._waiting.setdefault(stamp, {})
+        halves[type(message)] = message
+        if len(halves) < 2:
+            return None
+        self._waiting = {later: h for later, h in self._waiting.items() if later > stamp}
+        return halves[JointState], halves[Joy]
+
+
 @cache
 def _fields(names: tuple[str, ...], datatype: int, size: int) -> list[PointField]:
     return [
