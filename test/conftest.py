@@ -18,7 +18,7 @@ os.environ |= {
 def pytest_collection_modifyitems(items):
     """A computer that stalls for a second rightly stops a real-time arm, so these get retries."""
     for item in items:
-        if item.path.stem in ("test_hardware_bridge", "test_hardware_runs", "test_trajopt_node"):
+        if item.path.stem in ("test_hardware_bridge", "test_hardware_runs", "test_optimizer_node"):
             item.add_marker(pytest.mark.flaky(reruns=2))
 
 

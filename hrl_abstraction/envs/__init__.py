@@ -11,5 +11,5 @@ for _name, _scenario in {
     gymnasium.register(
         f"hrl/{_name}-v0", f"{__name__}.reach_env:ReachEnv", kwargs={"scenario": _scenario}
     )
-gymnasium.register("hrl/PointMaze-v0", f"{__name__}.point_maze:make_env")
-gymnasium.register("hrl/AntMaze-v0", f"{__name__}.ant_maze:make_env")
+gymnasium.register("hrl/PointMaze-v0", "hrl_abstraction.mazes.point_maze:make_env")
+gymnasium.register("hrl/AntMaze-v0", "hrl_abstraction.mazes.ant_maze:make_env")

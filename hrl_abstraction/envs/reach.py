@@ -8,8 +8,8 @@ import numpy as np
 from hrl_abstraction.abstraction.margin import MARGIN
 from hrl_abstraction.abstraction.value_map import TIP_COORDINATES, ValueMap
 from hrl_abstraction.arrays import Bools, Floats
+from hrl_abstraction.control.observation import Observer
 from hrl_abstraction.envs.guidance import PROGRESS_WEIGHT, Guidance, GuidanceName
-from hrl_abstraction.envs.observation import Observer
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.stopwatch import Stopwatch
 from hrl_abstraction.world.drive import action_commands

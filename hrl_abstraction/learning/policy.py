@@ -12,8 +12,8 @@ from pydantic import PositiveFloat
 
 from hrl_abstraction.abstraction.catalogue import AbstractionName
 from hrl_abstraction.arrays import Floats, Ints
+from hrl_abstraction.control.observation import Observer
 from hrl_abstraction.envs.guidance import GuidanceName
-from hrl_abstraction.envs.observation import Observer
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.files import locate, write_atomically
 from hrl_abstraction.learning.settings import TrainSettings

@@ -25,7 +25,7 @@ def register(commands: options.Commands) -> None:
 
 
 def _benchmark(given: argparse.Namespace) -> int:
-    from hrl_abstraction.experiments.sweep.run import run_suite
+    from hrl_abstraction.sweeps.run import run_suite
 
     run = run_suite(
         given.suite,

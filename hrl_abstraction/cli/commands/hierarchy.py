@@ -48,8 +48,8 @@ def register(commands: Commands) -> None:
 
 
 def _run(options: argparse.Namespace) -> int:
-    from hrl_abstraction.experiments.hierarchy.chain import HierarchySettings
-    from hrl_abstraction.experiments.hierarchy.run import run_hierarchy
+    from hrl_abstraction.rooms.chain import HierarchySettings
+    from hrl_abstraction.rooms.run import run_hierarchy
 
     given = {name: getattr(options, name) for name in HierarchySettings.model_fields}
     settings = HierarchySettings.parse(given, "hrl hierarchy")

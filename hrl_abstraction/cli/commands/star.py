@@ -50,8 +50,8 @@ def register(commands: Commands) -> None:
 
 
 def _run(options: argparse.Namespace) -> int:
-    from hrl_abstraction.experiments.star.run import run_star
-    from hrl_abstraction.experiments.star.settings import StarSettings
+    from hrl_abstraction.mazes.run import run_star
+    from hrl_abstraction.mazes.settings import StarSettings
 
     fields = {name: getattr(options, name) for name in StarSettings.model_fields}
     return conclude(*run_star(StarSettings.parse(fields, "star"), options.out, options.resume))

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hrl_abstraction.abstraction.joint_graph import JointGraph
+from hrl_abstraction.control.follower import Follower
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome
@@ -19,7 +20,6 @@ from hrl_abstraction.experiments.run_folder import (
     write_summary,
 )
 from hrl_abstraction.interrupts import deferred_interrupts
-from hrl_abstraction.learning.follower import Follower
 from hrl_abstraction.learning.policy import load_policy
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.trajopt.optimizer import optimize

@@ -11,13 +11,13 @@ import numpy as np
 
 from hrl_abstraction.abstraction.random_layouts import random_layouts
 from hrl_abstraction.arrays import Floats
+from hrl_abstraction.control.follower import Follower
 from hrl_abstraction.envs.reach import Controller, ReachTask
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome
 from hrl_abstraction.experiments.reach.evaluate import policy_and_scenario
 from hrl_abstraction.experiments.run_folder import claim_run_folder, write_summary
-from hrl_abstraction.learning.follower import Follower
 from hrl_abstraction.progress_bar import progress_bar
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.scenario import Scenario

@@ -1,1 +1,0 @@
-"""`hrl star`: a run of STAR or GARA on a maze, and its report."""

@@ -1,0 +1,1 @@
+"""A maze's abstraction: a graph of boxes, and the reachability analysis that cuts them."""

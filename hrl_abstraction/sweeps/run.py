@@ -1,0 +1,124 @@
+"""Run a suite's unfinished jobs, keep each result as it comes, and report on all of them."""
+
+import contextlib
+import os
+import shutil
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from hrl_abstraction.experiments import report
+from hrl_abstraction.experiments.run_folder import (
+    claim_run_folder,
+    read_settings,
+    read_summary,
+    write_summary,
+)
+from hrl_abstraction.files import write_atomically
+from hrl_abstraction.interrupts import deferred_interrupts
+from hrl_abstraction.progress_bar import progress_bar
+from hrl_abstraction.sweeps import figures, workers
+from hrl_abstraction.sweeps.jobs import Files, Job, write_files
+from hrl_abstraction.sweeps.suite import Suite, load_suite
+from hrl_abstraction.sweeps.tables import Results, Run, cells_csv, runs_csv
+
+RUNS = "runs"
+
+
+def run_suite(
+    name: str | Path,
+    out: Path | None = None,
+    resume: bool = False,
+    seeds: int | None = None,
+    first_seed: int = 0,
+    local_workers: int | None = None,
+    cluster: str | None = None,
+    patience: float = 3600.0,
+) -> tuple[Path, dict[str, Any]]:
+    """The sweep succeeds if every run finished, whether or not each learned its task."""
+    suite, jobs = load_suite(name, seeds, first_seed)
+    title, recorded = Path(name).stem, {"suite": suite.model_dump(mode="json")}
+    with claim_run_folder(out, f"benchmark-{title}", recorded, resume, ("suite",)) as folder:
+        began, crashes = time.perf_counter(), {}
+        pending = [job for job in jobs if not (folder / RUNS / job.name).exists()]
+        if cluster:
+            outcomes = workers.run_on_cluster(pending, cluster, patience)
+        else:
+            outcomes = workers.run_locally(pending, local_workers or _cores())
+        bar = progress_bar(title, len(jobs), len(jobs) - len(pending), unit="run")
+        with deferred_interrupts(), contextlib.closing(outcomes), bar:
+            for job, outcome in outcomes:
+                if outcome.crash:
+                    crashes[job.name] = outcome.crash
+                    bar.write(f"{job.name} crashed: {outcome.crash.strip().splitlines()[-1]}")
+                else:
+                    _keep(folder / RUNS / job.name, outcome.files)
+                bar.update()
+        runs = [
+            _read(job, folder / RUNS / job.name)
+            for job in jobs
+            if (folder / RUNS / job.name).exists()
+        ]
+        summary = {
+            "success": len(runs) == len(jobs),
+            "runs": len(runs),
+            "solved": sum(run.summary["success"] for run in runs),
+            "crashed": len(crashes),
+            "left_for_resume": len(jobs) - len(runs),
+            "seconds": time.perf_counter() - began,
+            "crashes": crashes,
+        }
+        write_summary(folder, summary)
+        _write_report(folder, title, suite, runs, summary)
+    return folder, summary
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _keep(folder: Path, files: Files) -> None:
+    """The folder appears whole or not at all, so its existence means that the run finished."""
+    partial = folder.with_name(f".{folder.name}.partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    write_files(partial, files)
+    partial.rename(folder)
+
+
+def _read(job: Job, folder: Path) -> Run:
+    summary = read_summary(folder)
+    return Run(
+        job, folder, summary, read_settings(folder).get("max_steps") or summary.get("env_steps", 1)
+    )
+
+
+def _write_report(
+    folder: Path, title: str, suite: Suite, runs: Sequence[Run], summary: Mapping[str, Any]
+) -> None:
+    blocks, latex = [report.paragraph(report.summary_line(summary))], []
+    if summary["crashes"]:
+        blocks += [report.heading("Crashes"), report.paragraph("These are in no table below.")]
+        blocks.append(report.facts(summary["crashes"]))
+    all_results = [
+        Results(t, [run for run in runs if run.job.table == t.name]) for t in suite.tables
+    ]
+    for results in (results for results in all_results if results.runs):
+        blocks.append(report.heading(results.table.name))
+        for sheet in results.sheets():
+            blocks += [report.paragraph(sheet.title), report.table(sheet.header, sheet.rows)]
+            latex.append(sheet.latex())
+        if results.cells:
+            blocks.append(
+                report.picture(figures.curves_figure(results), "Over all layouts and seeds.")
+            )
+        if layouts := figures.layouts_figure(results):
+            blocks.append(report.picture(layouts, "The layouts, from above."))
+    if rooms := [run.folder for run in runs if run.job.command == "hierarchy"]:
+        from hrl_abstraction.rooms.figures import comparison_blocks
+
+        blocks += [report.heading("The paper's figures"), *comparison_blocks(rooms, folder)]
+    write_atomically(folder / "runs.csv", runs_csv(runs))
+    write_atomically(folder / "results.csv", cells_csv(all_results))
+    write_atomically(folder / "tables.tex", "\n".join(latex))
+    report.write_report(folder / report.REPORT, f"Benchmark: {title}", blocks)

@@ -1,0 +1,125 @@
+import json
+import shutil
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from safetensors.numpy import load_file
+
+from hrl_abstraction.abstraction.value_map import from_columns
+from hrl_abstraction.errors import InputError
+from hrl_abstraction.mazes.abstraction.zonotope import output_bounds
+from hrl_abstraction.mazes.run import run_star
+from hrl_abstraction.mazes.settings import StarSettings, new_agent
+from hrl_abstraction.mazes.star.storage import borrow_controller, latest_checkpoint
+from hrl_abstraction.mazes.star.training import final_test, train
+
+SNAKE = "size: [6, 4]\nwalls: [[1.4, 0, 1.6, 3], [3.9, 1, 4.2, 4]]\nstart: [0, 0]\ngoal: [6, 4]\n"
+
+
+@pytest.fixture(scope="module")
+def solved(tmp_path_factory):
+    return run_star(StarSettings(maze="four_rooms"), tmp_path_factory.mktemp("solved"))
+
+
+@pytest.fixture
+def snake(tmp_path):
+    (tmp_path / "snake.yaml").write_text(SNAKE)
+    return str(tmp_path / "snake.yaml")
+
+
+def agent_for(maze, controller=None, **choices):
+    settings = StarSettings(maze=maze, **choices)
+    agent = new_agent(settings, settings.read_layout())
+    if controller:
+        borrow_controller(controller, agent)
+    return agent
+
+
+def learned_state(run):
+    """Every array of the checkpoint, but not its notes, which hold the time taken."""
+    files = latest_checkpoint(run).iterdir()
+    return {(f.name, key): array.tobytes() for f in files for key, array in load_file(f).items()}
+
+
+def test_star_solves_a_maze_from_two_boxes_and_counts_pretraining(solved):
+    folder, summary = solved
+    assert summary["success"] and summary["success_rate"] >= 0.95
+    assert 12_000 == summary["pretraining_steps"] < summary["env_steps"] < 200_000
+    assert summary["regions"] > 2
+    assert json.loads((folder / "summary.json").read_text()) == {"format": 1, **summary}
+    assert (folder / "report.html").read_text().count("<img") == 3
+
+
+def test_the_learned_partition_is_saved_as_a_value_map(solved):
+    table = np.genfromtxt(solved[0] / "value_map.csv", delimiter=",", names=True)
+    value_map = from_columns({name: table[name] for name in table.dtype.names})
+    assert value_map.extents.prod(axis=1).sum() == pytest.approx(9)
+    at_start, at_goal = value_map.value(np.array([[0.0, 0.0], [3.0, 0.0]]))
+    assert 0 < at_start < at_goal == 1
+
+
+@pytest.mark.parametrize(
+    ("commander", "refining"), [("planning", True), ("learned", True), ("planning", False)]
+)
+def test_gara_needs_refinement_but_not_the_walls(solved, snake, tmp_path, commander, refining):
+    agent = agent_for(snake, solved[0], method="gara", commander=commander, boxes=1)
+    del agent.maze.walls
+    train(agent, tmp_path, seed=0, max_steps=60_000 if refining else 16_000, refining=refining)
+    rate = final_test(agent, seed=0).succeeded.mean()
+    assert rate >= 0.95 if refining else rate == 0
+
+
+def test_the_forward_model_learns_a_wall_and_stays_within_its_bounds():
+    model, rng = agent_for("u_maze").model, np.random.default_rng(0)
+    starts, aim = rng.uniform(0, 3, (300, 128, 2)), np.array([2.5, 1.0])
+    aims, blocked = np.broadcast_to(aim, starts.shape), starts[..., 1:] < 1.5
+    model.fit(starts, aims, np.where(blocked, [1.0, 1.0], aim))
+    for box, end in (([[0, 0], [1, 1]], [1, 1]), ([[0, 2], [1, 3]], aim)):
+        predicted = model.predict(rng.uniform(*box, (128, 2)), aims[0])
+        low, high = output_bounds(model.sent_to(aim), np.array(box))
+        assert np.abs(predicted - end).mean() < 0.1
+        assert ((low - 1e-5 <= predicted) & (predicted <= high + 1e-5)).all()  # float32
+        assert (high - low < 1).all()
+
+
+@pytest.mark.parametrize(("maze", "steps"), [("u_maze", 2400), ("ant_maze", 240)])
+def test_pretraining_keeps_to_the_budget_and_resumes(tmp_path, maze, steps):
+    train(agent_for(maze), tmp_path, seed=0, max_steps=steps // 8, refining=True)
+    agent = agent_for(maze)
+    progress = train(agent, tmp_path, seed=0, max_steps=steps // 4, refining=True)
+    assert steps // 4 - 8 < progress.env_steps == len(agent.controller.memory) <= steps // 4
+    with pytest.raises(InputError, match="not fully trained"):
+        agent_for(maze, tmp_path)
+
+
+def test_a_run_stopped_by_a_signal_resumes_to_the_same_result(solved, snake, tmp_path):
+    settings = StarSettings(maze=snake, commander="learned", controller=solved[0], max_steps=17_400)
+    options = ["--commander", "learned", "--controller", solved[0], "--out", tmp_path / "stopped"]
+    command = [sys.executable, "-m", "hrl_abstraction", "star", snake, *options]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        for _ in range(2):  # the second check comes after some training
+            assert "success" in process.stderr.readline()
+        process.send_signal(signal.SIGTERM)
+        assert "--resume" in process.stderr.read()
+    assert process.returncode == 1
+    # What kill -9 leaves if it strikes during a save.
+    shutil.copytree(latest_checkpoint(solved[0]), tmp_path / "stopped/.checkpoint.partial")
+
+    resumed, _ = run_star(settings, tmp_path / "stopped", resume=True)
+    straight, _ = run_star(settings, tmp_path / "straight")
+    assert learned_state(resumed) == learned_state(straight)
+
+
+def test_a_borrowed_controller_gives_the_run_that_its_lender_had(solved, tmp_path):
+    train(agent_for("four_rooms", solved[0]), tmp_path, seed=0, max_steps=200_000, refining=True)
+    assert learned_state(tmp_path) == learned_state(solved[0])
+
+
+def test_a_wrong_controller_is_refused_before_a_folder_is_made(solved, tmp_path):
+    for maze, run, message in (("ant_maze", solved[0], "robot"), ("u_maze", tmp_path, "no check")):
+        with pytest.raises(InputError, match=message):
+            run_star(StarSettings(maze=maze, controller=run), tmp_path / "run")
+    assert not (tmp_path / "run").exists()
