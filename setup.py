@@ -43,6 +43,7 @@ setup(
         "gymnasium>=1.2",
         "matplotlib>=3.8",
         "mujoco>=4.2",
+        "numba>=0.61",
         "numpy",
         "onnx",
         "pillow",

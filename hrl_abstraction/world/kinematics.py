@@ -43,6 +43,12 @@ class Kinematics:
             tips[rows] = self._tips[: len(ids)]
         return tips
 
+    def tip_states(self, poses: Floats) -> Floats:
+        """(n, 12 + joints): the tip's (3, 4) pose row by row, then the joints."""
+        places, turns = self._compute(poses, 0.0, "site_xpos", "site_xmat")
+        frames = np.concatenate([turns.reshape(-1, 3, 3), places.reshape(-1, 3, 1)], axis=2)
+        return np.hstack([frames.reshape(-1, 12), poses])
+
     def tip_jacobians(self, poses: Floats) -> tuple[Floats, Floats]:
         """The tips, and their (n, 3, joints) derivatives."""
         tips, body = self.tips(poses), self.model.body(self.robot.profile.tip).id

@@ -1,0 +1,80 @@
+"""A goal: what the arm must hold at the end. Each kind, in `goals/`, only states its conditions.
+
+Every condition is linear in the arm's *tip state*: the tip's (3, 4) pose row by row, then the
+joints. So one formula serves the score, inverse kinematics and the optimiser's symbols.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from hrl_abstraction.arrays import Bools, Floats
+from hrl_abstraction.world.kinematics import kinematics_of
+from hrl_abstraction.world.robot import Robot
+
+POSE_SIZE = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Condition:
+    """Met while `matrix @ tip state - target` is shorter than `radius`.
+
+    All three are in metres, in which an angle counts by `METRES_PER_RADIAN`.
+
+    Attributes:
+        matrix: (rows, columns). It may leave out trailing columns of zeros.
+    """
+
+    matrix: Floats
+    target: Floats
+    radius: float
+
+
+@dataclass(frozen=True, eq=False)
+class Goal(ABC):
+    """Poses are (n, joints) arrays.
+
+    Attributes:
+        point: Where the tip ends: x and y for a robot whose tip stays at one height, else with z.
+        tolerance: The scenario's own number, in the unit of this kind of goal.
+    """
+
+    point: Floats
+    tolerance: float
+
+    @abstractmethod
+    def conditions(self) -> list[Condition]:
+        """All that must be met."""
+
+    def errors(self, robot: Robot, poses: Floats) -> Floats:
+        """(n,) metres from the goal. For a position alone it is the tip's distance."""
+        return np.sqrt(self._squared_offsets(robot, poses).sum(axis=1))
+
+    def misses(self, robot: Robot, poses: Floats) -> Floats:
+        """(n,) how far the worst condition is off, as a share of what it allows."""
+        radii, members = self._rows[2:]
+        return np.sqrt((self._squared_offsets(robot, poses) / radii**2 @ members).max(axis=1))
+
+    def is_met(self, robot: Robot, poses: Floats) -> Bools:
+        """(n,) which poses are at the goal."""
+        return self.misses(robot, poses) < 1
+
+    def _squared_offsets(self, robot: Robot, poses: Floats) -> Floats:
+        matrix, target = self._rows[:2]
+        states = kinematics_of(robot).tip_states(poses)
+        return np.square(states[:, : matrix.shape[1]] @ matrix.T - target)
+
+    @cached_property
+    def _rows(self) -> tuple[Floats, Floats, Floats, Floats]:
+        """All conditions' matrices, targets and radii by row, and which condition has which row."""
+        conditions = self.conditions()
+        width = max(each.matrix.shape[1] for each in conditions)
+        return (
+            np.vstack([each.matrix @ np.eye(each.matrix.shape[1], width) for each in conditions]),
+            np.concatenate([each.target for each in conditions]),
+            np.concatenate([np.full(len(each.target), each.radius) for each in conditions]),
+            block_diag(*(np.ones((len(each.target), 1)) for each in conditions)),
+        )

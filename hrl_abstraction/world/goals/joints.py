@@ -1,0 +1,37 @@
+"""Every joint at a value."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.world.goal import POSE_SIZE, Condition, Goal
+from hrl_abstraction.world.kinematics import kinematics_of
+from hrl_abstraction.world.robot import METRES_PER_RADIAN, Robot
+
+
+@dataclass(frozen=True, eq=False)
+class JointGoal(Goal):
+    """No joint is as much as `tolerance`, in its own unit, from its value in `joints`.
+
+    Attributes:
+        scales: (joints,) the metres that one unit of each joint counts as.
+    """
+
+    joints: Floats
+    scales: Floats
+
+    @classmethod
+    def of(cls, robot: Robot, joints: Floats, tolerance: float) -> Self:
+        """The goal of these joint values."""
+        kinematics = kinematics_of(robot)
+        point = kinematics.tips(joints[None])[0, : kinematics.tip_axes]
+        return cls(point, tolerance, joints, METRES_PER_RADIAN / robot.radian)
+
+    def conditions(self) -> list[Condition]:
+        picks = np.eye(POSE_SIZE + len(self.joints))[POSE_SIZE:]
+        return [
+            Condition(scale * pick[None], np.array([scale * value]), scale * self.tolerance)
+            for pick, value, scale in zip(picks, self.joints, self.scales, strict=True)
+        ]
