@@ -1,8 +1,9 @@
 """Read users' YAML files into checked, frozen settings."""
 
-from collections.abc import Mapping
+from abc import abstractmethod
+from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any, Literal, Self, get_args, get_origin
+from typing import Any, ClassVar, Literal, Self, get_args, get_origin
 
 import pydantic
 import yaml
@@ -24,13 +25,13 @@ class Schema(pydantic.BaseModel):
     @classmethod
     def read(cls, path: Path) -> Self:
         """Load a YAML file, or raise an InputError that names the file and the field."""
-        return cls.parse(read_yaml(path), source=str(path))
+        return cls.parse(read_yaml(path), source=str(path), folder=path.parent)
 
     @classmethod
-    def parse(cls, fields: object, source: str) -> Self:
-        """Check plain data; `source` says where it came from, for the error message."""
+    def parse(cls, fields: object, source: str, folder: Path = Path()) -> Self:
+        """Check plain data. Errors name `source`, and files that it names are in `folder`."""
         try:
-            return cls.model_validate(fields)
+            return cls.model_validate(fields, context=folder)
         except pydantic.ValidationError as error:
             raise InputError(f"{source}: {_describe(error.errors()[0])}") from None
 
@@ -39,23 +40,66 @@ class Schema(pydantic.BaseModel):
         fields = self.model_dump(mode="json", exclude_none=True)
         return yaml.safe_dump(fields, sort_keys=False, default_flow_style=None, allow_unicode=True)
 
+    @classmethod
+    def known_keys(cls) -> list[str]:
+        """The keys that a file may give."""
+        return list(cls.model_fields)
+
+    @classmethod
+    def _regroup(cls, keys: dict[str, Any], folder: Path | None) -> dict[str, Any]:
+        """The fields that these keys fill."""
+        return keys
+
     @pydantic.model_validator(mode="before")
     @classmethod
-    def _tidy_keys(cls, given: Any) -> Any:
+    def _tidy_keys(cls, given: Any, info: pydantic.ValidationInfo) -> Any:
         if isinstance(given, cls):
             return given
+        known = cls.known_keys()
         if not isinstance(given, dict):
-            raise ValueError(f"expected 'key: value' lines with {', '.join(cls.model_fields)}")
+            raise ValueError(f"expected 'key: value' lines with {', '.join(known)}")
         fields = {}
         for spelling, value in given.items():
             key = str(spelling).lower()
-            if key not in cls.model_fields:
-                raise ValueError(f"unknown key '{spelling}'; {suggest(key, cls.model_fields)}")
+            if key not in known:
+                raise ValueError(f"unknown key '{spelling}'; {suggest(key, known)}")
             if key in fields:
                 raise ValueError(f"'{key}' is given twice; keep one")
-            is_keyword = isinstance(value, str) and _has_keywords(cls.model_fields[key].annotation)
+            field = cls.model_fields.get(key)
+            is_keyword = isinstance(value, str) and field and _has_keywords(field.annotation)
             fields[key] = value.lower() if is_keyword else value
-        return {key: value for key, value in fields.items() if value is not None}
+        filled = {key: value for key, value in fields.items() if value is not None}
+        return cls._regroup(filled, info.context)
+
+
+class SchemaWithPart(Schema):
+    """Settings whose field `PART` is of one of several `KINDS`, with its keys among their own."""
+
+    PART: ClassVar[str]
+    KINDS: ClassVar[Collection[type[Schema]]]
+
+    @classmethod
+    @abstractmethod
+    def _kind_of(cls, own_keys: dict[str, Any], part_keys: dict[str, Any]) -> type[Schema]:
+        """The part's kind. Raises ValueError if the keys suit none."""
+
+    @classmethod
+    def known_keys(cls) -> list[str]:
+        parts = dict.fromkeys(key for kind in cls.KINDS for key in kind.model_fields)
+        return [key for own in cls.model_fields for key in (parts if own == cls.PART else [own])]
+
+    @classmethod
+    def _regroup(cls, keys: dict[str, Any], folder: Path | None) -> dict[str, Any]:
+        own = {key: value for key, value in keys.items() if key in cls.model_fields}
+        part = {key: value for key, value in keys.items() if key not in own}
+        return own | {cls.PART: cls._kind_of(own, part).model_validate(part, context=folder)}
+
+    @pydantic.model_serializer(mode="wrap")
+    def _flatten(self, dump: pydantic.SerializerFunctionWrapHandler) -> dict[str, Any]:
+        keys: dict[str, Any] = {}
+        for key, value in dump(self).items():
+            keys |= value if key == self.PART else {key: value}
+        return keys
 
 
 def read_yaml(path: Path) -> Any:

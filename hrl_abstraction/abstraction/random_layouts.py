@@ -10,6 +10,7 @@ from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.collision import Collider
+from hrl_abstraction.world.goals.position import PositionGoal
 from hrl_abstraction.world.kinematics import kinematics_of, random_poses
 from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.scenario import Scenario
@@ -37,9 +38,8 @@ def random_layouts(
         start = start if rng.random() < roaming else like.start
         if (bare.clearance(np.array([start, goal])) < _ROOM).any():
             continue
-        layout = dataclasses.replace(
-            like, name="random", start=start, target=like.tips(goal[None])[0]
-        )
+        target = PositionGoal(like.tips(goal[None])[0], like.tolerance)
+        layout = dataclasses.replace(like, name="random", start=start, goal=target)
         goals = _goal_poses(layout, bare, rng)
         if not len(goals):
             continue
@@ -56,9 +56,8 @@ def another_target(scenario: Scenario, rng: np.random.Generator) -> Floats:
     """A random target in the same scene that is as those of `random_layouts` are."""
     bare = Collider(scenario.robot, ())
     for _ in range(_MAX_REJECTS):
-        layout = dataclasses.replace(
-            scenario, target=scenario.tips(_inner_poses(scenario, 1, rng))[0]
-        )
+        target = scenario.tips(_inner_poses(scenario, 1, rng))[0]
+        layout = dataclasses.replace(scenario, goal=PositionGoal(target, scenario.tolerance))
         goals = _goal_poses(layout, bare, rng)
         if len(goals) and _map_if_hard_but_solvable(layout, goals):
             return layout.target

@@ -15,6 +15,7 @@ from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.ros.messages import FRAME, LATCHED, STREAM, header, stamp_of
 from hrl_abstraction.ros.runtime import HrlNode
+from hrl_abstraction.world.goals.position import PositionGoal
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.scenario import MAX_OBSTACLES, Scenario
@@ -72,7 +73,8 @@ class Scene:
         target = np.array([message.point.x, message.point.y, message.point.z])
         if not (np.abs(target) <= 1000).all():
             raise InputError("point: must be finite, and in metres")
-        changed = dataclasses.replace(self.scenario, target=target[: len(self.scenario.target)])
+        goal = PositionGoal(target[: len(self.scenario.target)], self.scenario.tolerance)
+        changed = dataclasses.replace(self.scenario, goal=goal)
         if self._adopt(changed) and self._latch:
             self._publish_target()
 

@@ -12,6 +12,7 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from hrl_abstraction.arrays import Bools, Floats
+from hrl_abstraction.schema import Schema
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.robot import Robot
 
@@ -49,6 +50,10 @@ class Goal(ABC):
     def conditions(self) -> list[Condition]:
         """All that must be met."""
 
+    @abstractmethod
+    def as_keys(self) -> "GoalKeys":
+        """How a scenario states it."""
+
     def errors(self, robot: Robot, poses: Floats) -> Floats:
         """(n,) metres from the goal. For a position alone it is the tip's distance."""
         return np.sqrt(self._squared_offsets(robot, poses).sum(axis=1))
@@ -78,3 +83,11 @@ class Goal(ABC):
             np.concatenate([np.full(len(each.target), each.radius) for each in conditions]),
             block_diag(*(np.ones((len(each.target), 1)) for each in conditions)),
         )
+
+
+class GoalKeys(Schema):
+    """The keys of a scenario that state one kind of goal. Messages name the first."""
+
+    @abstractmethod
+    def goal(self, robot: Robot) -> Goal:
+        """The goal that they state. Raises an InputError if it cannot be this robot's."""

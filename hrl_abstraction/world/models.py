@@ -6,17 +6,14 @@ from typing import Any
 import mujoco
 import numpy as np
 
+from hrl_abstraction.geometry.pieces import CYLINDER, Pieces
 from hrl_abstraction.world.obstacles import Obstacle
+from hrl_abstraction.world.quantities import quaternion_of
 from hrl_abstraction.world.robot import Robot
 
 SCENE = "hrl/scene"  # the body that holds the floor and the obstacles
 FLOOR = "hrl/floor"
 _GEOM = mujoco.mjtGeom
-_SHAPES = {
-    "cylinder": _GEOM.mjGEOM_CYLINDER,
-    "box": _GEOM.mjGEOM_BOX,
-    "sphere": _GEOM.mjGEOM_SPHERE,
-}
 
 
 def mujoco_spec(robot: Robot, obstacles: Sequence[Obstacle] = ()) -> mujoco.MjSpec:
@@ -84,17 +81,22 @@ def _add_scene(spec: mujoco.MjSpec, robot: Robot, obstacles: Sequence[Obstacle])
     if robot.profile.floor:
         floor.add_geom(type=_GEOM.mjGEOM_PLANE, size=[1, 1, 1], rgba=[0.8, 0.8, 0.8, 1])
     for obstacle in obstacles:
-        half = obstacle.half_size
-        scene.add_geom(
-            type=_SHAPES[obstacle.shape],
-            pos=obstacle.centre,
-            quat=[np.cos(obstacle.yaw / 2), 0, 0, np.sin(obstacle.yaw / 2)],
-            size=[half[0], half[2], 0] if obstacle.shape == "cylinder" else half,
-            rgba=[0.8, 0.3, 0.25, 1],
-        )
+        _add_piece(scene, obstacle.pieces)
     excluded = {frozenset((pair.bodyname1, pair.bodyname2)) for pair in spec.excludes}
     for pair in robot.profile.ignored_contacts:
         first, second = (FLOOR if name == "floor" else name for name in pair)
         if frozenset((first, second)) not in excluded:
             excluded.add(frozenset((first, second)))
             spec.add_exclude(bodyname1=first, bodyname2=second)
+
+
+def _add_piece(scene: mujoco.MjsBody, piece: Pieces) -> None:
+    (kind,), (pose,), (half,), (radius,) = piece[:4]
+    turn = np.roll(quaternion_of(pose[:, :3]), 1)  # MuJoCo's w comes first
+    geom = scene.add_geom(pos=pose[:, 3], quat=turn, rgba=[0.8, 0.3, 0.25, 1])
+    if kind == CYLINDER:
+        geom.type, geom.size = _GEOM.mjGEOM_CYLINDER, [half[0], half[2], 0]
+    elif half.any():
+        geom.type, geom.size = _GEOM.mjGEOM_BOX, half + radius
+    else:
+        geom.type, geom.size = _GEOM.mjGEOM_SPHERE, [radius, 0, 0]

@@ -1,56 +1,90 @@
-"""Obstacles: upright cylinders, boxes and spheres. Lengths are in metres."""
+"""An obstacle: a shape from `shapes/`, put somewhere. Lengths are in metres."""
 
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Any, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, SerializeAsAny, field_validator, model_validator
 
 from hrl_abstraction.arrays import Bools, Floats
-from hrl_abstraction.schema import Schema
+from hrl_abstraction.errors import suggest
+from hrl_abstraction.geometry.pieces import Pieces
+from hrl_abstraction.schema import SchemaWithPart
+from hrl_abstraction.world.quantities import Coordinate, Quaternion, Rpy, rotation_of
+from hrl_abstraction.world.shape import Shape
+from hrl_abstraction.world.shapes import SHAPES
 
-Length = Annotated[float, Field(gt=0, le=1000)]
-Coordinate = Annotated[float, Field(ge=-1000, le=1000)]
-_SIZE_KEYS = {"cylinder": {"radius", "height"}, "box": {"size"}, "sphere": {"radius"}}
 
+class Obstacle(SchemaWithPart):
+    """Built from a scenario's keys: `Obstacle(shape="sphere", position=(0, 0, 1), radius=0.1)`."""
 
-class Obstacle(Schema):
-    """One fixed obstacle."""
+    PART, KINDS = "solid", SHAPES.values()
 
-    shape: Literal["cylinder", "box", "sphere"]
+    name: str | None = None
+    """What messages call it."""
+    shape: str
     position: tuple[Coordinate, ...] = Field(min_length=2, max_length=3)
-    """Its centre. Given by x and y alone, it stands on the floor."""
-    radius: Length | None = None
-    height: Length | None = None
-    size: tuple[Length, Length, Length] | None = None
-    """A box's side lengths."""
+    """Of the shape's origin. Given by x and y alone, it stands on the floor."""
+    solid: SerializeAsAny[Shape]
     yaw: float = 0.0
-    """A box's turn about the vertical, in radians."""
+    """A turn about the vertical, in radians."""
+    rpy: Rpy | None = None
+    quaternion_xyzw: Quaternion | None = None
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **keys: Any) -> None: ...
+
+    @classmethod
+    def _kind_of(cls, own_keys: dict[str, Any], part_keys: dict[str, Any]) -> type[Shape]:
+        if "shape" not in own_keys:
+            raise ValueError(f"shape: missing; add one of: {', '.join(SHAPES)}")
+        shape = str(own_keys["shape"]).lower()
+        if shape not in SHAPES:
+            raise ValueError(f"unknown shape '{shape:.60}'; {suggest(shape, SHAPES)}")
+        if part_keys.keys() - (sizes := SHAPES[shape].model_fields):
+            raise ValueError(f"a {shape} is sized by {' and '.join(sizes)}; give just that")
+        return SHAPES[shape]
+
+    @field_validator("shape")
+    @classmethod
+    def _ignore_case(cls, shape: str) -> str:
+        return shape.lower()
 
     @model_validator(mode="after")
-    def _check_size(self) -> Self:
-        given = {key for key in ("radius", "height", "size") if getattr(self, key) is not None}
-        if given != _SIZE_KEYS[self.shape]:
-            needed = " and ".join(sorted(_SIZE_KEYS[self.shape]))
-            raise ValueError(f"a {self.shape} is sized by {needed}; give just that")
+    def _check_one_turn(self) -> Self:
+        given = [key for key in ("yaw", "rpy", "quaternion_xyzw") if getattr(self, key)]
+        if len(given) > 1:
+            raise ValueError(f"{' and '.join(given)} each turn it; keep one")
         return self
 
     @property
-    def half_size(self) -> Floats:
-        """Half its extent along its own x, y and z."""
-        if self.size:
-            return np.array(self.size) / 2
-        assert self.radius is not None
-        return np.array([self.radius, self.radius, self.height / 2 if self.height else self.radius])
-
-    @property
-    def centre(self) -> Floats:
-        return np.array([*self.position, self.half_size[2]][:3])
+    def pieces(self) -> Pieces:
+        """What it is made of, in the world's frame."""
+        # A cached_property would be compared with the fields, and copied along with them.
+        if (pieces := _PIECES.get(self)) is None:
+            pose = np.column_stack([self.rotation, self.centre])
+            pieces = _PIECES[self] = self.solid.pieces().placed(pose)
+        return pieces
 
     @property
     def rotation(self) -> Floats:
         """The matrix that takes its own axes to the world's."""
+        if self.rpy or self.quaternion_xyzw:
+            return rotation_of(self.rpy, self.quaternion_xyzw)
         cos, sin = np.cos(self.yaw), np.sin(self.yaw)
         return np.array([[cos, -sin, 0.0], [sin, cos, 0.0], [0.0, 0.0, 1.0]])
+
+    @property
+    def centre(self) -> Floats:
+        """Where the shape's origin is."""
+        return np.array([*self.position, self.half_size[2]][:3])
+
+    @property
+    def half_size(self) -> Floats:
+        """Half its extent along its own x, y and z."""
+        pieces = self.solid.pieces()
+        return pieces.halves[0] + pieces.radii[0]
 
     def distance(self, points: Floats) -> Floats:
         """The signed distance from (..., 3) points to its surface, negative inside."""
@@ -74,3 +108,6 @@ class Obstacle(Schema):
         on_world_axes = np.abs(offset) < half_cell + spread @ self.half_size
         on_own_axes = np.abs(offset @ self.rotation) < self.half_size + half_cell @ spread
         return np.asarray((on_world_axes & on_own_axes).all(axis=-1))
+
+
+_PIECES: WeakKeyDictionary[Obstacle, Pieces] = WeakKeyDictionary()

@@ -1,8 +1,8 @@
 """A robot: one URDF and its profile, read once for MuJoCo, Pinocchio and ROS."""
 
 import hashlib
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 from xml.etree import ElementTree
@@ -26,6 +26,7 @@ class Robot:
         path: The profile's file.
         urdf: The URDF's text, with each mesh renamed to its key in `meshes`.
         radian: What counts as one radian: 1 for a hinge, `METRES_PER_RADIAN` for a slider.
+        original: The robot as its files have it, if a scenario has changed this one.
     """
 
     name: str
@@ -42,6 +43,7 @@ class Robot:
     armature: Floats
     stiffness: Floats
     radian: Floats
+    original: "Robot | None" = None
 
     @property
     def joint_count(self) -> int:
@@ -56,9 +58,16 @@ class Robot:
     def is_shipped(self) -> bool:
         return self.path.resolve().is_relative_to(share_folder() / "config")
 
+    @property
+    def bare(self) -> "Robot":
+        """The robot as its files have it, outside any scenario."""
+        return self.original or self
+
     @cached_property
     def model_hash(self) -> str:
-        """Changes with the model, but not with its files' names, comments or spacing."""
+        """Changes with the files' model, but not with their names, comments or spacing."""
+        if self.original:
+            return self.original.model_hash
         digest = hashlib.sha256(ElementTree.canonicalize(self.urdf, strip_text=True).encode())
         digest.update(
             self.profile.model_dump_json(exclude={"urdf"}, exclude_defaults=True).encode()
@@ -78,7 +87,10 @@ class Robot:
 
 
 def load_robot(name: str | Path, base: Path = Path()) -> Robot:
-    """Read a shipped robot by name, or a profile by its path from `base`."""
+    """Read a shipped robot by name, or a profile by its path from `base`.
+
+    Unchanged files give the same object, so that what is cached for a robot is built once.
+    """
     path = locate(name, "config/robots", base=base)
     profile = Profile.read(path)
     urdf_path = path.parent / profile.urdf
@@ -86,12 +98,29 @@ def load_robot(name: str | Path, base: Path = Path()) -> Robot:
         tree = ElementTree.parse(urdf_path).getroot()
         meshes = _take_meshes(tree, urdf_path.parent)
         urdf = ElementTree.tostring(tree, encoding="unicode")
-        model = mujoco.MjSpec.from_string(urdf, assets=meshes).compile()
+        return _build(path.parent.resolve() / path.name, profile, urdf, tuple(meshes.items()))
+    except InputError:
+        raise
     except (OSError, ElementTree.ParseError, ValueError) as error:
         raise InputError(f"{path}: urdf: {error}; `hrl robot import` prepares a URDF") from None
+
+
+@lru_cache(maxsize=32)
+def with_floor(robot: Robot, floor: bool) -> Robot:
+    """The robot in a scene that has a floor, or has none."""
+    if floor == robot.profile.floor:
+        return robot
+    profile = robot.profile.model_copy(update={"floor": floor})
+    return replace(robot, profile=profile, original=robot.bare)
+
+
+@lru_cache(maxsize=32)
+def _build(path: Path, profile: Profile, urdf: str, files: tuple[tuple[str, bytes], ...]) -> Robot:
+    tree, meshes = ElementTree.fromstring(urdf), dict(files)
+    model = mujoco.MjSpec.from_string(urdf, assets=meshes).compile()
     _check_links(path, profile, [link.attrib["name"] for link in tree.findall("link")])
     names = tuple(model.joint(index).name for index in range(model.njnt))
-    effort_limit, speed_limit = _limits(urdf_path, tree, names).T
+    effort_limit, speed_limit = _limits(path.parent / profile.urdf, tree, names).T
     slides = model.jnt_type == mujoco.mjtJoint.mjJNT_SLIDE
     return Robot(
         name=path.stem,

@@ -3,35 +3,45 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, SerializeAsAny
 
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.files import locate, write_atomically
-from hrl_abstraction.schema import Schema
+from hrl_abstraction.schema import SchemaWithPart
 from hrl_abstraction.world.collision import Collider
 from hrl_abstraction.world.faults import goal_fault, start_fault
+from hrl_abstraction.world.goal import Goal, GoalKeys
+from hrl_abstraction.world.goals import GOALS, kind_of
 from hrl_abstraction.world.kinematics import kinematics_of
-from hrl_abstraction.world.obstacles import Coordinate, Length, Obstacle
-from hrl_abstraction.world.robot import Robot, load_robot
+from hrl_abstraction.world.obstacles import Obstacle
+from hrl_abstraction.world.robot import Robot, load_robot, with_floor
 
 MAX_OBSTACLES = 1000
 MIN_STEPS, MAX_STEPS = 10, 10_000  # per episode; success is judged on the last tenth
 SAVED_SCENARIO = "scenario.yaml"
 
 
-class ScenarioFile(Schema):
+class ScenarioFile(SchemaWithPart):
     """The contents of a scenario's YAML file, in metres, radians and seconds."""
+
+    PART, KINDS = "goal", GOALS
 
     robot: str
     start: tuple[float, ...]
-    target: tuple[Coordinate, ...]
-    tolerance: Length
+    goal: SerializeAsAny[GoalKeys]
     control_period: float = Field(ge=1e-3, le=1)
     duration: float = Field(gt=0, le=10_000)
+    floor: bool | None = None
+    """Overrides the profile's."""
     obstacles: tuple[Obstacle, ...] = Field(default=(), max_length=MAX_OBSTACLES)
+
+    @classmethod
+    def _kind_of(cls, own_keys: dict[str, Any], part_keys: dict[str, Any]) -> type[GoalKeys]:
+        return kind_of(part_keys)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,18 +50,26 @@ class Scenario:
 
     Attributes:
         source: Where it came from, for messages.
-        target: x and y for a robot whose tip stays at one height, else x, y and z.
+        robot: As it is in this scene; `robot.bare` is as its files have it.
     """
 
     name: str
     source: str
     robot: Robot
     start: Floats
-    target: Floats
-    tolerance: float
+    goal: Goal
     control_period: float
     duration: float
     obstacles: tuple[Obstacle, ...]
+
+    @property
+    def target(self) -> Floats:
+        """Where the tip ends: x and y for a robot whose tip stays at one height, else with z."""
+        return self.goal.point
+
+    @property
+    def tolerance(self) -> float:
+        return self.goal.tolerance
 
     @property
     def steps(self) -> int:
@@ -87,20 +105,21 @@ class Scenario:
 
     def as_file(self) -> ScenarioFile:
         """What a YAML file for it holds."""
+        robot, floor = self.robot, self.robot.profile.floor
         return ScenarioFile(
-            robot=self.robot.name if self.robot.is_shipped else f"robot/{self.robot.name}.yaml",
+            robot=robot.name if robot.is_shipped else f"robot/{robot.name}.yaml",
             start=self.start.tolist(),
-            target=self.target.tolist(),
-            tolerance=self.tolerance,
+            **self.goal.as_keys().model_dump(),
             control_period=self.control_period,
             duration=self.duration,
+            floor=None if floor == robot.bare.profile.floor else floor,
             obstacles=self.obstacles,
         )
 
     def save(self, folder: Path) -> None:
         """Write scenario.yaml, and a copy of the robot unless it is a shipped one."""
         if not self.robot.is_shipped:
-            self.robot.save(folder / "robot")
+            self.robot.bare.save(folder / "robot")
         write_atomically(folder / SAVED_SCENARIO, self.as_file().to_yaml())
 
     def check(self) -> None:
@@ -108,7 +127,7 @@ class Scenario:
         for field, find_fault in (
             ("duration", _duration_fault),
             ("start", start_fault),
-            ("target", goal_fault),
+            (self.goal.as_keys().known_keys()[0], goal_fault),
         ):
             if fault := find_fault(self):
                 raise InputError(f"{self.source}: {field}: {fault}")
@@ -122,13 +141,18 @@ def load_scenario(name: str | Path) -> Scenario:
         robot = load_robot(file.robot, base=path.parent)
     except InputError as error:
         raise InputError(f"{path}: robot: {error}") from None
+    if file.floor is not None:
+        robot = with_floor(robot, file.floor)
+    try:
+        goal = file.goal.goal(robot)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
     scenario = Scenario(
         name=path.resolve().parent.name if path.name == SAVED_SCENARIO else path.stem,
         source=str(path),
         robot=robot,
         start=np.array(file.start),
-        target=np.array(file.target),
-        tolerance=file.tolerance,
+        goal=goal,
         control_period=file.control_period,
         duration=file.duration,
         obstacles=file.obstacles,

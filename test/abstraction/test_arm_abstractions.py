@@ -12,6 +12,7 @@ from hrl_abstraction.abstraction.value_map import from_columns
 from hrl_abstraction.control.follower import Follower
 from hrl_abstraction.envs.reach import ReachTask
 from hrl_abstraction.errors import InputError
+from hrl_abstraction.world.goals.position import PositionGoal
 from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.robot import load_robot
 from hrl_abstraction.world.scenario import Scenario, load_scenario
@@ -22,7 +23,14 @@ from hrl_abstraction.world.trajectory import score
 def ball_among(*obstacles):
     start, target = np.array([-0.3, 0.0]), np.array([0.3, 0.0])
     return Scenario(
-        "ball", "ball.yaml", load_robot("ball"), start, target, 0.02, 0.02, 2.0, obstacles
+        "ball",
+        "ball.yaml",
+        load_robot("ball"),
+        start,
+        PositionGoal(target, 0.02),
+        0.02,
+        2.0,
+        obstacles,
     )
 
 

@@ -18,6 +18,7 @@ from hrl_abstraction.experiments.reach.evaluate import run_evaluation
 from hrl_abstraction.experiments.reach.learned_map import new_explorer
 from hrl_abstraction.experiments.reach.train import run_training, train_task
 from hrl_abstraction.learning.settings import TrainSettings
+from hrl_abstraction.world.goals.position import PositionGoal
 from hrl_abstraction.world.kinematics import random_poses
 from hrl_abstraction.world.scenario import load_scenario
 from hrl_abstraction.world.simulator import Simulator
@@ -120,7 +121,9 @@ def test_a_run_keeps_its_map_and_counts_every_step_that_the_map_heard(first_run,
 @pytest.mark.xdist_group("learned")
 def test_a_new_target_begins_with_the_map_and_a_new_scene_is_refused(first_run, tmp_path):
     settings = LEARNED.model_copy(update={"reuse": str(first_run[0])})
-    scenario = dataclasses.replace(load_scenario("reacher3_trap01"), target=np.array([0.0, 0.2]))
+    scenario = dataclasses.replace(
+        load_scenario("reacher3_trap01"), goal=PositionGoal(np.array([0.0, 0.2]), 0.03)
+    )
     folder, summary = run_training(scenario, settings, tmp_path / "new", quiet=True, draws=False)
     before, after = (Experience.load(f / "experience.npz", 3, 2) for f in (first_run[0], folder))
     assert summary["steps_to_success"] <= first_run[1]["steps_to_success"] / 2

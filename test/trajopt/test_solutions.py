@@ -8,6 +8,7 @@ import pytest
 from hrl_abstraction.trajopt.optimizer import optimize
 from hrl_abstraction.trajopt.settings import OptimizeSettings
 from hrl_abstraction.trajopt.tracking import execute
+from hrl_abstraction.world.goals.position import PositionGoal
 from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.robot import load_robot
 from hrl_abstraction.world.scenario import Scenario, load_scenario
@@ -24,7 +25,14 @@ def solve(scenario, **settings):
 def ball(*obstacles, duration=2.0, tolerance=0.03):
     start, target = np.array([-0.3, 0.0]), np.array([0.3, 0.0])
     return Scenario(
-        "ball", "ball", load_robot("ball"), start, target, tolerance, 0.02, duration, obstacles
+        "ball",
+        "ball",
+        load_robot("ball"),
+        start,
+        PositionGoal(target, tolerance),
+        0.02,
+        duration,
+        obstacles,
     )
 
 

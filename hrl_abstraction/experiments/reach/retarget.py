@@ -9,6 +9,7 @@ import numpy as np
 from hrl_abstraction.abstraction.random_layouts import another_target
 from hrl_abstraction.experiments.reach.train import run_training
 from hrl_abstraction.learning.settings import TrainSettings
+from hrl_abstraction.world.goals.position import PositionGoal
 from hrl_abstraction.world.scenario import Scenario
 
 
@@ -22,5 +23,5 @@ def run_second_target(scenario: Scenario, settings: TrainSettings, out: Path) ->
         if settings.abstraction == "learned":
             run_training(scenario, settings, Path(first), quiet=True, draws=False)
             settings = settings.model_copy(update={"reuse": first})
-        second = dataclasses.replace(scenario, target=target)
+        second = dataclasses.replace(scenario, goal=PositionGoal(target, scenario.tolerance))
         run_training(second, settings, out, quiet=True, draws=False)

@@ -12,6 +12,7 @@ from hrl_abstraction.abstraction.paths import length
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.collision import Collider
+from hrl_abstraction.world.goals.position import PositionGoal
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.robot import Robot
@@ -36,8 +37,10 @@ def starter_scenario(robot: Robot) -> Scenario:
             source="the first scenario",
             robot=robot,
             start=start,
-            target=kinematics.tips(goal[None])[0, : kinematics.tip_axes].round(3),
-            tolerance=round(max(0.06 * kinematics.reach, 0.005), 3),
+            goal=PositionGoal(
+                kinematics.tips(goal[None])[0, : kinematics.tip_axes].round(3),
+                round(max(0.06 * kinematics.reach, 0.005), 3),
+            ),
             control_period=_PERIOD,
             duration=_duration(robot, length(np.array([start, goal]), robot.radian)),
             obstacles=(),

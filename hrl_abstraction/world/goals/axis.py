@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from hrl_abstraction.arrays import Floats
-from hrl_abstraction.world.goal import Condition, Goal
-from hrl_abstraction.world.goals.position import tip_near
-from hrl_abstraction.world.robot import METRES_PER_RADIAN
+from hrl_abstraction.schema import Schema
+from hrl_abstraction.world.goal import Condition, Goal, GoalKeys
+from hrl_abstraction.world.goals.position import PositionKeys, tip_near
+from hrl_abstraction.world.quantities import Angle, Direction
+from hrl_abstraction.world.robot import METRES_PER_RADIAN, Robot
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,3 +27,26 @@ class AxisGoal(Goal):
         scale = METRES_PER_RADIAN
         aimed = Condition(scale * in_world, scale * self.along, scale * chord)
         return [tip_near(self.point, self.tolerance), aimed]
+
+    def as_keys(self) -> GoalKeys:
+        aim = Aim(axis=self.axis.tolist(), along=self.along.tolist(), tolerance=self.angle)
+        return AxisKeys(target=self.point.tolist(), tolerance=self.tolerance, orientation=aim)
+
+
+class Aim(Schema):
+    """An `orientation` that points one axis of the tip along a direction of the world."""
+
+    axis: Direction
+    along: Direction
+    tolerance: Angle
+
+
+class AxisKeys(PositionKeys):
+    """A `target`, and an `orientation` with `axis` and `along`."""
+
+    orientation: Aim
+
+    def goal(self, robot: Robot) -> Goal:
+        aim = self.orientation
+        axis, along = np.array([aim.axis, aim.along])
+        return AxisGoal(np.array(self.target), self.tolerance, axis, along, aim.tolerance)

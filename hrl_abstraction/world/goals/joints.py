@@ -6,8 +6,10 @@ from typing import Self
 import numpy as np
 
 from hrl_abstraction.arrays import Floats
-from hrl_abstraction.world.goal import POSE_SIZE, Condition, Goal
+from hrl_abstraction.errors import InputError
+from hrl_abstraction.world.goal import POSE_SIZE, Condition, Goal, GoalKeys
 from hrl_abstraction.world.kinematics import kinematics_of
+from hrl_abstraction.world.quantities import Coordinate, Length
 from hrl_abstraction.world.robot import METRES_PER_RADIAN, Robot
 
 
@@ -35,3 +37,21 @@ class JointGoal(Goal):
             Condition(scale * pick[None], np.array([scale * value]), scale * self.tolerance)
             for pick, value, scale in zip(picks, self.joints, self.scales, strict=True)
         ]
+
+    def as_keys(self) -> GoalKeys:
+        return JointKeys(target_joints=self.joints.tolist(), tolerance=self.tolerance)
+
+
+class JointKeys(GoalKeys):
+    """`target_joints`, from the base on."""
+
+    target_joints: tuple[Coordinate, ...]
+    tolerance: Length
+
+    def goal(self, robot: Robot) -> Goal:
+        if len(self.target_joints) != robot.joint_count:
+            raise InputError(
+                f"target_joints: has {len(self.target_joints)} numbers; give one for each of "
+                + ", ".join(robot.joint_names)
+            )
+        return JointGoal.of(robot, np.array(self.target_joints), self.tolerance)

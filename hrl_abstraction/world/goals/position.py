@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from hrl_abstraction.arrays import Floats
-from hrl_abstraction.world.goal import POSE_SIZE, Condition, Goal
+from hrl_abstraction.world.goal import POSE_SIZE, Condition, Goal, GoalKeys
+from hrl_abstraction.world.quantities import Coordinate, Length
+from hrl_abstraction.world.robot import Robot
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,6 +16,19 @@ class PositionGoal(Goal):
 
     def conditions(self) -> list[Condition]:
         return [tip_near(self.point, self.tolerance)]
+
+    def as_keys(self) -> GoalKeys:
+        return PositionKeys(target=self.point.tolist(), tolerance=self.tolerance)
+
+
+class PositionKeys(GoalKeys):
+    """A `target` alone."""
+
+    target: tuple[Coordinate, ...]
+    tolerance: Length
+
+    def goal(self, robot: Robot) -> Goal:
+        return PositionGoal(np.array(self.target), self.tolerance)
 
 
 def tip_near(point: Floats, tolerance: float) -> Condition:
