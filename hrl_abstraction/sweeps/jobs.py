@@ -71,7 +71,7 @@ class Job:
 
     @cached_property
     def name(self) -> str:
-        """Its folder. The end is a hash of all that decides the result, so changes never mix."""
+        """Its folder. The end is a hash of all that decides the result, the code included."""
         digest = hashlib.sha256(json.dumps([self.command, self.options, self.code]).encode())
         for content in self.files.values():
             digest.update(content)

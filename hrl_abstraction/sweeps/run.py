@@ -10,6 +10,7 @@ from typing import Any
 
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.run_folder import (
+    SETTINGS,
     claim_run_folder,
     read_settings,
     read_summary,
@@ -18,7 +19,7 @@ from hrl_abstraction.experiments.run_folder import (
 from hrl_abstraction.files import write_atomically
 from hrl_abstraction.interrupts import deferred_interrupts
 from hrl_abstraction.progress_bar import progress_bar
-from hrl_abstraction.sweeps import figures, workers
+from hrl_abstraction.sweeps import earlier, figures, workers
 from hrl_abstraction.sweeps.jobs import Files, Job, write_files
 from hrl_abstraction.sweeps.suite import Suite, load_suite
 from hrl_abstraction.sweeps.tables import Results, Run, cells_csv, runs_csv
@@ -39,9 +40,13 @@ def run_suite(
     """The sweep succeeds if every run finished, whether or not each learned its task."""
     suite, jobs = load_suite(name, seeds, first_seed)
     title, recorded = Path(name).stem, {"suite": suite.model_dump(mode="json")}
+    last_suite = _last_suite(out) if out and resume else None
     with claim_run_folder(out, f"benchmark-{title}", recorded, resume, ("suite",)) as folder:
         began, crashes = time.perf_counter(), {}
-        pending = [job for job in jobs if not (folder / RUNS / job.name).exists()]
+        if last_suite:
+            earlier.add_origins(folder / RUNS, last_suite)
+        finished = earlier.finished_runs(folder / RUNS, jobs)
+        pending = [job for job in jobs if job.name not in finished]
         if cluster:
             outcomes = workers.run_on_cluster(pending, cluster, patience)
         else:
@@ -53,25 +58,29 @@ def run_suite(
                     crashes[job.name] = outcome.crash
                     bar.write(f"{job.name} crashed: {outcome.crash.strip().splitlines()[-1]}")
                 else:
-                    _keep(folder / RUNS / job.name, outcome.files)
+                    finished[job.name] = folder / RUNS / job.name
+                    origin = {earlier.ORIGIN: earlier.origin_of(job)}
+                    _keep(finished[job.name], {**outcome.files, **origin})
                 bar.update()
-        runs = [
-            _read(job, folder / RUNS / job.name)
-            for job in jobs
-            if (folder / RUNS / job.name).exists()
-        ]
+        runs = [_read(job, finished[job.name]) for job in jobs if job.name in finished]
         summary = {
             "success": len(runs) == len(jobs),
             "runs": len(runs),
             "solved": sum(run.summary["success"] for run in runs),
             "crashed": len(crashes),
             "left_for_resume": len(jobs) - len(runs),
+            "from_other_versions": sum(run.name != run.job.name for run in runs) or None,
             "seconds": time.perf_counter() - began,
             "crashes": crashes,
         }
         write_summary(folder, summary)
         _write_report(folder, title, suite, runs, summary)
     return folder, summary
+
+
+def _last_suite(out: Path) -> Suite | None:
+    stored = read_settings(out).get("suite") if (out / SETTINGS).exists() else None
+    return Suite.parse(stored, str(out / SETTINGS)) if stored else None
 
 
 def _cores() -> int:
@@ -100,6 +109,13 @@ def _write_report(
     if summary["crashes"]:
         blocks += [report.heading("Crashes"), report.paragraph("These are in no table below.")]
         blocks.append(report.facts(summary["crashes"]))
+    if older := [[run.name] for run in runs if run.name != run.job.name]:
+        note = (
+            "Other versions of the code or its libraries made these, with the same options and "
+            "layouts. They are in the tables below. To repeat one, delete its folder and resume."
+        )
+        blocks += [report.heading("Runs from other versions"), report.paragraph(note)]
+        blocks.append(report.table(["folder"], older))
     all_results = [
         Results(t, [run for run in runs if run.job.table == t.name]) for t in suite.tables
     ]

@@ -32,6 +32,13 @@ class Table(Schema):
     published: Literal["ball", "reacher3", "marrtino6"] | None = None
     """Show the paper's figures for this robot beside ours."""
 
+    def method(self, name: str) -> tuple[Command, dict[str, Any]]:
+        """A method's command, and its options with those that all share."""
+        merged = [*self.options.items(), *(self.methods[name] or {}).items()]
+        given = {key.lower().replace("-", "_"): value for key, value in merged}
+        chosen = {"command": given.pop("command", self.command)}
+        return Table.parse(dict(self) | chosen, name).command, given
+
 
 class Suite(Schema):
     """The contents of a suite's YAML file."""
@@ -68,16 +75,17 @@ def load_suite(
     return suite, sorted(jobs, key=lambda job: job.seed)
 
 
+def folder_label(layout: str) -> str:
+    """What tables and the names of folders call a layout."""
+    return re.sub(r"[^A-Za-z0-9_.-]", "_", Path(layout).stem).lstrip("_.-")[:60] or "layout"
+
+
 def _jobs_of(table: Table, seeds: range, base: Path, draws_report: bool) -> list[Job]:
     jobs, packed = [], {}
     for layout in table.layouts:
-        label = re.sub(r"[^A-Za-z0-9_.-]", "_", Path(layout).stem).lstrip("_.-")[:60] or "layout"
-        for method, own in table.methods.items():
-            merged = [*table.options.items(), *(own or {}).items()]
-            given = {key.lower().replace("-", "_"): value for key, value in merged}
-            command = Table.parse(
-                dict(table) | {"command": given.pop("command", table.command)}, method
-            ).command
+        label = folder_label(layout)
+        for method in table.methods:
+            command, given = table.method(method)
             if (command, layout) not in packed:
                 packed[command, layout] = pack_layout(command, layout, base)
             path, files = packed[command, layout]

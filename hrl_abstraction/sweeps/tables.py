@@ -36,6 +36,11 @@ class Run:
     budget: int
 
     @property
+    def name(self) -> str:
+        """Its folder among the sweep's runs: the job's name, unless another version made it."""
+        return "/".join(self.folder.parts[-2:])
+
+    @property
     def steps_to_success(self) -> float:
         """NaN for a run that did not succeed."""
         return float(
@@ -214,7 +219,7 @@ def runs_csv(runs: Sequence[Run]) -> str:
             r.job.method,
             r.job.seed,
             *map(r.summary.get, _RUN_COLUMNS),
-            r.job.name,
+            r.name,
         ]
         for r in runs
     ]
