@@ -2,6 +2,8 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class Stopwatch:
@@ -17,6 +19,15 @@ class Stopwatch:
         self.seconds[ended] += now - self._since
         self._activity, self._since = activity, now
         return ended
+
+    @contextmanager
+    def timing(self, activity: str) -> Iterator[None]:
+        """Charge a block to an activity, and then go back to the present one."""
+        caller = self.switch(activity)
+        try:
+            yield
+        finally:
+            self.switch(caller)
 
     def total(self) -> float:
         """Seconds in all activities but start-up."""

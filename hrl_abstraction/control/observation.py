@@ -5,12 +5,47 @@ from functools import cached_property
 
 import numpy as np
 
+from hrl_abstraction.abstraction.value_map import TIP_COORDINATES, ValueMap
 from hrl_abstraction.arrays import Floats
+from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.kinematics import kinematics_of
-from hrl_abstraction.world.plant import ArmState
 from hrl_abstraction.world.robot import Robot
+from hrl_abstraction.world.scenario import Scenario
 
 _COST_SCALE = 2.0  # rad
+
+
+@dataclass(frozen=True, eq=False)
+class MapReading:
+    """What a map says at (n, axes) points. Observation and reward share each look-up."""
+
+    value_map: ValueMap
+    points: Floats
+
+    @property
+    def value(self) -> Floats:
+        return self.value_map.value(self.points)
+
+    @property
+    def cost(self) -> Floats:
+        return self.descent[0]
+
+    @cached_property
+    def descent(self) -> tuple[Floats, Floats]:
+        return self.value_map.descent(self.points)
+
+
+def read_map(scenario: Scenario, value_map: ValueMap, poses: Floats) -> MapReading:
+    """The map where arms in (arms, joints) poses are, whichever coordinates it has."""
+    coordinates, joints = value_map.coordinates, scenario.robot.joint_names
+    if coordinates == joints:
+        return MapReading(value_map, poses)
+    tips = scenario.tips(poses)
+    names = joints + TIP_COORDINATES[: tips.shape[1]]
+    if not set(coordinates) <= set(names):
+        raise InputError(f"value map: its coordinates {coordinates} must be among {names}")
+    columns = [names.index(name) for name in coordinates]
+    return MapReading(value_map, np.hstack([poses, tips])[:, columns])
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,21 +53,24 @@ class Observer:
     """Positions, their sines and cosines, speeds and the tip's offset from the target.
 
     Attributes:
-        sees_slope: Whether to add, as `progress` does, the value map's slope, how that changes a
-            little further down (`turn`), and the cost that is left.
+        sees_slope: Whether to add the value map's slope, how that changes a little further down
+            (`turn`), and the cost that is left.
     """
 
     robot: Robot
     sees_slope: bool
 
-    def __call__(self, state: ArmState, offsets: Floats, slopes: Floats, costs: Floats) -> Floats:
-        """The (arms, len(names)) observations. `slopes` holds the slope, then the turn."""
+    def __call__(
+        self, positions: Floats, velocities: Floats, offsets: Floats, reading: MapReading | None
+    ) -> Floats:
+        """The (arms, len(names)) observations."""
         middle, half_range, speed, reach = self._scales
-        angles = state.positions / self.robot.radian
-        parts = [(state.positions - middle) / half_range, np.sin(angles), np.cos(angles)]
-        parts += [state.velocities / speed, offsets / reach]
+        angles = positions / self.robot.radian
+        parts = [(positions - middle) / half_range, np.sin(angles), np.cos(angles)]
+        parts += [velocities / speed, offsets / reach]
         if self.sees_slope:
-            parts += [slopes, np.tanh(costs[:, None] / _COST_SCALE)]
+            assert reading is not None
+            parts += [*self._slope_and_turn(reading), np.tanh(reading.cost[:, None] / _COST_SCALE)]
         return np.concatenate(parts, axis=1, dtype=np.float32)
 
     @cached_property
@@ -54,6 +92,13 @@ class Observer:
         keys = ("position_middle", "position_half_range", "speed", "offset", "cost")
         values: tuple[Floats | float, ...] = (*self._scales, _COST_SCALE)
         return {key: np.atleast_1d(value).tolist() for key, value in zip(keys, values, strict=True)}
+
+    def _slope_and_turn(self, reading: MapReading) -> list[Floats]:
+        value_map, slope = reading.value_map, reading.descent[1]
+        if value_map.coordinates != self.robot.joint_names:  # its slope says nothing of joints
+            return [np.zeros((len(slope), self.robot.joint_count))] * 2
+        ahead = reading.points - slope * value_map.extents[0]
+        return [slope, value_map.descent(ahead)[1] - slope]
 
     @cached_property
     def _scales(self) -> tuple[Floats, Floats, Floats, float]:

@@ -2,68 +2,100 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, SupportsFloat, get_args
+from typing import Any, SupportsFloat
 
 import gymnasium
 import numpy as np
 
 from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.arrays import Floats
-from hrl_abstraction.errors import InputError, suggest
-
-MapGuidance = Literal["rs", "rhv", "rhd", "progress"]
-GuidanceName = Literal["none", "distance", MapGuidance]
+from hrl_abstraction.control.observation import MapReading
+from hrl_abstraction.options import look_up
 
 PROGRESS_WEIGHT = 5.0  # per unit of cost gained
 REMAINING_WEIGHT = 0.1  # per unit of cost left
 
 
-def default_abstraction(guidance: GuidanceName) -> Literal["tip-grid", "joint-graph"] | None:
-    """The abstraction that a guidance was made for, or None if it uses none."""
-    if guidance not in (known := ("none", "distance", *get_args(MapGuidance))):
-        raise InputError(f"guidance: '{guidance}' is unknown; {suggest(guidance, known)}")
-    if guidance in ("none", "distance"):
-        return None
-    return "joint-graph" if guidance == "progress" else "tip-grid"
+@dataclass(frozen=True)
+class Step:
+    """A step from s to s', of any number of arms.
+
+    Attributes:
+        before: The potential of s, and `after` that of s'.
+        discount: The learner's, which shaping needs to leave the optimal policy unchanged.
+        haste: The price of the step's speed, in units of the map's cost.
+    """
+
+    before: Floats
+    after: Floats
+    discount: float
+    progress_weight: float = PROGRESS_WEIGHT
+    haste: Floats | float = 0.0
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A kind of guidance.
+
+    Attributes:
+        reward: The extra reward F for a step.
+        potential: What it reads off a map. With none, it is minus the distance to the goal.
+        abstraction: The one that it was made for, if it uses a map.
+        sees_slope: Whether the policy also observes the map, and so needs one wherever it runs.
+    """
+
+    reward: Callable[[Step], Floats]
+    potential: Callable[[MapReading], Floats] | None = None
+    abstraction: str | None = None
+    sees_slope: bool = False
+
+
+def _shaping(step: Step) -> Floats:
+    return step.discount * step.after - step.before
+
+
+def _progress(step: Step) -> Floats:
+    gained = step.after - step.before - step.haste
+    return step.progress_weight * gained + REMAINING_WEIGHT * step.after
+
+
+GUIDANCES = {
+    "none": Rule(lambda step: np.zeros_like(step.after)),
+    "distance": Rule(lambda step: step.after),
+    "rs": Rule(_shaping, lambda here: here.value, "tip-grid"),
+    "rhv": Rule(lambda step: step.after, lambda here: here.value, "tip-grid"),
+    "rhd": Rule(lambda step: step.after, lambda here: -here.cost, "tip-grid"),
+    "progress": Rule(_progress, lambda here: -here.cost, "joint-graph", sees_slope=True),
+}
+
+
+def rule_named(name: str) -> Rule:
+    """The kind of guidance, or an InputError."""
+    return look_up(GUIDANCES, name, "guidance")
 
 
 @dataclass(frozen=True)
 class Guidance:
-    """The extra reward F for a step from s to s', with V the map's value and D its cost.
+    """One of the `GUIDANCES` that use a map, on a given map. `Step` explains the numbers."""
 
-    | rs | discount V(s') - V(s) |
-    | rhv | V(s') |
-    | rhd | -D(s') |
-    | progress | 5 (D(s) - D(s')) - 0.1 D(s') |
-
-    Attributes:
-        discount: The learner's, which `rs` needs to leave the optimal policy unchanged.
-        progress_weight: In place of the 5.
-    """
-
-    name: MapGuidance
+    name: str
     value_map: ValueMap
     discount: float = 0.99
     progress_weight: float = PROGRESS_WEIGHT
 
     def __post_init__(self) -> None:
-        if self.name not in get_args(MapGuidance):
-            cure = suggest(self.name, get_args(MapGuidance))
-            raise InputError(f"guidance: '{self.name}' is not one that uses a value map; {cure}")
+        map_rules = {name: rule for name, rule in GUIDANCES.items() if rule.potential}
+        look_up(map_rules, self.name, "guidance by a value map")
 
     def potential(self, points: Floats) -> Floats:
-        """What `reward` reads off the map at (n, axes) points: V, or -D."""
-        if self.name in ("rs", "rhv"):
-            return self.value_map.value(points)
-        return -self.value_map.cost(points)
+        """What `reward` reads off the map at (n, axes) points."""
+        read = GUIDANCES[self.name].potential
+        assert read is not None
+        return read(MapReading(self.value_map, points))
 
     def reward(self, before: Floats, after: Floats) -> Floats:
         """F, from the potentials of s and s'."""
-        if self.name == "rs":
-            return self.discount * after - before
-        if self.name == "progress":
-            return self.progress_weight * (after - before) + REMAINING_WEIGHT * after
-        return after
+        return GUIDANCES[self.name].reward(Step(before, after, self.discount, self.progress_weight))
 
 
 class GuidedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):

@@ -8,7 +8,8 @@ import numpy as np
 
 from hrl_abstraction.abstraction.catalogue import plan
 from hrl_abstraction.arrays import Floats
-from hrl_abstraction.envs.guidance import GuidanceName, default_abstraction
+from hrl_abstraction.control.observation import Observer
+from hrl_abstraction.envs.guidance import rule_named
 from hrl_abstraction.envs.reach import ReachTask
 from hrl_abstraction.world.scenario import load_scenario
 from hrl_abstraction.world.simulator import Simulator
@@ -27,16 +28,15 @@ class ReachEnv(gymnasium.Env[Floats, Floats]):
     def __init__(
         self,
         scenario: str | Path,
-        guidance: GuidanceName = "none",
+        guidance: str = "none",
         abstraction: str | None = None,
         discount: float = 0.99,
         start_noise: float = 0.0,
     ) -> None:
-        loaded, usual = load_scenario(scenario), default_abstraction(guidance)
+        loaded, usual = load_scenario(scenario), rule_named(guidance).abstraction
         value_map = plan(loaded, abstraction or usual) if usual else None
         self.task = ReachTask(loaded, Simulator(loaded), guidance, value_map, discount)
-        both: tuple[gymnasium.Space[Any], ...] = spaces_of(self.task)
-        self.observation_space, self.action_space = both
+        self.observation_space, self.action_space = spaces_of(self.task.observer)
         self._start_noise = start_noise
 
     def reset(
@@ -55,10 +55,10 @@ class ReachEnv(gymnasium.Env[Floats, Floats]):
         return {"error": self.task.errors.item(), "contact": self.task.state.contacts.item()}
 
 
-def spaces_of(task: ReachTask) -> tuple[gymnasium.spaces.Box, gymnasium.spaces.Box]:
+def spaces_of(observer: Observer) -> tuple[gymnasium.Space[Any], gymnasium.Space[Any]]:
     """One arm's observation and action space."""
     largest = float(np.finfo(np.float32).max)
     return (
-        gymnasium.spaces.Box(-largest, largest, (len(task.observer.names),), np.float32),
-        gymnasium.spaces.Box(-1.0, 1.0, (task.scenario.robot.joint_count,), np.float32),
+        gymnasium.spaces.Box(-largest, largest, (len(observer.names),), np.float32),
+        gymnasium.spaces.Box(-1.0, 1.0, (observer.robot.joint_count,), np.float32),
     )

@@ -23,7 +23,9 @@ def save_learner(path: Path, learner: BaseAlgorithm, notes: dict[str, Any]) -> N
     write_atomically(path, safetensors.torch.save(tensors, metadata))
 
 
-def restore_learner(path: Path, learner: BaseAlgorithm) -> dict[str, Any]:
+def restore_learner(
+    path: Path, learner: BaseAlgorithm, explores_afresh: bool = False
+) -> dict[str, Any]:
     """Load a checkpoint into a learner built with the same settings, and return its notes."""
     try:
         with safetensors.safe_open(path, "pt") as file:
@@ -31,7 +33,8 @@ def restore_learner(path: Path, learner: BaseAlgorithm) -> dict[str, Any]:
         tensors = safetensors.torch.load_file(path)
         with torch.no_grad():
             for name, tensor in _weights(learner).items():
-                tensor.copy_(tensors[name])
+                if not (explores_afresh and name == "log_std"):
+                    tensor.copy_(tensors[name])
     except (OSError, KeyError, TypeError, RuntimeError, safetensors.SafetensorError) as error:
         raise InputError(f"{path}: not this run's checkpoint ({error}); start a new run") from None
     for name, optimizer in _optimizers(learner).items():

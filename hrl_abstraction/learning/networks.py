@@ -10,7 +10,11 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.policies import ActorCriticPolicy
 
 from hrl_abstraction.arrays import Ints
-from hrl_abstraction.learning.policy import Policy, PolicyCard
+from hrl_abstraction.control.observation import Observer
+from hrl_abstraction.control.policy import Policy, PolicyCard
+from hrl_abstraction.learning.settings import TrainSettings
+from hrl_abstraction.world.drive import action_scale
+from hrl_abstraction.world.scenario import Scenario
 
 _GAIN_RATE = 20.0  # the gains' constant parts learn this many times faster than other weights
 _LOG_ROOT_TAU = 0.5 * math.log(math.tau)
@@ -37,10 +41,8 @@ class JointGainPolicy(ActorCriticPolicy):
         persistence: float,
         **options: Any,
     ) -> None:
-        self.gained_inputs, self._unseen_inputs = (
-            torch.as_tensor(gained_inputs),
-            list(unseen_inputs),
-        )
+        self.gained_inputs = torch.as_tensor(gained_inputs)
+        self._unseen_inputs = list(unseen_inputs)
         self._persistence, self._noise = persistence, torch.empty(0)
         super().__init__(*spaces, **options)
 
@@ -91,6 +93,22 @@ class JointGainPolicy(ActorCriticPolicy):
             weights = first_layer.get_parameter("weight")
             weights.data *= seen
             weights.register_hook(seen.mul)
+
+
+def card_for(scenario: Scenario, settings: TrainSettings) -> PolicyCard:
+    """The card of a policy trained with these resolved settings."""
+    robot, observer = scenario.robot, Observer(scenario.robot, settings.rule.sees_slope)
+    return PolicyCard(
+        robot=robot.name,
+        model_hash=robot.model_hash,
+        joint_names=robot.joint_names,
+        drive=robot.drive,
+        control_period=scenario.control_period,
+        observation_names=observer.names,
+        observation_scaling={name: tuple(scale) for name, scale in observer.scaling().items()},
+        action_scale=action_scale(robot).tolist(),
+        **settings.model_dump(include={"guidance", "abstraction", "cell_size", "algo"}),
+    )
 
 
 def snapshot(learner: BaseAlgorithm, card: PolicyCard) -> Policy:

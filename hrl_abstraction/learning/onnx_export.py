@@ -7,8 +7,8 @@ import onnx
 from onnx import helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
 
+from hrl_abstraction.control.policy import Policy
 from hrl_abstraction.errors import HrlError, InputError
-from hrl_abstraction.learning.policy import Policy
 
 _OPSET = [helper.make_opsetid("", 17)]
 _TOLERANCE = 1e-4

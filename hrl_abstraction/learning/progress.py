@@ -4,7 +4,23 @@ import math
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
+import numpy as np
+
+from hrl_abstraction.control.controller import Controller, play
+from hrl_abstraction.world.plant import Plant
+from hrl_abstraction.world.scenario import Scenario
+from hrl_abstraction.world.trajectory import score
+
+CHECKPOINT = "checkpoint.safetensors"
 ROBUST_STARTS, ROBUST_SUCCESSES, ROBUST_RADIANS = 20, 19, 0.05
+
+
+def moved_successes(
+    scenario: Scenario, plant: Plant, controller: Controller, rng: np.random.Generator
+) -> int:
+    """From how many of `ROBUST_STARTS` moved starts a controller succeeds."""
+    first = plant.reset(scenario.moved_starts(ROBUST_STARTS, ROBUST_RADIANS, rng))
+    return sum(score(scenario, each).success for each in play(scenario, plant, controller, first))
 
 
 @dataclass(frozen=True)
@@ -52,6 +68,10 @@ class Progress:
     seconds_in: dict[str, float] = field(default_factory=dict)
 
     @property
+    def kept_trial(self) -> Trial | None:
+        return None if self.kept is None else self.trials[self.kept]
+
+    @property
     def first_success(self) -> Trial | None:
         return next((trial for trial in self.trials if trial.success), None)
 
@@ -63,6 +83,11 @@ class Progress:
     def attempt(self) -> list[Trial]:
         """The trials since the weights were last fresh."""
         return [trial for trial in self.trials if trial.steps > max(self.restarts, default=0)]
+
+    @property
+    def arrivals(self) -> list[Trial]:
+        """Those of this attempt that ended at the target, with a contact or without."""
+        return [trial for trial in self.attempt if trial.time_to_target is not None]
 
     def steps_since_improvement(self) -> int:
         """Since this attempt last succeeded, or cut its mean error by a twentieth."""

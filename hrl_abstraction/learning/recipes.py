@@ -4,19 +4,13 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-from stable_baselines3 import PPO, SAC
-from stable_baselines3.common.base_class import BaseAlgorithm
-from stable_baselines3.common.buffers import RolloutBuffer
-from stable_baselines3.common.utils import LinearSchedule
-
 from hrl_abstraction.envs.guidance import PROGRESS_WEIGHT
-from hrl_abstraction.envs.reach import RewardWeights
-from hrl_abstraction.learning.networks import JointGainPolicy
+from hrl_abstraction.envs.reach import ReachTask, RewardWeights
+from hrl_abstraction.learning.progress import Progress, Trial
 from hrl_abstraction.learning.settings import TrainSettings
-from hrl_abstraction.learning.vec_env import ArmsVecEnv
 from hrl_abstraction.world.scenario import Scenario
 
+_MAX_CONTACT_GROWTH = 30.0
 _BRISK_STRIDE = 0.06  # rad per step
 # An actor that is blind to these can only follow the map.
 _PLACE = ("position", "sin", "cos", "offset", "cost")
@@ -27,11 +21,15 @@ class Recipe:
     """How to learn for one phase of training.
 
     Attributes:
+        final_rate: What the learning rate falls to, evenly, if it does.
         start_noise: Radians by which each joint's start is moved in training.
         test_interval: Steps between tests; each comes at the nearest end of an episode.
         rollout: PPO's steps per update, over all arms.
         log_std: Where the tuned PPO's exploration starts.
         persistence: The correlation of that exploration from one step to the next.
+        wants_robust: Whether a successful policy is also tested from moved starts.
+        fixed_steps: For when tests cannot judge: the target counts as reached after this many
+            steps, and the latest policy is the one kept.
         patience: Steps without improvement, after which the learner starts afresh.
         contact_growth: Multiplies the charge for contact after each test that arrives but fails.
             At the paper's -1 a step, brushing through an obstacle pays better than going round.
@@ -43,11 +41,15 @@ class Recipe:
 
     arms: int
     discount: float
+    learning_rate: float = 2e-3
+    final_rate: float | None = None
     start_noise: float = 0.05
     test_interval: int = 2048
     rollout: int = 2048
     log_std: float = -1.2
     persistence: float = 0.0
+    wants_robust: bool = True
+    fixed_steps: int | None = None
     patience: float = math.inf
     contact_growth: float = 1.0
     dwell: float | None = None
@@ -56,60 +58,87 @@ class Recipe:
     weights: RewardWeights = field(default_factory=RewardWeights)
     options: dict[str, Any] = field(default_factory=dict)
 
+    def learning_rate_at(self, share: float) -> float:
+        """The rate once this share of the steps is taken."""
+        return (1 - share) * self.learning_rate + share * (self.final_rate or self.learning_rate)
 
-def reaching_recipe(settings: TrainSettings, scenario: Scenario) -> Recipe:
-    """Learn to get there."""
+    def weights_after(self, progress: Progress) -> RewardWeights:
+        """The reward, with the charge for contact that the tests so far call for."""
+        brushes = sum(not trial.is_robust for trial in progress.arrivals)
+        growth = min(self.contact_growth ** min(brushes, 100), _MAX_CONTACT_GROWTH)
+        return replace(self.weights, contact=growth * self.weights.contact)
+
+    def episode_steps(self, task: ReachTask, progress: Progress) -> int:
+        """How long an episode of practice is."""
+        scenario = task.scenario
+        if self.slack is not None and task.value_map:
+            route = task.value_map.cost(scenario.start[None])[0]
+            seconds = route / scenario.robot.profile.cruise_speed + self.slack
+        elif self.dwell is not None and (arrivals := progress.arrivals):
+            seconds = (arrivals[-1].time_to_target or 0.0) + self.dwell
+        else:
+            return scenario.steps
+        return min(scenario.steps, math.ceil(seconds / scenario.control_period))
+
+    def prefers(self, trial: Trial, kept: Trial | None, scenario: Scenario) -> bool:
+        """Robust beats successful beats neither; among equals, the better motion wins."""
+        error, effort = self.weights.error, self.weights.effort
+        per_energy = effort / error / scenario.duration if error else 0.0
+
+        def rank(each: Trial) -> tuple[bool, bool, float]:
+            return each.is_robust, each.success, -(each.mean_error + per_energy * each.energy)
+
+        return kept is None or self.fixed_steps is not None or rank(trial) >= rank(kept)
+
+    def reached_at(self, progress: Progress) -> int | None:
+        """The step count of the first test that was good enough."""
+        if self.fixed_steps is not None:
+            return next((t.steps for t in progress.trials if t.steps >= self.fixed_steps), None)
+        trial = progress.first_robust if self.wants_robust else progress.first_success
+        return trial.steps if trial else None
+
+    def is_stalled(self, progress: Progress) -> bool:
+        return progress.steps_since_improvement() >= self.patience
+
+    def is_over(self, progress: Progress) -> bool:
+        return self.reached_at(progress) is not None or self.is_stalled(progress)
+
+
+def phases(settings: TrainSettings, scenario: Scenario, one_arm: bool) -> tuple[Recipe, Recipe]:
+    """How to learn to get there, and then to get there well."""
+    reaching = replace(_reaching(settings, scenario), wants_robust=settings.stop == "robust")
+    if one_arm:  # which has one start, so it never proves robust and is never polished
+        reaching = replace(reaching, arms=1, start_noise=0.0)
+    if settings.random_layouts:
+        return _for_any_scene(reaching, _polishing(settings))
+    return reaching, _polishing(settings)
+
+
+def _reaching(settings: TrainSettings, scenario: Scenario) -> Recipe:
     is_planar = len(scenario.target) == 2
+    options: dict[str, Any]
     if settings.preset == "paper":
-        discount = 0.9 if is_planar else 0.99
-        return Recipe(1, discount, start_noise=0.0, options={"learning_rate": 1e-3})
+        return Recipe(1, 0.9 if is_planar else 0.99, learning_rate=1e-3, start_noise=0.0)
     if settings.algo == "sac":
-        options: dict[str, Any] = {
-            "learning_rate": 2e-3,
-            "learning_starts": 500,
-            "gradient_steps": 4,
-        }
-        options |= {"ent_coef": "auto_0.1", "policy_kwargs": {"net_arch": [64, 64]}}
-        return Recipe(20, 0.9, options=options)
-    if settings.guidance == "progress":
+        options = {"learning_starts": 500, "gradient_steps": 4, "ent_coef": "auto_0.1"}
+        return Recipe(20, 0.9, options=options | {"policy_kwargs": {"net_arch": [64, 64]}})
+    if settings.rule.sees_slope:
         # The slope says what to do next, so credit is short-sighted, and updates small and many.
-        options = {
-            "learning_rate": 2e-3,
-            "clip_range": 0.4,
-            "batch_size": 200,
-            "n_epochs": 2,
-            "gae_lambda": 0.7,
-        }
+        options = {"clip_range": 0.4, "batch_size": 200, "n_epochs": 2, "gae_lambda": 0.7}
         # A slow arm is paid more per radian, or its steps would be lost in the critic's errors.
         stride = scenario.robot.profile.cruise_speed * scenario.control_period
         weights = RewardWeights(progress=PROGRESS_WEIGHT * max(1.0, _BRISK_STRIDE / stride))
-        recipe = Recipe(
-            20,
-            0.9,
-            rollout=200,
-            patience=30_000,
-            contact_growth=1.5,
-            weights=weights,
-            options=options,
-        )
-        if settings.abstraction != "learned":
-            return recipe
+        recipe = Recipe(20, 0.9, rollout=200, patience=30_000, weights=weights, options=options)
+        if not settings.learns_map:
+            return replace(recipe, contact_growth=1.5)
         # Few arms and short episodes give many maps. Contacts are the map's to avoid, and a
         # policy that feared them would not try its routes.
         weights = replace(weights, contact=0.2)
-        return replace(
-            recipe, arms=10, slack=0.2, contact_growth=1.0, unseen=_PLACE, weights=weights
-        )
+        return replace(recipe, arms=10, slack=0.2, unseen=_PLACE, weights=weights)
     # Here the greedy way often ends with a link caught on an obstacle. So credit is far-sighted,
     # and exploration keeps its direction long enough to try another way. The small charge for
     # speed teaches damping first, without which the arm only bounces about.
-    options = {
-        "learning_rate": 2e-3,
-        "clip_range": 0.4,
-        "batch_size": 250,
-        "n_epochs": 3,
-        "gae_lambda": 0.98,
-    }
+    options = {"clip_range": 0.4, "batch_size": 250, "n_epochs": 3, "gae_lambda": 0.98}
     recipe = Recipe(20, 0.98, rollout=1000, contact_growth=1.5, options=options)
     if is_planar:
         weights = RewardWeights(guidance=3.0, speed=0.01)
@@ -118,79 +147,36 @@ def reaching_recipe(settings: TrainSettings, scenario: Scenario) -> Recipe:
     return replace(recipe, log_std=-1.8, persistence=0.8, patience=80_000, weights=weights)
 
 
-def polishing_recipe(settings: TrainSettings) -> Recipe:
-    """Learn to get there well: near the target early, with little effort."""
+def _polishing(settings: TrainSettings) -> Recipe:
+    """Near the target early, with little effort."""
     return Recipe(
         arms=64,
         discount=0.98,
+        final_rate=1e-4,
         test_interval=12_800,
         rollout=3200,
         log_std=-2.3,
         dwell=0.5,
-        unseen=_PLACE if settings.abstraction == "learned" else (),  # it is for new targets too
+        unseen=_PLACE if settings.learns_map else (),  # it is for new targets too
         weights=RewardWeights(within_tolerance=0.05, guidance=0.1, error=1.0, effort=2.0),
-        options={
-            "learning_rate": LinearSchedule(2e-3, 1e-4, 1.0),
-            "batch_size": 800,
-            "n_epochs": 4,
-            "gae_lambda": 0.9,
-        },
+        options={"batch_size": 800, "n_epochs": 4, "gae_lambda": 0.9},
     )
 
 
-def for_any_scene(recipe: Recipe) -> Recipe:
-    """The same phase on changing layouts, where a policy cannot learn which corners to cut."""
-    recipe = replace(recipe, patience=math.inf, contact_growth=1.0, slack=0.4, unseen=_PLACE)
-    if recipe.dwell is None:
-        return recipe
-    return replace(
-        recipe,
+def _for_any_scene(reaching: Recipe, polishing: Recipe) -> tuple[Recipe, Recipe]:
+    """On changing layouts no corner can be cut, and one layout's tests cannot choose for all.
+
+    The actor sees no pose and no target, only what the map says, so it has nothing to memorise.
+    """
+    reaching, polishing = (
+        replace(r, fixed_steps=4000, patience=math.inf, contact_growth=1, slack=0.4, unseen=_PLACE)
+        for r in (reaching, polishing)
+    )
+    return reaching, replace(
+        polishing,
         arms=32,
         rollout=6400,  # so that an update spans several layouts
         test_interval=50_000,
         log_std=-2.6,
-        dwell=None,
-        weights=replace(recipe.weights, within_tolerance=0.1, contact=2.0, nearness=2.0),
-    )
-
-
-class _ArmsInStepBuffer(RolloutBuffer):
-    """Arms in step face the same moment of the episode, so each is judged against the others.
-
-    That takes out of the advantages what the critic has not learned yet.
-    """
-
-    def compute_returns_and_advantage(self, *arguments: Any, **options: Any) -> None:
-        super().compute_returns_and_advantage(*arguments, **options)
-        if self.n_envs > 1:
-            self.advantages -= self.advantages.mean(axis=1, keepdims=True)
-
-
-def make_learner(
-    settings: TrainSettings, recipe: Recipe, env: ArmsVecEnv, seed: int
-) -> BaseAlgorithm:
-    """A learner with fresh weights."""
-    shared = {"env": env, "gamma": recipe.discount, "seed": seed, "device": "cpu", **recipe.options}
-    if settings.algo == "sac":
-        return SAC("MlpPolicy", **shared)
-    if settings.preset == "paper":
-        return PPO("MlpPolicy", **shared)
-    observer = env.task.observer
-    parts = ("speed", "slope", "turn") if observer.sees_slope else ("speed",)
-    network = {
-        "gained_inputs": np.array([np.r_[observer.columns(part)] for part in parts]),
-        "unseen_inputs": [
-            i for i, name in enumerate(observer.names) if name.split("_")[0] in recipe.unseen
-        ],
-        "persistence": recipe.persistence,
-        "log_std_init": recipe.log_std,
-        "optimizer_kwargs": {"eps": 1e-5, "fused": True},
-    }
-    n_steps = recipe.rollout // env.num_envs
-    return PPO(
-        JointGainPolicy,
-        n_steps=n_steps,
-        policy_kwargs=network,
-        rollout_buffer_class=_ArmsInStepBuffer,
-        **shared,
+        weights=replace(polishing.weights, within_tolerance=0.1, contact=2.0, nearness=2.0),
     )

@@ -1,50 +1,66 @@
 """What a user chooses about training an arm."""
 
-from typing import Literal, Self
+from pathlib import Path
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
-from hrl_abstraction.abstraction.catalogue import AbstractionName
-from hrl_abstraction.envs.guidance import GuidanceName, default_abstraction
+from hrl_abstraction.abstraction.catalogue import ABSTRACTIONS, DEFAULT_ABSTRACTION
+from hrl_abstraction.envs.guidance import GUIDANCES, Rule
 from hrl_abstraction.errors import InputError
-from hrl_abstraction.schema import Schema
+from hrl_abstraction.options import Metres, OneOf, Options, Seed
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.robot import Robot
 
 POLISH_STEPS = 300_000
+_PRESET_ABSTRACTIONS = {"tuned": DEFAULT_ABSTRACTION, "paper": "tip-grid"}
 
 
-class TrainSettings(Schema):
+class TrainSettings(Options):
     """The options of `hrl train`. `resolved` fills in those left as None."""
 
-    abstraction: AbstractionName | None = None
-    guidance: GuidanceName | None = None
-    cell_size: PositiveFloat | None = None
+    abstraction: Annotated[str, OneOf(ABSTRACTIONS)] | None = None
+    """The coarse model; by default joint-graph, or the one that the guidance was made for."""
+    guidance: Annotated[str, OneOf(GUIDANCES)] | None = None
+    """How the map becomes reward; by default progress, or rhv on the tip grid."""
+    cell_size: Metres | None = None
+    """Of the tip grid; by default the goal cell fits within the tolerance."""
     algo: Literal["ppo", "sac"] = "ppo"
+    """The learner."""
     preset: Literal["tuned", "paper"] = "tuned"
+    """The learner's settings; paper is one arm and Stable-Baselines3's defaults."""
     stop: Literal["robust", "first-success"] = "robust"
+    """When the target counts as learned; robust needs 19 of 20 moved starts."""
     max_steps: PositiveInt | None = None
+    """The budget; by default 500,000 for planar robots, else 1,000,000."""
     polish_steps: NonNegativeInt | None = None
+    """Steps spent on a better motion once the policy is robust; 0 for none."""
     random_layouts: int | None = Field(default=None, ge=1, le=2000)
-    reuse: str | None = None
+    """Learn one policy for any scene, on this many random layouts like the scenario."""
+    reuse: str | None = Field(default=None, title="RUN")
     """A run in the same scene, whose learned map and policy to begin with."""
-    seed: int = Field(default=0, ge=0, lt=2**31)
+    seed: Seed = 0
+    """Fixes all chance."""
+
+    @property
+    def rule(self) -> Rule:
+        """The guidance of resolved settings."""
+        assert self.guidance is not None
+        return GUIDANCES[self.guidance]
+
+    @property
+    def reused_run(self) -> Path | None:
+        return Path(self.reuse).expanduser() if self.reuse else None
+
+    @property
+    def learns_map(self) -> bool:
+        return bool(self.abstraction and ABSTRACTIONS[self.abstraction].explorer)
 
     def resolved(self, robot: Robot) -> Self:
         """These settings with every default made explicit."""
-        chosen = self.abstraction or ("learned" if self.reuse else None)
-        is_papers = chosen == "tip-grid" or (self.preset == "paper" and not chosen)
-        guidance = self.guidance or ("rhv" if is_papers else "progress")
-        usual = default_abstraction(guidance)
-        abstraction = usual and (chosen or usual)
-        if self.cell_size and abstraction != "tip-grid":
-            raise InputError("--cell-size: only the tip grid has cells; add --abstraction tip-grid")
-        if self.reuse and abstraction != "learned":
-            raise InputError("--reuse: only a learned map is reused; give --abstraction learned")
-        if self.random_layouts and abstraction != "joint-graph":
-            raise InputError("--random-layouts: needs --abstraction joint-graph")
-        polishes = (guidance, self.algo, self.preset) == ("progress", "ppo", "tuned")
-        polishes = polishes and self.stop == "robust"
+        guidance, abstraction = self._method()
+        polishes = (self.algo, self.preset, self.stop) == ("ppo", "tuned", "robust")
+        polishes = polishes and GUIDANCES[guidance].sees_slope
         if (self.polish_steps or self.random_layouts) and not polishes:
             option = "--random-layouts" if self.random_layouts else "--polish-steps"
             raise InputError(f"{option}: needs the default guidance, algo, preset and stop")
@@ -52,11 +68,22 @@ class TrainSettings(Schema):
         budget = self.max_steps or budget
         usual_polish = budget if self.random_layouts else POLISH_STEPS * polishes
         polish_steps = usual_polish if self.polish_steps is None else self.polish_steps
-        return self.model_copy(
-            update={
-                "abstraction": abstraction,
-                "guidance": guidance,
-                "max_steps": budget,
-                "polish_steps": polish_steps,
-            }
-        )
+        method = {"abstraction": abstraction, "guidance": guidance}
+        return self.model_copy(update=method | {"max_steps": budget, "polish_steps": polish_steps})
+
+    def _method(self) -> tuple[str, str | None]:
+        """The guidance and the abstraction. Either one implies the other."""
+        chosen = self.abstraction or (_taking("reuse")[0] if self.reuse else None)
+        usual = chosen or _PRESET_ABSTRACTIONS[self.preset]
+        guidance = self.guidance or ABSTRACTIONS[usual].guidance
+        made_for = GUIDANCES[guidance].abstraction
+        abstraction = made_for and (chosen or made_for)
+        for option, value in self:
+            if value and (takers := _taking(option)) and abstraction not in takers:
+                flag = "--" + option.replace("_", "-")
+                raise InputError(f"{flag}: needs --abstraction {' or '.join(takers)}")
+        return guidance, abstraction
+
+
+def _taking(option: str) -> list[str]:
+    return [name for name, abstraction in ABSTRACTIONS.items() if option in abstraction.options]

@@ -8,7 +8,7 @@ from hrl_abstraction.experiments.reach import compare
 from hrl_abstraction.experiments.reach.train import training_settings
 from hrl_abstraction.experiments.report import announce
 from hrl_abstraction.ros.link import ArmLink
-from hrl_abstraction.ros.optimizer import OptimizerParameters, fresh_state
+from hrl_abstraction.ros.optimizer import OptimizerParameters
 from hrl_abstraction.ros.runtime import HrlNode, run_node
 from hrl_abstraction.ros.scene import Scene
 from hrl_abstraction.world.plant import ArmState
@@ -24,11 +24,14 @@ class _FixedScene:
     def reset(self, starts: Floats) -> ArmState:
         self._check()
         state = self._link.reset(starts)
-        return fresh_state(self._link) if self._is_real_time else state
+        return self._link.fresh_state() if self._is_real_time else state
 
     def step(self, commands: Floats) -> ArmState:
         self._check()
         return self._link.step(commands)
+
+    def hold(self) -> None:
+        self._link.hold()
 
     def _check(self) -> None:
         if self._scene.id != self._first:

@@ -28,15 +28,14 @@ class ArmLink:
     Every state is handed on in order, so a trajectory has no gaps. If the bridge runs in real
     time and is already further on, the command for an old state is not sent.
 
-    A real arm takes a silence between commands for a fault, unless it was told to `hold`. It is
-    told so at the end of each episode, and whenever states are taken without a command.
+    A real arm takes a silence between commands for a fault, unless it was told to `hold`. A
+    reset tells it so too, as does taking states without a command.
     """
 
     def __init__(self, node: HrlNode, scenario: Scenario, experiment: Experiment) -> None:
         self._node, self._robot, self._timeout = node, scenario.robot, experiment.step_timeout
         self._start, self._stamp = scenario.start, 0
         self._is_real, self._is_driving, self._guard = not experiment.is_simulated, False, ""
-        self._episode_steps, self._steps_left = scenario.steps, 0
         self._halves = messages.ArmHalves()
         self._states: deque[tuple[int, ArmState]] = deque(maxlen=_BACKLOG)
         if self._is_real:
@@ -60,7 +59,6 @@ class ArmLink:
         if not np.array_equal(starts, self._start[None]):
             raise HrlError("one arm behind a bridge starts only from the scenario's start pose")
         self.hold()
-        self._steps_left = self._episode_steps
         answer = self._reset.call_async(Trigger.Request())
         self._node.wait_for(answer.done, _HOMING_SECONDS, "the bridge did not answer reset")
         if not answer.result().success:
@@ -80,11 +78,7 @@ class ArmLink:
             self._commands.publish(
                 messages.joint_message(self._robot.joint_names, self._stamp, **fields)
             )
-        state = self._await_state()
-        self._steps_left -= 1
-        if self._steps_left == 0:
-            self.hold()
-        return state
+        return self._await_state()
 
     @property
     def stamp(self) -> int:
@@ -92,7 +86,6 @@ class ArmLink:
         return self._stamp
 
     def hold(self) -> None:
-        """Have a real arm brake and wait for the next `step`, however long that takes."""
         if self._is_driving:
             self._is_driving = False
             self._commands.publish(JointState())
@@ -110,6 +103,11 @@ class ArmLink:
         while self._is_behind():
             state = self.next_state()
         return state
+
+    def fresh_state(self) -> ArmState:
+        """A real-time bridge's state that has only just come, so that the answer is not late."""
+        self.skip_backlog()
+        return self.next_state()
 
     def _await_state(self) -> ArmState:
         self._node.wait_for(
@@ -165,6 +163,9 @@ class BatchLink:
     def step(self, commands: Floats) -> ArmState:
         self._send(self._commands, self._robot.drive, commands)
         return self._await_step(self._step + 1)
+
+    def hold(self) -> None:
+        """A bridge in lock-step waits by itself."""
 
     @property
     def stamp(self) -> int:

@@ -9,6 +9,7 @@ from rclpy.duration import Duration
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from hrl_abstraction.arrays import Floats
+from hrl_abstraction.control.controller import play
 from hrl_abstraction.errors import HrlError, InputError, InterruptError
 from hrl_abstraction.experiments.reach import outcome
 from hrl_abstraction.experiments.reach.optimize import report_optimization
@@ -24,11 +25,10 @@ from hrl_abstraction.trajopt.motion import Motion
 from hrl_abstraction.trajopt.optimizer import Result, optimize
 from hrl_abstraction.trajopt.search import MARGIN
 from hrl_abstraction.trajopt.settings import OptimizeSettings, optimize_settings
-from hrl_abstraction.trajopt.tracking import track
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.plant import ArmState
 from hrl_abstraction.world.scenario import Scenario
-from hrl_abstraction.world.trajectory import Trajectory, trajectories_of
+from hrl_abstraction.world.trajectory import Trajectory
 
 _REAL_TIME_MARGINS = 3  # in real time a command can come late, so plans keep further off
 _GUARD_SHARE = 0.8  # of a hardware profile's speed limit, so that the feedback can catch up
@@ -117,27 +117,25 @@ class Optimizer:
 
     def _execute(self, motion: Motion) -> Trajectory:
         """It ends early at a contact, far off the plan, or if the scene changes."""
-        scenario, planned = motion.scenario, motion.at(np.arange(motion.scenario.steps + 1))[0]
-        states = [fresh_state(self._link)]
+        scenario, tracker, first = motion.scenario, motion.tracker(), self._link.fresh_state()
 
-        def off_plan() -> float:
-            offsets = states[-1].positions - planned[len(states) - 1]
+        def off_plan(state: ArmState) -> float:
+            offsets = state.positions - tracker.positions[tracker.row]
             return float(np.abs(offsets / scenario.robot.radian).max())
 
-        if off_plan() > _START_TOLERANCE:
-            raise HrlError(f"the arm is {off_plan():.2f} rad from its plan's start; is it driven?")
-        for state in track(motion, self._link, states[0]):
-            states.append(state)
+        def gives_up(state: ArmState) -> bool:
             faults = {
                 "the arm touched something": state.contacts.any(),
                 "the scene has changed": self._scene.id != self._planned_for,
-                "the arm is far off it; try a lower max_speed": off_plan() > _OFF_PLAN,
+                "the arm is far off it; try a lower max_speed": off_plan(state) > _OFF_PLAN,
             }
             if fault := next(filter(faults.get, faults), None):
                 self._node.get_logger().error(f"gave up the plan: {fault}")
-                break
-        self._link.hold()
-        return trajectories_of(scenario, states)[0]
+            return fault is not None
+
+        if (off := off_plan(first)) > _START_TOLERANCE:
+            raise HrlError(f"the arm is {off:.2f} rad from its plan's start; is it driven?")
+        return play(scenario, self._link, tracker, first, gives_up)[0]
 
     def _resting_pose(self) -> Floats:
         scenario, state = self._scene.scenario, self._link.skip_backlog()
@@ -147,12 +145,6 @@ class Optimizer:
                 return state.positions[0]
             state = self._link.next_state()
         raise HrlError(f"the arm did not come to rest in {_SETTLING_SECONDS:g} s; is it driven?")
-
-
-def fresh_state(link: ArmLink) -> ArmState:
-    """A real-time bridge's state that has only just come, so that the answer is not late."""
-    link.skip_backlog()
-    return link.next_state()
 
 
 def plan_message(motion: Motion) -> JointTrajectory:

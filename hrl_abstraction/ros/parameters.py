@@ -1,20 +1,21 @@
 """The parameters that all nodes of an experiment share, so that they agree on what it is."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, PositiveFloat
 
+from hrl_abstraction.control.pilots import Pilot, load_pilot
+from hrl_abstraction.control.policy import load_policy
 from hrl_abstraction.errors import InputError
-from hrl_abstraction.experiments.reach.evaluate import policy_and_scenario
+from hrl_abstraction.experiments.reach.outcome import scenario_settings
 from hrl_abstraction.experiments.reach.train import training_settings
 from hrl_abstraction.experiments.run_folder import read_settings
 from hrl_abstraction.files import locate
 from hrl_abstraction.hardware.profile import load_hardware
 from hrl_abstraction.hardware.setup import Setup, load_setup
-from hrl_abstraction.learning.policy import Policy, find_policy
 from hrl_abstraction.learning.settings import TrainSettings
-from hrl_abstraction.world.scenario import SAVED_SCENARIO, Scenario, load_scenario
+from hrl_abstraction.world.scenario import Scenario, load_scenario
 
 DEFAULT_SCENARIO = "reacher3_trap01"
 _NETWORK_SETTINGS = ("abstraction", "guidance", "cell_size", "algo", "preset")
@@ -45,18 +46,31 @@ class Experiment(TrainSettings):
         """A real arm, or a named policy, is trained only when that is asked for."""
         return self.mode or ("train" if self.is_simulated and not self.run else "run")
 
+    @property
+    def resumed(self) -> Path | None:
+        return self.out if self.resume else None
+
+    @property
+    def warm_start(self) -> Path | None:
+        """The run whose weights `mode:=train` begins with."""
+        return Path(self.run).expanduser() if self.run and not self.resume else None
+
     def load_scenario(self) -> Scenario:
         """The scenario named, or else the policy's own, or the hardware's, or the default one."""
-        if self.run and not self.scenario:
-            own = find_policy(self.run).with_name(SAVED_SCENARIO)
-            if own.is_file():
-                return load_scenario(own)
-        return load_scenario(self.scenario or self._default_scenario())
+        own = load_pilot(self.run).own_scenario if self.run and not self.scenario else None
+        return load_scenario(self.scenario or own or self._default_scenario())
 
-    def load_policy(self) -> tuple[Policy, Scenario]:
-        """The policy named, or else the one shipped for the robot, and its scenario."""
+    def load_pilot(self) -> tuple[Pilot, Scenario]:
+        """The pilot named, or else the policy shipped for the robot, and its scenario."""
         scenario = self.load_scenario()
-        return policy_and_scenario(self.run or scenario.robot.name, scenario.source)
+        pilot = load_pilot(self.run or scenario.robot.name)
+        pilot.check_fits(scenario)
+        return pilot, scenario
+
+    def run_settings(self, scenario: Scenario) -> dict[str, Any]:
+        """What the folder of `mode:=run` records."""
+        named = {"policy": self.run or scenario.robot.name, "hardware": self.hardware}
+        return named | scenario_settings(scenario)
 
     def load_setup(self, scenario: Scenario) -> Setup:
         """The hardware profile, checked against the scenario and the mode."""
@@ -68,13 +82,13 @@ class Experiment(TrainSettings):
     def training(self, scenario: Scenario) -> TrainSettings:
         """The resolved settings for `mode:=train`."""
         typed = self.model_dump(exclude_unset=True)
-        if self.run and not self.resume:  # its weights are to be trained further
-            self.load_policy()
-            earlier = read_settings(Path(self.run).expanduser())
+        if self.warm_start:
+            load_policy(self.warm_start).check_fits(scenario)
+            earlier = read_settings(self.warm_start)
             typed |= {key: earlier.get(key) for key in _NETWORK_SETTINGS}
         if not self.is_simulated:
             typed.setdefault("stop", "first-success")
-        settings = training_settings(typed, self.out if self.resume else None)
+        settings = training_settings(typed, self.resumed)
         if settings.random_layouts:
             raise InputError(
                 "random_layouts: a bridge serves one scene at a time; use `hrl train "

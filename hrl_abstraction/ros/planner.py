@@ -3,19 +3,15 @@
 import dataclasses
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 from sensor_msgs.msg import JointState, PointCloud2, PointField
 
-from hrl_abstraction.abstraction.catalogue import plan
-from hrl_abstraction.abstraction.learned.explorer import Explorer
+from hrl_abstraction.abstraction.catalogue import explorer_of, plan
 from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.errors import InputError
-from hrl_abstraction.experiments.reach.learned_map import (
-    new_explorer,
-    recalled_map,
-    training_explorer,
-)
+from hrl_abstraction.experiments.reach.train import training_explorer
 from hrl_abstraction.ros import messages
 from hrl_abstraction.ros.exploring import Ears
 from hrl_abstraction.ros.parameters import Experiment
@@ -32,20 +28,33 @@ class Planner:
 
     def __init__(self, node: HrlNode, experiment: Experiment) -> None:
         self._node, scenario = node, experiment.load_scenario()
-        self._abstraction, self._cell_size = _abstraction_of(experiment, scenario)
         self._pose, self._is_stale = scenario.start, False
         self._maps = node.create_publisher(PointCloud2, "value_map", messages.LATCHED)
         self._views = node.create_publisher(PointCloud2, "value_map/view", messages.LATCHED)
         self._scene = Scene(node, scenario, self._note_change)
         self._is_training = experiment.resolved_mode == "train"
-        if not self._is_training:
-            node.listen(JointState, "joint_states", self._hear_pose, 1)
-        self._explorer: Explorer | None = None
-        self._ears: Ears | None = None
-        if self._abstraction == "learned":
-            self._begin_exploring(experiment, scenario)
+        if self._is_training:
+            settings = experiment.training(scenario)
+            self._abstraction, self._cell_size = settings.abstraction, settings.cell_size
+            self._explorer = training_explorer(scenario, settings, experiment.resumed)
+            one_arm = experiment.trains_one_arm(settings)
+            run = None if self._explorer else experiment.resumed
         else:
-            self._plan(scenario)
+            pilot = experiment.load_pilot()[0]
+            self._abstraction, self._cell_size = pilot.abstraction, pilot.cell_size
+            self._explorer = explorer_of(scenario, pilot.abstraction, pilot.run)
+            one_arm, run = True, pilot.run
+            node.listen(JointState, "joint_states", self._hear_pose, 1)
+        self._ears: Ears | None = None
+        if self._explorer:
+            self._ears = Ears(node, self._explorer, scenario.robot, scenario.tips, one_arm)
+            # The learner waits for the first map, so no state is sent before it can be heard.
+            node.wait_for(
+                lambda: node.count_publishers("joint_states"),
+                experiment.startup_timeout,
+                "no bridge publishes joint_states",
+            )
+        self._plan(scenario, run)
 
     def keep_up(self) -> None:
         """Plan again if the scene has changed, or there is news. With no route, empty the map."""
@@ -70,35 +79,15 @@ class Planner:
             self._maps.publish(nothing)
             self._views.publish(nothing)
 
-    def _begin_exploring(self, experiment: Experiment, scenario: Scenario) -> None:
-        if self._is_training:
-            settings, resumed = experiment.training(scenario), experiment.resume and experiment.out
-            self._explorer = training_explorer(scenario, settings, resumed or None)
-            one_arm, known = experiment.trains_one_arm(settings), None
-        else:
-            run = experiment.load_policy()[0].folder
-            self._explorer, one_arm = new_explorer(scenario, run), True
-            known = recalled_map(run, scenario)
-        self._ears = Ears(self._node, self._explorer, scenario.robot, scenario.tips, one_arm)
-        # The learner waits for the first map, so no state is sent before it can be heard.
-        self._node.wait_for(
-            lambda: self._node.count_publishers("joint_states"),
-            experiment.startup_timeout,
-            "no bridge publishes joint_states",
-        )
-        self._plan(scenario, known)
-
-    def _plan(self, scenario: Scenario, known: ValueMap | None = None) -> None:
+    def _plan(self, scenario: Scenario, run: Path | None = None) -> None:
         if self._abstraction is None:
             self._node.get_logger().info("this guidance needs no value map")
             return
         began = time.perf_counter()
-        if self._explorer:
-            value_map = known or self._explorer.solve(
-                scenario.start, scenario.target, scenario.tolerance
-            )
+        if self._explorer and not run:
+            value_map = self._explorer.solve(scenario.start, scenario.target, scenario.tolerance)
         else:
-            value_map = plan(scenario, self._abstraction, self._cell_size)
+            value_map = plan(scenario, self._abstraction, self._cell_size, reuse=run)
         seconds, states = time.perf_counter() - began, len(value_map.costs)
         about = {"scene": scene_id(scenario), "planning_seconds": seconds}
         about |= {"learned_until": self._ears.learned_until} if self._ears else {}
@@ -118,14 +107,6 @@ class Planner:
         self._pose = messages.joint_values(
             "position", self._scene.scenario.robot.joint_names, message
         )[0]
-
-
-def _abstraction_of(experiment: Experiment, scenario: Scenario) -> tuple[str | None, float | None]:
-    if experiment.resolved_mode == "run":
-        card = experiment.load_policy()[0].card
-        return card.abstraction, card.cell_size
-    settings = experiment.training(scenario)
-    return settings.abstraction, settings.cell_size
 
 
 def _view(scenario: Scenario, value_map: ValueMap) -> PointCloud2:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.integrate import cumulative_trapezoid
 
 from hrl_abstraction.arrays import Floats, Ints
+from hrl_abstraction.control.tracker import Tracker
 from hrl_abstraction.world.scenario import Scenario
 
 
@@ -36,6 +37,10 @@ class Motion:
         accelerations = np.vstack([self.accelerations, 0 * self.accelerations[:1]])[knot]
         state = self.positions[knot], self.velocities[knot]
         return *advance(self.scenario, *state, accelerations, elapsed), accelerations
+
+    def tracker(self) -> Tracker:
+        """A controller that executes it once, with feedback."""
+        return Tracker(self.scenario, *self.at(np.arange(self.scenario.steps + 1)))
 
     def poses(self, per_interval: int) -> Floats:
         """Poses all along it, evenly timed within each interval."""

@@ -3,10 +3,10 @@
 import time
 from dataclasses import dataclass
 
+from hrl_abstraction.control.controller import play
 from hrl_abstraction.trajopt.motion import Motion
 from hrl_abstraction.trajopt.search import NoPlanError, Search
 from hrl_abstraction.trajopt.settings import OptimizeSettings
-from hrl_abstraction.trajopt.tracking import execute
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.simulator import Simulator
 from hrl_abstraction.world.trajectory import Score, Trajectory, score
@@ -51,7 +51,7 @@ def optimize(scenario: Scenario, settings: OptimizeSettings | None = None) -> Re
     try:
         for _ in range(_ATTEMPTS):
             motion = search.solve()
-            trajectory = execute(motion, Simulator(scenario))
+            [trajectory] = play(scenario, Simulator(scenario), motion.tracker())
             rehearsals.append(Rehearsal(motion, trajectory, score(scenario, trajectory)))
             if not _correct(search, rehearsals[-1].score, wanted):
                 break

@@ -29,3 +29,9 @@ class Plant(Protocol):
 
     def step(self, commands: Floats) -> ArmState:
         """Hold (arms, joints) efforts, or a servo arm's goal positions, for one control period."""
+
+    def hold(self) -> None:
+        """Say that no command is coming for a while. Call it before any slow work.
+
+        A real arm brakes and waits for the next `step`; unwarned, it takes silence for a fault.
+        """

@@ -70,6 +70,9 @@ class Simulator:
         efforts = recorded["actuator_force"].sum(axis=1) / self._substeps
         return ArmState(positions, velocities, efforts, self.scenario.collider.touches(path))
 
+    def hold(self) -> None:
+        """Simulated time waits by itself."""
+
     def _quantised(self, values: Floats) -> Floats:
         if self._servo:
             return np.round(values / self._servo.resolution) * self._servo.resolution

@@ -9,8 +9,8 @@ from hrl_abstraction.abstraction.joint_graph import JointGraph
 from hrl_abstraction.abstraction.paths import length
 from hrl_abstraction.abstraction.tip_grid import TipGrid
 from hrl_abstraction.abstraction.value_map import from_columns
+from hrl_abstraction.control.controller import play
 from hrl_abstraction.control.follower import Follower
-from hrl_abstraction.envs.reach import ReachTask
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.goals.position import PositionGoal
 from hrl_abstraction.world.obstacles import Obstacle
@@ -79,8 +79,8 @@ def test_the_joint_graph_finds_a_narrow_door_and_says_when_it_is_shut():
 @pytest.mark.parametrize("name", ["reacher3_trap03", "reacher3_trap07", "marrtino5_poles4"])
 def test_the_slope_leads_the_simulated_arm_to_the_target(name):
     scenario = load_scenario(name)
-    task = ReachTask(scenario, Simulator(scenario), "progress", JointGraph().solve(scenario))
-    assert score(scenario, task.play(Follower(scenario.robot), scenario.start[None])[0]).success
+    follower = Follower(scenario, JointGraph().solve(scenario))
+    assert score(scenario, *play(scenario, Simulator(scenario), follower)).success
 
 
 def test_the_cost_is_continuous_and_falls_against_the_slope():

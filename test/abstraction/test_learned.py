@@ -12,10 +12,10 @@ from hrl_abstraction.abstraction.learned.boxes import refined_partition
 from hrl_abstraction.abstraction.learned.experience import Experience, JointSpace
 from hrl_abstraction.abstraction.learned.explorer import Explorer
 from hrl_abstraction.abstraction.learned.tip_model import TipModel
+from hrl_abstraction.abstraction.learned_map import new_explorer
 from hrl_abstraction.envs.reach import ReachTask
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments.reach.evaluate import run_evaluation
-from hrl_abstraction.experiments.reach.learned_map import new_explorer
 from hrl_abstraction.experiments.reach.train import run_training, train_task
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.world.goals.position import PositionGoal

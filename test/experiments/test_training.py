@@ -15,20 +15,19 @@ import pytest
 import safetensors
 import torch
 
-from hrl_abstraction.envs.reach import ReachTask
+from hrl_abstraction.control.observation import Observer
+from hrl_abstraction.control.policy import load_policy
 from hrl_abstraction.errors import InputError
-from hrl_abstraction.experiments.reach.evaluate import policy_and_scenario, run_evaluation
+from hrl_abstraction.experiments.reach.evaluate import pilot_and_scenario, run_evaluation
 from hrl_abstraction.experiments.reach.survey import run_survey
 from hrl_abstraction.experiments.reach.train import run_training
 from hrl_abstraction.learning import recipes
-from hrl_abstraction.learning.networks import snapshot
+from hrl_abstraction.learning.learners import new_learner
+from hrl_abstraction.learning.networks import card_for, snapshot
 from hrl_abstraction.learning.onnx_export import export_onnx
-from hrl_abstraction.learning.policy import card_for, load_policy
 from hrl_abstraction.learning.settings import TrainSettings
-from hrl_abstraction.learning.vec_env import ArmsVecEnv
 from hrl_abstraction.world.models import mujoco_spec
 from hrl_abstraction.world.scenario import load_scenario
-from hrl_abstraction.world.simulator import Simulator
 
 
 def train(out, scenario="reacher3_trap01", resume=False, **options):
@@ -137,16 +136,14 @@ def test_a_stopped_run_goes_on_from_its_step_count(stop, hrl, tmp_path):
 def test_a_saved_policy_and_its_onnx_act_as_the_learner_does(options, tmp_path):
     scenario = load_scenario("marrtino5_poles1")
     settings = TrainSettings(**options).resolved(scenario.robot)
-    task = ReachTask(scenario, Simulator(scenario), settings.guidance)
-    recipe = recipes.reaching_recipe(settings, scenario)
-    learner = recipes.make_learner(settings, recipe, ArmsVecEnv(task, recipe.arms, None), seed=0)
+    observer = Observer(scenario.robot, settings.rule.sees_slope)
+    recipe = recipes.phases(settings, scenario, one_arm=False)[0]
+    learner = new_learner(settings, recipe, observer, seed=0).model
     for weights in learner.policy.parameters():
         weights.data += 0.02 * torch.randn_like(weights)
     snapshot(learner, card_for(scenario, settings)).save(tmp_path / "policy.safetensors")
     export_onnx(load_policy(tmp_path), tmp_path / "policy.onnx")
-    observations = (
-        np.random.default_rng(0).uniform(-1, 1, (50, len(task.observer.names))).astype("f4")
-    )
+    observations = np.random.default_rng(0).uniform(-1, 1, (50, len(observer.names))).astype("f4")
     expected = learner.predict(observations, deterministic=True)[0]
     session = onnxruntime.InferenceSession(
         tmp_path / "policy.onnx", providers=["CPUExecutionProvider"]
@@ -167,7 +164,7 @@ def test_a_saved_policy_and_its_onnx_act_as_the_learner_does(options, tmp_path):
 )
 def test_a_policy_is_refused_where_it_does_not_fit(scenario, message):
     with pytest.raises(InputError, match=message):
-        policy_and_scenario("reacher3", scenario)
+        pilot_and_scenario("reacher3", scenario)
 
 
 def test_a_policy_is_refused_on_a_changed_model(tmp_path):
@@ -178,7 +175,7 @@ def test_a_policy_is_refused_on_a_changed_model(tmp_path):
         scenario.as_file().to_yaml().replace("reacher3", "reacher3.yaml")
     )
     with pytest.raises(InputError, match="URDF or profile has changed"):
-        policy_and_scenario("reacher3", tmp_path / "s.yaml")
+        pilot_and_scenario("reacher3", tmp_path / "s.yaml")
 
 
 def test_a_pickle_is_not_a_policy(tmp_path):

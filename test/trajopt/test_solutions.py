@@ -5,9 +5,9 @@ import dataclasses
 import numpy as np
 import pytest
 
+from hrl_abstraction.control.controller import play
 from hrl_abstraction.trajopt.optimizer import optimize
 from hrl_abstraction.trajopt.settings import OptimizeSettings
-from hrl_abstraction.trajopt.tracking import execute
 from hrl_abstraction.world.goals.position import PositionGoal
 from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.robot import load_robot
@@ -104,7 +104,7 @@ def test_a_long_episode_takes_few_more_knots():
 def test_feedback_brings_a_heavier_arm_to_the_target():
     scenario = ball(tolerance=0.005)
     heavier = Simulator(scenario, Dynamics(mass_scale=1.3))
-    assert score(scenario, execute(solve(scenario).motion, heavier)).success
+    assert score(scenario, *play(scenario, heavier, solve(scenario).motion.tracker())).success
 
 
 def test_each_failure_names_its_cause():

@@ -1,13 +1,14 @@
 """Solve the graph of boxes for the cheapest way to the target that experience leaves open."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from hrl_abstraction.abstraction.learned.belief import MARGIN, Belief
 from hrl_abstraction.abstraction.learned.boxes import refined_partition
-from hrl_abstraction.abstraction.learned.experience import Experience, JointSpace
+from hrl_abstraction.abstraction.learned.experience import EXPERIENCE_FILE, Experience, JointSpace
 from hrl_abstraction.abstraction.learned.tip_model import TipModel
 from hrl_abstraction.abstraction.paths import costs_along, resample, ways_out
 from hrl_abstraction.abstraction.route_map import OFF_ROUTE, SPACING, route_map
@@ -22,7 +23,7 @@ _MAX_NEWS = 10_000  # steps that are held as they came
 _TOP_RATE = 3.0  # of cost per radian, in the map that guides
 _KNOT_SPACING = 0.15  # rad
 _TRIES = 10  # places for each knot, in a round of tightening
-_THREADS = ThreadpoolController()
+_one_thread = ThreadpoolController().wrap(limits=1)  # each count of threads rounds differently
 
 
 class Explorer:
@@ -37,7 +38,7 @@ class Explorer:
         self.steps = int(experience.steps.max(initial=0))
         self._news: list[tuple[Floats, Floats, Bools]] = []
         self._model: TipModel | None = None
-        self._goals: dict[bytes, Floats] = {}
+        self._goals: tuple[Floats, Floats] | None = None  # a target, and the model's poses for it
 
     def hear(self, poses: Floats, tips: Floats, contacts: Bools) -> None:
         """Take in one step of any number of arms."""
@@ -51,6 +52,10 @@ class Explorer:
         self._digest()
         return self._experience
 
+    def save(self, run: Path) -> None:
+        """Write all that it has found into a run folder."""
+        self.experience.save(run / EXPERIENCE_FILE)
+
     def _digest(self) -> None:
         if self._news:
             poses, tips, contacts = map(np.concatenate, zip(*self._news, strict=True))
@@ -58,16 +63,14 @@ class Explorer:
             news, self._news = Experience(poses, tips, contacts, np.ones_like(steps), steps), []
             self._experience = self._experience.with_news(news, self.space)
 
-    def solve(self, start: Floats, target: Floats, tolerance: float) -> ValueMap:
-        """The value map. There always is a route, though it may lead through likely contacts."""
-        with _THREADS.limit(limits=1):  # a threaded solver rounds differently for each count
-            return self._solve(start, target, tolerance)
-
+    @_one_thread
     def belief(self, tolerance: float) -> Belief:
         """What it makes of its experience, with the tip modelled to well within the tolerance."""
         return Belief(self.space, self.experience, self._tip_model(tolerance))
 
-    def _solve(self, start: Floats, target: Floats, tolerance: float) -> ValueMap:
+    @_one_thread
+    def solve(self, start: Floats, target: Floats, tolerance: float) -> ValueMap:
+        """The value map. There always is a route, though it may lead through likely contacts."""
         space, belief = self.space, self.belief(tolerance)
         model, goals = belief.model, self._goal_poses(belief.model, target, tolerance)
 
@@ -111,18 +114,18 @@ class Explorer:
             self._model is None
             or (np.abs(self._model(poses[latest]) - tips[latest]) > tolerance / 100).any()
         ):
-            self._model, self._goals = TipModel.fit(self.space, poses, tips), {}
+            self._model, self._goals = TipModel.fit(self.space, poses, tips), None
         return self._model
 
     def _goal_poses(self, model: TipModel, target: Floats, tolerance: float) -> Floats:
         """Poses that the model puts on the target, or elsewhere within tolerance."""
-        if target.tobytes() not in self._goals:
+        if self._goals is None or not np.array_equal(self._goals[0], target):
             rng, joints = np.random.default_rng(0), len(self.space.names)
             guesses = rng.uniform(self.space.lower, self.space.upper, (30 * joints**2, joints))
             offsets = rng.uniform(-0.5, 0.5, (len(guesses), len(target))) * tolerance
             offsets[::2] = 0
-            self._goals = {target.tobytes(): model.reach_for(target + offsets, guesses)}
-        return self._goals[target.tobytes()]
+            self._goals = target, model.reach_for(target + offsets, guesses)
+        return self._goals[1]
 
 
 def _best_path(

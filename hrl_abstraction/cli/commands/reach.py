@@ -102,8 +102,8 @@ def _evaluate(given: argparse.Namespace) -> int:
 
 
 def _export(given: argparse.Namespace) -> int:
+    from hrl_abstraction.control.policy import load_policy
     from hrl_abstraction.learning.onnx_export import export_onnx
-    from hrl_abstraction.learning.policy import load_policy
 
     difference = export_onnx(load_policy(given.policy), given.out)
     print(f"{given.out}: its actions are within {difference:.1e} of the policy's")

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hrl_abstraction.abstraction.joint_graph import JointGraph
-from hrl_abstraction.control.follower import Follower
+from hrl_abstraction.control.controller import play
+from hrl_abstraction.control.pilots import FOLLOWER, Pilot, load_pilot
+from hrl_abstraction.control.policy import load_policy
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome
-from hrl_abstraction.experiments.reach.evaluate import map_for, policy_task
 from hrl_abstraction.experiments.reach.optimize import KNOWS, record_optimization
 from hrl_abstraction.experiments.reach.train import run_training
 from hrl_abstraction.experiments.run_folder import (
@@ -20,11 +20,9 @@ from hrl_abstraction.experiments.run_folder import (
     write_summary,
 )
 from hrl_abstraction.interrupts import deferred_interrupts
-from hrl_abstraction.learning.policy import load_policy
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.trajopt.optimizer import optimize
 from hrl_abstraction.trajopt.settings import OptimizeSettings
-from hrl_abstraction.trajopt.tracking import execute
 from hrl_abstraction.world.plant import Plant
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.simulator import Simulator
@@ -90,8 +88,8 @@ def run_comparison(
             or run_training(scenario, settings.training, folder / "training", quiet=quiet)[0]
         )
         contest = _Contest(scenario, plant or Simulator(scenario), folder)
-        policy = contest.run_policy(run)
-        contest.run_follower()
+        policy = contest.run_pilot(load_pilot(run))
+        contest.run_pilot(FOLLOWER)
         contest.run_optimizer("optimizer", settings.optimizing)
         if policy["success"]:
             as_fast = {"max_mean_error": policy["mean_error"]}
@@ -117,35 +115,27 @@ class _Contest:
         self._figures: dict[str, dict[str, Any]] = {}
         self._trajectories: dict[str, Trajectory] = {}
 
-    def run_policy(self, run: str | Path) -> dict[str, Any]:
-        scenario, policy, began = self._scenario, load_policy(run), time.perf_counter()
-        task = policy_task(scenario, self._plant, map_for(policy, scenario))
-        home = policy.folder
-        training = read_summary(home) if (home / SUMMARY).is_file() else {}
+    def run_pilot(self, pilot: Pilot) -> dict[str, Any]:
+        scenario, name, began = self._scenario, pilot.kind, time.perf_counter()
+        controller = pilot.controller(scenario, pilot.value_map(scenario))
+        training = read_summary(pilot.run) if pilot.run and (pilot.run / SUMMARY).is_file() else {}
         figures = {
             "seconds": time.perf_counter() - began,
             "training_seconds": training.get("seconds"),
             "env_steps": training.get("env_steps"),
-            "knows": outcome.prior_knowledge(policy.card.abstraction, scenario.robot),
+            "knows": outcome.prior_knowledge(pilot, scenario.robot),
         }
-        return self._record("policy", task.play(policy, scenario.start[None])[0], figures)
-
-    def run_follower(self) -> None:
-        scenario, began = self._scenario, time.perf_counter()
-        task = policy_task(scenario, self._plant, JointGraph().solve(scenario))
-        knows = outcome.prior_knowledge("joint-graph", scenario.robot)
-        figures = {
-            "seconds": time.perf_counter() - began,
-            "knows": f"{knows}; a gain that suits the dynamics",
-        }
-        trajectory = task.play(Follower(scenario.robot), scenario.start[None])[0]
-        self._record("follower", trajectory, figures)
+        [trajectory] = play(scenario, self._plant, controller)
+        summary = outcome.record_motion(self._own_folder(name), scenario, trajectory, figures)
+        self._trajectories[name], self._figures[name] = trajectory, summary
+        return summary
 
     def run_optimizer(self, name: str, settings: OptimizeSettings) -> None:
         with deferred_interrupts():
             result = optimize(self._scenario, settings)
         if result.rehearsal and not result.failure:  # a failed plan never reaches the plant
-            self._trajectories[name] = execute(result.rehearsal.motion, self._plant)
+            tracker = result.rehearsal.motion.tracker()
+            [self._trajectories[name]] = play(self._scenario, self._plant, tracker)
         folder, trajectory = self._own_folder(name), self._trajectories.get(name)
         figures = record_optimization(folder, self._scenario, result, trajectory)
         self._figures[name] = figures | {"knows": KNOWS}
@@ -176,11 +166,6 @@ class _Contest:
         ]
         title = f"Policy, follower and optimiser on {self._scenario.name}"
         report.write_report(self._folder / report.REPORT, title, blocks)
-        return summary
-
-    def _record(self, name: str, trajectory: Trajectory, figures: dict[str, Any]) -> dict[str, Any]:
-        summary = outcome.record_motion(self._own_folder(name), self._scenario, trajectory, figures)
-        self._trajectories[name], self._figures[name] = trajectory, summary
         return summary
 
     def _own_folder(self, name: str) -> Path:

@@ -11,12 +11,13 @@ from matplotlib.figure import Figure
 from hrl_abstraction.abstraction.learned.belief import Belief
 from hrl_abstraction.abstraction.learned.boxes import refined_partition
 from hrl_abstraction.abstraction.learned.explorer import Explorer
+from hrl_abstraction.abstraction.partition import Partition
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.experiments import report
 from hrl_abstraction.world.scenario import Scenario
 
 _PIXELS = 90
-_SHARES = (0.1, 0.4, 1.0)  # of the steps, at which the map is shown
+_SHARES = (0.1, 0.4)  # of the steps, at which the map is shown before its end
 _NEAR = 0.3  # rad from the slice, within which samples are drawn
 _BLOCKED = LinearSegmentedColormap.from_list("blocked", ["white", "#d9534f"])
 _CAPTION = (
@@ -28,7 +29,9 @@ _CAPTION = (
 )
 
 
-def free_space_blocks(scenario: Scenario, explorer: Explorer, path: Floats) -> list[report.Block]:
+def free_space_blocks(
+    scenario: Scenario, explorer: Explorer, regions: Partition, path: Floats
+) -> list[report.Block]:
     """A row for each of two slices, along the joints that the (n, joints) path moves most."""
     space, final = explorer.space, explorer.belief(scenario.tolerance)
     if len(space.names) < 2:
@@ -36,20 +39,23 @@ def free_space_blocks(scenario: Scenario, explorer: Explorer, path: Floats) -> l
     first, *others = np.argsort(-np.ptp(path, axis=0) / space.radian)[:3]
     travelled = np.linalg.norm(np.diff(path, axis=0), axis=1).cumsum()
     middle = path[np.searchsorted(travelled, travelled[-1] / 2)]
+    stages = []
+    for steps in (round(share * explorer.steps) for share in _SHARES):
+        belief = dataclasses.replace(final, experience=final.experience.until(steps))
+        stages.append((steps, belief, refined_partition(belief)))
+    stages.append((explorer.steps, final, regions))
     figure = Figure(figsize=(11, 0.4 + 2.6 * len(others)), layout="constrained")
-    rows = figure.subplots(len(others), len(_SHARES) + 1, sharex=True, sharey="row", squeeze=False)
+    rows = figure.subplots(len(others), len(stages) + 1, sharex=True, sharey="row", squeeze=False)
     for panels, second in zip(rows, others, strict=True):
         joints = [int(first), int(second)]
         lines = np.linspace(space.lower[joints], space.upper[joints], _PIXELS).T
         poses = np.tile(middle, (_PIXELS**2, 1))
         poses[:, joints] = np.stack(np.meshgrid(*lines), axis=-1).reshape(-1, 2)
         shades: list[np.ndarray] = [scenario.collider.clearance(poses) <= 0]
-        for axes, share in zip(panels, _SHARES, strict=False):
-            steps = round(share * explorer.steps)
-            belief = dataclasses.replace(final, experience=final.experience.until(steps))
+        for axes, (steps, belief, partition) in zip(panels, stages, strict=False):
             shades.insert(-1, np.sqrt(2 * belief.risks(poses)))
-            boxes = _draw_knowledge(axes, belief, middle, joints)
-            axes.set_title(f"{steps:,} steps, {boxes:,} boxes", fontsize="medium")
+            _draw_knowledge(axes, belief, partition.boxes, middle, joints)
+            axes.set_title(f"{steps:,} steps, {len(partition):,} boxes", fontsize="medium")
         panels[-1].set_title("true", fontsize="medium")
         for axes, shade in zip(panels, shades, strict=True):
             image = shade.reshape(_PIXELS, _PIXELS)
@@ -62,11 +68,12 @@ def free_space_blocks(scenario: Scenario, explorer: Explorer, path: Floats) -> l
     return [report.heading("Learned free space"), report.picture(figure, _CAPTION)]
 
 
-def _draw_knowledge(axes: Axes, belief: Belief, middle: Floats, joints: list[int]) -> int:
-    """The boxes that the slice cuts and the samples near it. Returns the number of all boxes."""
+def _draw_knowledge(
+    axes: Axes, belief: Belief, boxes: Floats, middle: Floats, joints: list[int]
+) -> None:
+    """The boxes that the slice cuts and the samples near it."""
     space, experience = belief.space, belief.experience
     hidden = np.setdiff1d(np.arange(len(middle)), joints)
-    boxes = refined_partition(belief).boxes
     is_cut = ((boxes[:, 0] <= middle) & (middle < boxes[:, 1]))[:, hidden].all(axis=1)
     outlines = boxes[is_cut][:, [[0, 0], [1, 0], [1, 1], [0, 1]], joints]
     axes.add_collection(PolyCollection(list(outlines), fc="none", ec="#aaa", linewidth=0.4))
@@ -74,4 +81,3 @@ def _draw_knowledge(axes: Axes, belief: Belief, middle: Floats, joints: list[int
     for touched, colour in ((False, "#4a90d9"), (True, "#7a1210")):
         samples = experience.poses[is_near & (experience.contacts == touched)]
         axes.plot(*samples[:, joints].T, ".", color=colour, markersize=1.5)
-    return len(boxes)

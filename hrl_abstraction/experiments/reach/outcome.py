@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from hrl_abstraction.abstraction.catalogue import KNOWS
+from hrl_abstraction.abstraction.catalogue import abstraction_named
 from hrl_abstraction.abstraction.value_map import TIP_COORDINATES, ValueMap
+from hrl_abstraction.control.pilots import Pilot
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import plots, scene
 from hrl_abstraction.experiments.run_folder import write_summary
@@ -17,10 +18,13 @@ TRAJECTORY = "trajectory.csv"
 _UNITS = {"mean_error": " (m)", "clearance": " (m)", "time_to_target": " (s)"}
 
 
-def prior_knowledge(abstraction: str | None, robot: Robot) -> str:
-    """What a policy guided by this abstraction was told beforehand."""
+def prior_knowledge(pilot: Pilot, robot: Robot) -> str:
+    """What a pilot was told beforehand."""
+    knows = abstraction_named(pilot.abstraction).knows if pilot.abstraction else "the target"
+    if pilot.uses_model:
+        return f"{knows}; the arm's nominal dynamics"
     through_model = "; its accelerations become efforts through the arm's model"
-    return KNOWS[abstraction] + (through_model if robot.profile.max_acceleration else "")
+    return knows + (through_model if robot.profile.max_acceleration else "")
 
 
 def scenario_settings(scenario: Scenario) -> dict[str, Any]:

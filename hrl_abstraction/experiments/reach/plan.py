@@ -6,6 +6,7 @@ from typing import Any
 
 from hrl_abstraction.abstraction.catalogue import plan
 from hrl_abstraction.abstraction.value_map import VALUE_MAP_FILE
+from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome
 from hrl_abstraction.experiments.run_folder import claim_run_folder, write_summary
@@ -18,6 +19,8 @@ def run_plan(
 ) -> tuple[Path, dict[str, Any]]:
     """Solve the abstraction that training with these settings would use."""
     settings = settings.resolved(scenario.robot)
+    if settings.abstraction is None:
+        raise InputError(f"guidance: {settings.guidance} uses no map; give one that does")
     began = time.perf_counter()
     value_map = plan(scenario, settings.abstraction, settings.cell_size)
     summary = {

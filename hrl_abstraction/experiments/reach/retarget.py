@@ -19,8 +19,9 @@ def run_second_target(scenario: Scenario, settings: TrainSettings, out: Path) ->
     Only the second run is kept. An abstraction that is not learned has nothing to carry over.
     """
     target = another_target(scenario, np.random.default_rng([settings.seed, 3]))
+    settings = settings.resolved(scenario.robot)
     with tempfile.TemporaryDirectory() as first:
-        if settings.abstraction == "learned":
+        if settings.learns_map:
             run_training(scenario, settings, Path(first), quiet=True, draws=False)
             settings = settings.model_copy(update={"reuse": first})
         second = dataclasses.replace(scenario, goal=PositionGoal(target, scenario.tolerance))

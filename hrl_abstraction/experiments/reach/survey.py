@@ -2,7 +2,6 @@
 
 import itertools
 import time
-from collections.abc import Sequence
 from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 from typing import Any
@@ -10,13 +9,12 @@ from typing import Any
 import numpy as np
 
 from hrl_abstraction.abstraction.random_layouts import random_layouts
-from hrl_abstraction.arrays import Floats
-from hrl_abstraction.control.follower import Follower
-from hrl_abstraction.envs.reach import Controller, ReachTask
+from hrl_abstraction.control.controller import play
+from hrl_abstraction.control.pilots import FOLLOWER
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome
-from hrl_abstraction.experiments.reach.evaluate import policy_and_scenario
+from hrl_abstraction.experiments.reach.evaluate import pilot_and_scenario
 from hrl_abstraction.experiments.run_folder import claim_run_folder, write_summary
 from hrl_abstraction.progress_bar import progress_bar
 from hrl_abstraction.world.kinematics import kinematics_of
@@ -24,7 +22,6 @@ from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.simulator import Dynamics, Simulator
 from hrl_abstraction.world.trajectory import score
 
-GAINS = (10.0, 15.0, 20.0, 30.0, 45.0, 60.0)  # the follower's, per second
 REQUIRED_RATE = 0.9
 _FRICTION = 0.03  # of full effort
 _PAYLOAD_SHARE = 0.5  # of the first joint's inertia, added by the payload at full reach
@@ -44,45 +41,31 @@ class Row:
 def run_survey(
     run: str | Path, scenario_name: str | Path | None, count: int, out: Path | None, seed: int = 0
 ) -> tuple[Path, dict[str, Any]]:
-    """Run both on random layouts like the scenario, with nominal and with changed dynamics.
-
-    The follower's gain is chosen afterwards: the one with the most successes over all dynamics.
-    """
-    policy, like = policy_and_scenario(run, scenario_name)
-    if (policy.card.guidance, policy.card.abstraction) != ("progress", "joint-graph"):
+    """Run both on random layouts like the scenario, with nominal and with changed dynamics."""
+    named, like = pilot_and_scenario(run, scenario_name)
+    if not (named.needs_map and named.abstraction == FOLLOWER.abstraction):
         raise InputError(f"{run}: --random-layouts needs a policy that follows the joint graph")
-    controllers: list[Controller] = [policy, *(Follower(like.robot, gain) for gain in GAINS)]
-    changes, began = _changes(like), time.perf_counter()
-    recorded = {
-        "policy": str(run),
-        "layouts": count,
-        "seed": seed,
-        **outcome.scenario_settings(like),
-    }
+    pilots, changes = list(dict.fromkeys([named, FOLLOWER])), _changes(like)
+    side_by_side = Dynamics(*np.transpose([astuple(change) for change in changes.values()]))
+    recorded = {"policy": str(run), "layouts": count, "seed": seed}
+    recorded |= outcome.scenario_settings(like)
     with claim_run_folder(out, f"survey-{like.robot.name}", recorded) as folder:
         # Training draws its layouts from another stream, whatever the seeds are.
         layouts = itertools.islice(random_layouts(like, np.random.default_rng([seed, 2])), count)
-        results = np.empty((count, len(controllers), len(changes), 3))
+        totals, began = np.zeros((len(pilots), len(changes), 3)), time.perf_counter()
         with progress_bar("layouts", count, unit="layout") as bar:
-            for index, (layout, value_map) in enumerate(layouts):
-                plant = Simulator(layout, _side_by_side(list(changes.values()), len(controllers)))
-                results[index] = _play_all(
-                    ReachTask(layout, plant, "progress", value_map), controllers, len(changes)
-                )
+            for layout, value_map in layouts:
+                plant = Simulator(layout, side_by_side)
+                for pilot, total in zip(pilots, totals, strict=True):
+                    first = plant.reset(np.tile(layout.start, (len(changes), 1)))
+                    motions = play(layout, plant, pilot.controller(layout, value_map), first)
+                    scores = [score(layout, motion) for motion in motions]
+                    total += [(each.success, each.mean_error, each.energy) for each in scores]
                 bar.update()
-        totals = results.sum(axis=0)
-        best = max(
-            range(len(GAINS)), key=lambda g: (totals[1 + g, :, 0].sum(), -totals[1 + g, :, 1].sum())
-        )
         rows = [
-            Row(
-                name,
-                method,
-                int(totals[arm, change, 0]),
-                *(totals[arm, change, 1:] / count).tolist(),
-            )
-            for change, name in enumerate(changes)
-            for arm, method in ((0, "policy"), (1 + best, f"follower, gain {GAINS[best]:g}"))
+            Row(name, pilot.kind, int(total[index, 0]), *(total[index, 1:] / count).tolist())
+            for index, name in enumerate(changes)
+            for pilot, total in zip(pilots, totals, strict=True)
         ]
         summary = {
             "success": rows[0].successes >= REQUIRED_RATE * count,
@@ -95,13 +78,10 @@ def run_survey(
         like.save(folder)
         write_summary(folder, summary)
         header = ("dynamics", "method", f"successes of {count}", "mean error (m)", "energy")
-        known = outcome.prior_knowledge("joint-graph", like.robot)
-        blocks = [
-            report.table(header, map(astuple, rows)),
-            report.paragraph(
-                f"Both know {known}. The follower has its best single gain of {GAINS}."
-            ),
-        ]
+        blocks = [report.table(header, map(astuple, rows))]
+        for pilot in pilots:
+            known = outcome.prior_knowledge(pilot, like.robot)
+            blocks.append(report.paragraph(f"The {pilot.kind} knows {known}."))
         report.write_report(folder / report.REPORT, f"Random layouts like {like.name}", blocks)
     return folder, summary
 
@@ -118,21 +98,3 @@ def _changes(like: Scenario) -> dict[str, Dynamics]:
         "a step of delay": Dynamics(delay=delay),
         "all three": Dynamics(payload=payload, friction=_FRICTION, delay=delay),
     }
-
-
-def _side_by_side(changes: Sequence[Dynamics], repeats: int) -> Dynamics:
-    fields = [asdict(change) for change in changes]
-    return Dynamics(**{name: np.tile([f[name] for f in fields], repeats) for name in fields[0]})
-
-
-def _play_all(task: ReachTask, controllers: Sequence[Controller], arms_each: int) -> Floats:
-    """(controllers, arms_each, 3) success, mean error and energy, from one batched episode."""
-
-    def together(observations: Floats) -> Floats:
-        shares = np.split(observations, len(controllers))
-        return np.vstack([act(share) for act, share in zip(controllers, shares, strict=True)])
-
-    starts = np.tile(task.scenario.start, (len(controllers) * arms_each, 1))
-    scores = [score(task.scenario, trajectory) for trajectory in task.play(together, starts)]
-    figures = [(result.success, result.mean_error, result.energy) for result in scores]
-    return np.reshape(figures, (len(controllers), arms_each, 3))

@@ -1,18 +1,20 @@
 """`hrl train`: plan, learn, and leave a run folder."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from hrl_abstraction.abstraction.catalogue import plan
+from hrl_abstraction.abstraction.catalogue import explorer_of, plan
 from hrl_abstraction.abstraction.learned.boxes import refined_partition
 from hrl_abstraction.abstraction.learned.explorer import Explorer
+from hrl_abstraction.abstraction.value_map import VALUE_MAP_FILE
+from hrl_abstraction.control.controller import play
+from hrl_abstraction.control.pilots import load_pilot
 from hrl_abstraction.envs.reach import ReachTask
-from hrl_abstraction.errors import HrlError
+from hrl_abstraction.errors import HrlError, InputError
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome, plots
 from hrl_abstraction.experiments.reach.free_space import free_space_blocks
-from hrl_abstraction.experiments.reach.learned_map import training_explorer
 from hrl_abstraction.experiments.run_folder import (
     SETTINGS,
     SUMMARY,
@@ -20,8 +22,10 @@ from hrl_abstraction.experiments.run_folder import (
     read_settings,
 )
 from hrl_abstraction.interrupts import deferred_interrupts, stop_requested
-from hrl_abstraction.learning.policy import load_policy
-from hrl_abstraction.learning.progress import ROBUST_STARTS, Progress
+from hrl_abstraction.learning.any_scene import random_scenes
+from hrl_abstraction.learning.course import Course, Scenes
+from hrl_abstraction.learning.mapping import Mapper
+from hrl_abstraction.learning.progress import CHECKPOINT, ROBUST_STARTS, Progress
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.stopwatch import Stopwatch
 from hrl_abstraction.world.scenario import Scenario
@@ -31,10 +35,15 @@ from hrl_abstraction.world.simulator import Simulator
 def training_settings(typed: Mapping[str, Any], resumed: Path | None = None) -> TrainSettings:
     """The settings among what a user typed (None where nothing), over those of a resumed run."""
     fields = read_settings(resumed) if resumed and (resumed / SETTINGS).exists() else {}
-    fields |= {key: value for key, value in typed.items() if value is not None}
-    return TrainSettings.parse(
-        {key: fields.get(key) for key in TrainSettings.model_fields}, "options"
-    )
+    return TrainSettings.among(fields | {k: v for k, v in typed.items() if v is not None})
+
+
+def training_explorer(
+    scenario: Scenario, settings: TrainSettings, resumed: Path | None
+) -> Explorer | None:
+    """For an abstraction that is learned, the explorer that a run starts or goes on with."""
+    run = resumed if resumed and (resumed / CHECKPOINT).exists() else settings.reused_run
+    return explorer_of(scenario, settings.abstraction, run)
 
 
 def run_training(
@@ -46,50 +55,52 @@ def run_training(
     draws: bool = True,
 ) -> tuple[Path, dict[str, Any]]:
     """Train in this process. Returns the run folder and its summary; `draws` adds a report."""
-    settings = settings.resolved(scenario.robot)
+    settings, resumed = settings.resolved(scenario.robot), out if resume else None
     assert settings.guidance is not None
-    stopwatch, value_map, explorer = Stopwatch("planning"), None, None
-    if settings.abstraction == "learned":
-        explorer = training_explorer(scenario, settings, out if resume else None)
-    elif settings.abstraction:
-        value_map = plan(scenario, settings.abstraction, settings.cell_size)
+    stopwatch, value_map, scenes = Stopwatch("planning"), None, None
+    explorer = training_explorer(scenario, settings, resumed)
+    if settings.abstraction and not explorer:
+        value_map = plan(scenario, settings.abstraction, settings.cell_size, reuse=resumed)
     stopwatch.switch("start-up")
     task = ReachTask(scenario, Simulator(scenario), settings.guidance, value_map)
     task.stopwatch = stopwatch
-    return train_task(task, settings, out, resume, quiet, draws=draws, explorer=explorer)
+    if settings.random_layouts:
+        scenes = random_scenes(task, settings.random_layouts, settings.seed)
+    return train_task(task, settings, out, resume, quiet, draws, explorer=explorer, scenes=scenes)
 
 
 def train_task(
     task: ReachTask,
     settings: TrainSettings,
     out: Path | None,
-    resume: bool,
+    resume: bool = False,
     quiet: bool = False,
-    before_episode: Callable[[], None] = lambda: None,
-    one_arm: bool = False,
     draws: bool = True,
+    *,
     explorer: Explorer | None = None,
+    scenes: Scenes | None = None,
+    one_arm: bool = False,
+    warm_start: Path | None = None,
 ) -> tuple[Path, dict[str, Any]]:
-    """Train on any plant, with resolved settings. Ctrl-C saves, and then raises an HrlError."""
+    """Train on any plant, with resolved settings. Ctrl-C saves, and then raises an HrlError.
+
+    `Course` explains the last four arguments.
+    """
+    if warm_start and not (warm_start / CHECKPOINT).is_file():
+        raise InputError(f"run: {warm_start} has no {CHECKPOINT}; name a folder of `hrl train`")
+    mapper = Mapper(explorer) if explorer else None
+    course = Course(task, scenes, mapper, one_arm, settings.reused_run or warm_start)
     recorded = settings.model_dump() | outcome.scenario_settings(task.scenario)
     name, budgets = task.scenario.name, ("max_steps", "polish_steps")
     with deferred_interrupts(), claim_run_folder(out, name, recorded, resume, budgets) as folder:
-        # torch takes seconds to import, so bad input is refused first.
-        from hrl_abstraction.learning.any_scene import AnySceneTrainer
-        from hrl_abstraction.learning.mapping import MappingTrainer
-        from hrl_abstraction.learning.trainer import Trainer
+        from hrl_abstraction.learning.loop import train  # not before: torch takes seconds
 
         (folder / SUMMARY).unlink(missing_ok=True)  # a run that goes on is no longer finished
         task.scenario.save(folder)
-        trainer: Trainer
-        if settings.random_layouts:
-            trainer = AnySceneTrainer(task, settings, folder)
-        elif explorer:
-            trainer = MappingTrainer(task, settings, folder, before_episode, one_arm, explorer)
-        else:
-            trainer = Trainer(task, settings, folder, before_episode, one_arm)
-        progress = trainer.run(not quiet)
-        task.scenario.save(folder)
+        progress = train(course, settings, folder, shows_bar=not quiet)
+        task.scenario.save(folder)  # over ROS the scene, and with it the map, may have changed
+        if task.value_map and not explorer:
+            task.value_map.save(folder / VALUE_MAP_FILE)
         if stop_requested.is_set():
             raise HrlError(f"stopped and saved at step {progress.steps:,}; {folder} can be resumed")
         return folder, _conclude(task, settings, progress, folder, draws, explorer)
@@ -103,16 +114,17 @@ def _conclude(
     draws: bool,
     explorer: Explorer | None,
 ) -> dict[str, Any]:
-    scenario, first = task.scenario, progress.first_success
+    scenario, first, pilot = task.scenario, progress.first_success, load_pilot(folder)
     task.stopwatch.switch("tests")
-    trajectory = task.play(load_policy(folder), scenario.start[None])[0]
-    moved = None if progress.kept is None else progress.trials[progress.kept].moved_successes
+    [trajectory] = play(scenario, task.plant, pilot.controller(scenario, task.value_map))
+    moved = progress.kept_trial.moved_successes if progress.kept_trial else None
+    regions = refined_partition(explorer.belief(scenario.tolerance)) if explorer else None
     figures = {
         "env_steps": progress.steps,
         "steps_to_success": first and first.steps,
         "seconds_to_success": first and first.seconds,
         "success_rate": None if moved is None else moved / ROBUST_STARTS,
-        "regions": explorer and len(refined_partition(explorer.belief(scenario.tolerance))),
+        "regions": regions and len(regions),
         "seconds": task.stopwatch.total(),
         "seconds_in": dict(task.stopwatch.seconds),
         "curve": [[trial.steps, trial.mean_error, trial.success] for trial in progress.trials],
@@ -120,19 +132,20 @@ def _conclude(
     summary = outcome.record_motion(folder, scenario, trajectory, figures)
     if not draws:
         return summary
-    curve = "Green tests succeeded, and the star is the policy that was kept."
     blocks = [
         *outcome.summary_blocks(summary),
         *outcome.motion_blocks(scenario, {"policy": trajectory}),
         *outcome.value_map_blocks(scenario, task.value_map),
-        *(free_space_blocks(scenario, explorer, trajectory.positions) if explorer else ()),
+    ]
+    if explorer and regions:
+        blocks += free_space_blocks(scenario, explorer, regions, trajectory.positions)
+    curve = "Green tests succeeded, and the star is the policy that was kept."
+    blocks += [
         report.heading("Learning"),
         report.picture(plots.learning_figure(progress), curve),
         report.heading("Settings"),
         report.facts(settings.model_dump()),
-        report.paragraph(
-            f"Known beforehand: {outcome.prior_knowledge(settings.abstraction, scenario.robot)}."
-        ),
+        report.paragraph(f"Known beforehand: {outcome.prior_knowledge(pilot, scenario.robot)}."),
     ]
     report.write_report(folder / report.REPORT, f"Training on {scenario.name}", blocks)
     return summary

@@ -6,14 +6,14 @@ import numpy as np
 from sensor_msgs.msg import JointState
 
 from hrl_abstraction.arrays import Floats
+from hrl_abstraction.control.controller import play
+from hrl_abstraction.control.pilots import Pilot
 from hrl_abstraction.errors import HrlError
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome
-from hrl_abstraction.experiments.reach.evaluate import map_for, policy_task
 from hrl_abstraction.experiments.run_folder import claim_run_folder
 from hrl_abstraction.hardware.paths import has_room, slowed
 from hrl_abstraction.hardware.setup import Setup
-from hrl_abstraction.learning.policy import Policy
 from hrl_abstraction.ros import messages
 from hrl_abstraction.ros.hardware.remote import Remote
 from hrl_abstraction.ros.parameters import Experiment
@@ -25,14 +25,13 @@ from hrl_abstraction.world.trajectory import Trajectory, score
 _LABEL = "The arm replayed this path slowly and reported nothing. Every figure is the simulation's."
 
 
-def replay(node: HrlNode, experiment: Experiment, policy: Policy, setup: Setup) -> int:
+def replay(node: HrlNode, experiment: Experiment, pilot: Pilot, setup: Setup) -> int:
     """The arm moves only if the simulated episode succeeds, with room to spare."""
     scenario = setup.scenario
-    recorded = {"policy": experiment.run or scenario.robot.name, "hardware": experiment.hardware}
-    recorded |= outcome.scenario_settings(scenario)
+    recorded = experiment.run_settings(scenario)
     with claim_run_folder(experiment.out, f"replay-{scenario.name}", recorded) as folder:
-        task = policy_task(scenario, Simulator(scenario), map_for(policy, scenario))
-        trajectory = task.play(policy, scenario.start[None])[0]
+        controller = pilot.controller(scenario, pilot.value_map(scenario))
+        [trajectory] = play(scenario, Simulator(scenario), controller)
         poses = _replayable(setup, trajectory)
         _stream(node, setup, poses, experiment.startup_timeout)
         scenario.save(folder)

@@ -3,8 +3,8 @@
 import sys
 from contextlib import suppress
 
+from hrl_abstraction.control.controller import play
 from hrl_abstraction.errors import HrlError, InterruptError
-from hrl_abstraction.experiments.reach.evaluate import map_for, policy_task
 from hrl_abstraction.ros.hardware.tool_node import tool_node
 from hrl_abstraction.ros.link import ArmLink
 from hrl_abstraction.ros.parameters import Experiment
@@ -13,11 +13,11 @@ from hrl_abstraction.ros.runtime import HrlNode
 
 def _fly(node: HrlNode) -> None:
     experiment = node.read_parameters(Experiment)
-    policy, scenario = experiment.load_policy()
-    task = policy_task(scenario, ArmLink(node, scenario, experiment), map_for(policy, scenario))
+    pilot, scenario = experiment.load_pilot()
+    link, value_map = ArmLink(node, scenario, experiment), pilot.value_map(scenario)
     while True:
         try:
-            task.play(policy, scenario.start[None])
+            play(scenario, link, pilot.controller(scenario, value_map))
         except HrlError as error:
             if "stopped" not in str(error):  # which the benchmark clears
                 raise
@@ -26,5 +26,5 @@ def _fly(node: HrlNode) -> None:
 
 if __name__ == "__main__":
     # With a heartbeat, its death would end the bridge too, and each trial would need a new one.
-    with suppress(InterruptError), tool_node("pilot", sys.argv) as pilot:
-        _fly(pilot)
+    with suppress(InterruptError), tool_node("pilot", sys.argv) as node:
+        _fly(node)

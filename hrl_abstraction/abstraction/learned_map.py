@@ -2,13 +2,10 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from hrl_abstraction.abstraction.learned.experience import EXPERIENCE_FILE, Experience, JointSpace
 from hrl_abstraction.abstraction.learned.explorer import MAX_JOINTS, Explorer
-from hrl_abstraction.abstraction.value_map import VALUE_MAP_FILE, ValueMap, load_value_map
+from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.errors import InputError
-from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.world.scenario import SAVED_SCENARIO, Scenario, load_scenario
 
 
@@ -25,10 +22,7 @@ def new_explorer(scenario: Scenario, run: Path | None = None) -> Explorer:
         return Explorer(space, Experience.empty(robot.joint_count, axes))
     experience = Experience.load(run / EXPERIENCE_FILE, robot.joint_count, axes)
     known = load_scenario(run / SAVED_SCENARIO)
-    if (known.robot.model_hash, set(known.obstacles)) != (
-        robot.model_hash,
-        set(scenario.obstacles),
-    ):
+    if known.robot.model_hash != robot.model_hash or {*known.obstacles} != {*scenario.obstacles}:
         raise InputError(
             f"{scenario.source}: the robot or the obstacles are not those that {run} has mapped; "
             "change only the start and the target, or train a new map"
@@ -36,20 +30,8 @@ def new_explorer(scenario: Scenario, run: Path | None = None) -> Explorer:
     return Explorer(space, experience)
 
 
-def training_explorer(
-    scenario: Scenario, settings: TrainSettings, resumed: Path | None
-) -> Explorer:
-    """The explorer that a run starts with, or goes on with."""
-    if resumed and (resumed / EXPERIENCE_FILE).exists():
-        return new_explorer(scenario, resumed)
-    return new_explorer(scenario, Path(settings.reuse).expanduser() if settings.reuse else None)
-
-
-def recalled_map(run: Path, scenario: Scenario) -> ValueMap:
-    """The map that a run's policy was tested on or, for another target, one from its experience."""
-    explorer, known = new_explorer(scenario, run), load_scenario(run / SAVED_SCENARIO)
-    if np.array_equal(known.target, scenario.target) and np.array_equal(
-        known.start, scenario.start
-    ):
-        return load_value_map(run / VALUE_MAP_FILE)
-    return explorer.solve(scenario.start, scenario.target, scenario.tolerance)
+def solve_from_experience(scenario: Scenario, reuse: Path | None) -> ValueMap:
+    """The map that follows from what a run found in this scene."""
+    if reuse is None:
+        raise InputError("abstraction: learned cannot be solved before training; give another")
+    return new_explorer(scenario, reuse).solve(scenario.start, scenario.target, scenario.tolerance)

@@ -10,19 +10,18 @@ import safetensors
 import safetensors.numpy
 from pydantic import PositiveFloat
 
-from hrl_abstraction.abstraction.catalogue import AbstractionName
+from hrl_abstraction.abstraction.catalogue import plan
+from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.arrays import Floats, Ints
-from hrl_abstraction.control.observation import Observer
-from hrl_abstraction.envs.guidance import GuidanceName
+from hrl_abstraction.control.controller import Controller, arms_at
+from hrl_abstraction.control.observation import Observer, read_map
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.files import locate, write_atomically
-from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.schema import Schema
-from hrl_abstraction.world.drive import action_scale
+from hrl_abstraction.world.drive import action_commands
 from hrl_abstraction.world.scenario import Scenario
 
 POLICY_FILE = "policy.safetensors"
-_SUFFIX = ".safetensors"
 
 
 class PolicyCard(Schema):
@@ -34,14 +33,19 @@ class PolicyCard(Schema):
     joint_names: tuple[str, ...]
     drive: Literal["effort", "position"]
     control_period: PositiveFloat
-    guidance: GuidanceName
-    abstraction: AbstractionName | None = None
+    guidance: str
+    abstraction: str | None = None
     cell_size: PositiveFloat | None = None
     observation_names: tuple[str, ...]
     observation_scaling: dict[str, tuple[float, ...]]
     action_scale: tuple[float, ...]
     algo: Literal["ppo", "sac"]
     """PPO's network is tanh layers, then clipped; SAC's is ReLU layers, then tanh."""
+
+    @property
+    def sees_slope(self) -> bool:
+        """Whether the policy observes a map. Other guidance was only reward, and needs none."""
+        return "cost" in self.observation_names
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +75,28 @@ class Policy:
         actions = outputs[:, :joints] + feedback.sum(axis=1)
         return np.tanh(actions) if is_sac else np.clip(actions, -1, 1)
 
+    def value_map(self, scenario: Scenario) -> ValueMap | None:
+        """The map that it observes: on its run's own scenario, the one that it was tested on."""
+        card = self.card
+        if not (card.sees_slope and card.abstraction):
+            return None
+        return plan(scenario, card.abstraction, card.cell_size, reuse=self.folder)
+
+    def controller(self, scenario: Scenario, value_map: ValueMap | None = None) -> Controller:
+        """It as the controller of a scenario's arm. It plans if it needs a map and has none."""
+        self.check_fits(scenario)
+        observer = Observer(scenario.robot, self.card.sees_slope)
+        seen_map = (value_map or self.value_map(scenario)) if observer.sees_slope else None
+
+        def control(positions: Floats, velocities: Floats) -> Floats:
+            arms = arms_at(positions, velocities)
+            offsets = scenario.tips(arms.positions) - scenario.target
+            reading = read_map(scenario, seen_map, arms.positions) if seen_map else None
+            actions = self(observer(arms.positions, arms.velocities, offsets, reading))
+            return action_commands(scenario.robot, actions, arms).reshape(np.shape(positions))
+
+        return control
+
     def save(self, path: Path) -> None:
         """Write the weights, with the card as JSON in the file's header."""
         arrays: dict[str, np.ndarray] = {"gained_inputs": self.gained_inputs}
@@ -92,43 +118,17 @@ class Policy:
             fault = f"robot: {robot.name}'s URDF or profile has changed since the policy's training"
         elif not np.isclose(card.control_period, scenario.control_period):
             fault = f"control_period: must be {card.control_period:g}, as in the policy's training"
-        elif card.observation_names != Observer(robot, card.guidance == "progress").names:
+        elif card.observation_names != Observer(robot, card.sees_slope).names:
             fault = f"robot: {robot.name} does not give the observations that the policy takes"
         else:
             return
         raise InputError(f"{scenario.source}: {fault}; change that, or train a policy for it")
 
 
-def card_for(scenario: Scenario, settings: TrainSettings) -> PolicyCard:
-    """The card of a policy trained with these resolved settings."""
-    assert settings.guidance is not None
-    robot = scenario.robot
-    observer = Observer(robot, settings.guidance == "progress")
-    return PolicyCard(
-        robot=robot.name,
-        model_hash=robot.model_hash,
-        joint_names=robot.joint_names,
-        drive=robot.drive,
-        control_period=scenario.control_period,
-        guidance=settings.guidance,
-        abstraction=settings.abstraction,
-        cell_size=settings.cell_size,
-        observation_names=observer.names,
-        observation_scaling={name: tuple(scale) for name, scale in observer.scaling().items()},
-        action_scale=action_scale(robot).tolist(),
-        algo=settings.algo,
-    )
-
-
-def find_policy(name: str | Path) -> Path:
-    """The file of a run folder's policy, of a policy given by its path, or of a shipped one."""
-    path = Path(name).expanduser() / POLICY_FILE
-    return path if path.is_file() else locate(name, "config/policies", _SUFFIX)
-
-
 def load_policy(name: str | Path) -> Policy:
     """Read a run folder's policy, a policy file, or a shipped policy by its robot's name."""
-    path = find_policy(name)
+    path = Path(name).expanduser() / POLICY_FILE
+    path = path if path.is_file() else locate(name, "config/policies", ".safetensors")
     try:
         with safetensors.safe_open(path, "np") as file:
             fields = json.loads(file.metadata()["card"])

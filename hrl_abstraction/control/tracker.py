@@ -1,0 +1,32 @@
+"""The tracker: a controller that follows a motion planned in time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.control.controller import arms_at
+from hrl_abstraction.world.drive import tracking_commands
+from hrl_abstraction.world.scenario import Scenario
+
+
+@dataclass(eq=False)
+class Tracker:
+    """Arrays are (rows, joints), with a row for each control step. The last row goes on for ever.
+
+    Attributes:
+        row: The one that the next call follows.
+    """
+
+    scenario: Scenario
+    positions: Floats
+    velocities: Floats
+    accelerations: Floats
+    row: int = 0
+
+    def __call__(self, positions: Floats, velocities: Floats) -> Floats:
+        robot, period = self.scenario.robot, self.scenario.control_period
+        wanted = self.positions[self.row], self.velocities[self.row], self.accelerations[self.row]
+        self.row = min(self.row + 1, len(self.positions) - 1)
+        commands = tracking_commands(robot, arms_at(positions, velocities), period, *wanted)
+        return commands.reshape(np.shape(positions))

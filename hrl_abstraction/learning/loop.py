@@ -1,0 +1,164 @@
+"""The training loop: learn a little, test, keep the best, and decide whether to go on."""
+
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from stable_baselines3.common.utils import ConstantSchedule
+
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.control.controller import play
+from hrl_abstraction.control.policy import Policy
+from hrl_abstraction.envs.reach import ReachTask
+from hrl_abstraction.errors import InterruptError
+from hrl_abstraction.interrupts import stop_requested
+from hrl_abstraction.learning import recipes
+from hrl_abstraction.learning.checkpoint import restore_learner
+from hrl_abstraction.learning.course import Course
+from hrl_abstraction.learning.learners import Learner, new_learner
+from hrl_abstraction.learning.logbook import Logbook
+from hrl_abstraction.learning.networks import snapshot
+from hrl_abstraction.learning.progress import CHECKPOINT, Progress, Trial, moved_successes
+from hrl_abstraction.learning.recipes import Recipe
+from hrl_abstraction.learning.settings import TrainSettings
+from hrl_abstraction.world.trajectory import score
+
+_STEPS_WHILE_CAUGHT = 5  # arms that slide along an obstacle trace its outline
+
+
+@dataclass(frozen=True)
+class Phase:
+    """One learner's stretch of training, up to `last_step` or a test after which it `is_over`."""
+
+    learner: Learner
+    recipe: Recipe
+    last_step: int
+    is_over: Callable[[Progress], bool] = lambda progress: False
+
+
+def train(course: Course, settings: TrainSettings, folder: Path, shows_bar: bool) -> Progress:
+    """Reach, then polish, going on from the folder's checkpoint if it has one.
+
+    Saves and returns early if `stop_requested` is set.
+    """
+    torch.set_num_threads(1)  # the networks are too small to gain, and results would vary
+    task, budget = course.task, settings.max_steps
+    assert budget is not None and settings.polish_steps is not None
+    reaching, polishing = recipes.phases(settings, task.scenario, course.one_arm)
+
+    def fresh_learner(recipe: Recipe, restarts: int) -> Learner:
+        seed = int(np.random.default_rng([settings.seed, restarts]).integers(2**31))
+        with task.stopwatch.timing("start-up"):
+            return new_learner(settings, recipe, task.observer, seed)
+
+    learner, progress = fresh_learner(reaching, 0), Progress()
+    if (folder / CHECKPOINT).exists():
+        notes = restore_learner(folder / CHECKPOINT, learner.model)
+        progress = Progress.from_json(notes["progress"])
+    elif course.warm_start:
+        restore_learner(course.warm_start / CHECKPOINT, learner.model, bool(settings.reuse))
+
+    task.stopwatch.switch("other")
+    log = Logbook(course, settings, folder, progress, learner, shows_bar)
+    with closing(log), suppress(InterruptError):  # which a plant raises if Ctrl-C finds it waiting
+        while reaching.reached_at(progress) is None and _may_step(progress, reaching, budget):
+            if reaching.is_stalled(progress):
+                progress.restarts.append(progress.steps)
+                learner = fresh_learner(reaching, len(progress.restarts))
+            log.begin("reaching", learner, budget)
+            _learn(course, settings, Phase(learner, reaching, budget, reaching.is_over), log)
+
+        if course.mapper:
+            course.mapper.stop(task, folder)
+        if (reached_at := reaching.reached_at(progress)) is None:
+            return progress
+        last_step = min(budget, reached_at + settings.polish_steps)
+        if _may_step(progress, polishing, last_step):
+            weights = learner.model.policy.state_dict()
+            if progress.steps == reached_at:
+                del weights["log_std"]  # polishing starts from its own, gentler exploration
+            learner = fresh_learner(polishing, len(progress.restarts))
+            learner.model.policy.load_state_dict(weights, strict=False)
+            log.begin("polishing", learner, last_step)
+            _learn(course, settings, Phase(learner, polishing, last_step), log)
+    return progress
+
+
+def _learn(course: Course, settings: TrainSettings, phase: Phase, log: Logbook) -> None:
+    """Episodes of practice. Tests come between them, because they use the same plant."""
+    recipe, progress = phase.recipe, log.progress
+    rng = np.random.default_rng([settings.seed, progress.steps])
+    phase.learner.model.set_random_seed(int(rng.integers(2**31)))
+    tested_at, returns = progress.steps, [0.0, 0.0]
+    while not stop_requested.is_set():
+        task = course.next_task(recipe.arms, rng)
+        starts = task.scenario.moved_starts(recipe.arms, recipe.start_noise, rng)
+
+        is_last = progress.steps + recipe.arms > phase.last_step
+        half_episode = recipe.arms * recipe.episode_steps(task, progress) / 2
+        is_due = progress.steps - tested_at >= max(1, recipe.test_interval - half_episode)
+        may_be_done = settings.reuse and not progress.trials
+        if is_last or is_due or may_be_done:
+            policy, tested_at = snapshot(phase.learner.model, log.card), progress.steps
+            trial = _test(course.task, policy, recipe, rng, progress.steps, returns)
+            log.note(trial)
+            if recipe.prefers(trial, progress.kept_trial, task.scenario):
+                log.keep(policy)
+            if is_last or phase.is_over(progress):
+                return
+            log.save_now_and_then()
+
+        task.discount, task.weights = recipe.discount, recipe.weights_after(progress)
+        with task.stopwatch.timing("inference"):
+            returns = _practise(course, task, starts, phase, progress)
+
+
+def _practise(
+    course: Course, task: ReachTask, starts: Floats, phase: Phase, progress: Progress
+) -> list[float]:
+    """Learn from one episode. Returns its task reward and guidance, each the mean over arms."""
+    learner, recipe = phase.learner, phase.recipe
+    length, returns = recipe.episode_steps(task, progress), np.zeros(2)
+    observations = task.reset(starts)
+    while task.steps_taken < length and _may_step(progress, recipe, phase.last_step):
+        observations, reward, guidance = task.step(learner.act(observations))
+        progress.steps = learner.model.num_timesteps = progress.steps + recipe.arms
+        returns += reward.mean(), guidance.mean()
+        if course.mapper and course.mapper.hear(task):  # a new map is of more use than more steps
+            length = min(length, task.steps_taken + _STEPS_WHILE_CAUGHT)
+        if learner.remember(reward + guidance, observations, task.steps_taken >= length):
+            task.plant.hold()
+            rate = recipe.learning_rate_at(progress.steps / phase.last_step)
+            learner.model.lr_schedule = ConstantSchedule(rate)
+            with task.stopwatch.timing("updates"):
+                learner.update()
+    task.plant.hold()
+    return returns.tolist()
+
+
+def _test(
+    task: ReachTask,
+    policy: Policy,
+    recipe: Recipe,
+    rng: np.random.Generator,
+    steps: int,
+    returns: list[float],
+) -> Trial:
+    """Play the policy from the start pose, and if that succeeds from moved starts."""
+    scenario, controller = task.scenario, policy.controller(task.scenario, task.value_map)
+    with task.stopwatch.timing("tests"):
+        result = score(scenario, play(scenario, task.plant, controller)[0])
+        seconds, moved = task.stopwatch.total(), None
+        if result.success and recipe.wants_robust:
+            moved = moved_successes(scenario, task.plant, controller, rng)
+    return Trial(
+        steps, seconds, result.success, result.mean_error, result.energy,
+        moved, result.time_to_target, *returns,
+    )  # fmt: skip
+
+
+def _may_step(progress: Progress, recipe: Recipe, last_step: int) -> bool:
+    return progress.steps + recipe.arms <= last_step and not stop_requested.is_set()
