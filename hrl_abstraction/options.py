@@ -11,7 +11,7 @@ from hrl_abstraction.errors import InputError, suggest
 from hrl_abstraction.schema import Schema
 
 Entry = TypeVar("Entry")
-Seed = Annotated[int, Field(ge=0, lt=2**31)]
+Seed = Annotated[int, Field(ge=0, lt=2**31, description="Fixes all chance.")]
 # A title is what stands for the value in a command's help.
 Metres = Annotated[float, Field(gt=0, title="METRES")]
 

@@ -3,7 +3,7 @@
   <arg name="scenario" default="" description="A shipped name or a path; by default the run's own, the hardware profile's, or reacher3_trap01"/>
   <arg name="run" default="" description="The policy's run folder or shipped name; by default one is trained first, in simulation"/>
   <arg name="hardware" default="sim" description="sim, or a hardware profile"/>
-  <arg name="seed" default="" description="Fixes all chance; by default 0"/>
+  <arg name="seed" default="" description="As for hrl train"/>
   <arg name="out" default="" description="The run folder; by default a new one in runs/"/>
   <arg name="max_steps" default="" description="As for hrl train"/>
   <arg name="polish_steps" default="" description="As for hrl train"/>

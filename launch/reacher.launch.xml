@@ -7,10 +7,10 @@
     <choice value="run"/>
     <choice value="optimize"/>
   </arg>
-  <arg name="run" default="" description="The run folder whose policy to run, or with mode:=train to train further; by default the one shipped for the robot"/>
+  <arg name="run" default="" description="The run folder whose policy to run, or with mode:=train to train further; or follower; by default the one shipped for the robot"/>
   <arg name="hardware" default="sim" description="sim, or a hardware profile"/>
   <arg name="at_start" default="false" description="Confirms that an arm without feedback is in the start pose"/>
-  <arg name="seed" default="" description="Fixes all chance; by default 0"/>
+  <arg name="seed" default="" description="As for hrl train"/>
   <arg name="out" default="" description="The run folder; by default a new one in runs/"/>
   <arg name="resume" default="false" description="Continue the training in out"/>
   <arg name="abstraction" default="" description="As for hrl train"/>
@@ -28,6 +28,7 @@
   <arg name="guess" default="" description="As for hrl optimize"/>
   <arg name="margin" default="" description="As for hrl optimize, but by default 3% of the reach"/>
   <arg name="max_speed" default="" description="As for hrl optimize; on hardware by default the cruise speed, within the profile's limits"/>
+  <arg name="solver" default="" description="As for hrl optimize"/>
   <arg name="time_limit" default="" description="As for hrl optimize"/>
   <arg name="keep_running" default="" description="Follow new targets and obstacles after the first episode; by default true in mode run, false in mode optimize"/>
   <arg name="viewer" default="false" description="Show the simulated arm in a MuJoCo window"/>
@@ -46,8 +47,13 @@
     <param name="reuse" value="$(var reuse)" type="str"/>
     <param name="guidance" value="$(var guidance)" type="str"/>
     <param name="cell_size" value="$(var cell_size)" type="str"/>
+    <param name="algo" value="$(var algo)" type="str"/>
     <param name="preset" value="$(var preset)" type="str"/>
     <param name="stop" value="$(var stop)" type="str"/>
+    <param name="max_steps" value="$(var max_steps)" type="str"/>
+    <param name="polish_steps" value="$(var polish_steps)" type="str"/>
+    <param name="random_layouts" value="$(var random_layouts)" type="str"/>
+    <param name="seed" value="$(var seed)" type="str"/>
   </node>
 
   <node pkg="hrl_abstraction" exec="bridge" name="bridge" namespace="$(var namespace)" output="screen" on_exit="shutdown">
@@ -93,6 +99,7 @@
     <param name="guess" value="$(var guess)" type="str"/>
     <param name="margin" value="$(var margin)" type="str"/>
     <param name="max_speed" value="$(var max_speed)" type="str"/>
+    <param name="solver" value="$(var solver)" type="str"/>
     <param name="time_limit" value="$(var time_limit)" type="str"/>
     <param name="keep_running" value="$(var keep_running)" type="str"/>
   </node>

@@ -1,6 +1,5 @@
 """The entry point of `hrl`."""
 
-import argparse
 import importlib
 import logging
 import pkgutil
@@ -9,12 +8,13 @@ from collections.abc import Sequence
 
 from hrl_abstraction import __version__
 from hrl_abstraction.cli import commands as command_package
+from hrl_abstraction.cli.options import Command
 from hrl_abstraction.errors import HrlError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command. Exit status: 0 success, 1 ran but did not succeed, 2 bad input."""
-    parser = argparse.ArgumentParser(
+    parser = Command(
         prog="hrl", description="Reinforcement learning guided by a coarse model of the task."
     )
     parser.add_argument("--version", action="version", version=__version__)

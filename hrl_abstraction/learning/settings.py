@@ -40,7 +40,6 @@ class TrainSettings(Options):
     reuse: str | None = Field(default=None, title="RUN")
     """A run in the same scene, whose learned map and policy to begin with."""
     seed: Seed = 0
-    """Fixes all chance."""
 
     @property
     def rule(self) -> Rule:

@@ -8,14 +8,19 @@ from typing import Any
 
 import numpy as np
 
+from hrl_abstraction.abstraction.partition import Partition
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments.run_folder import SUMMARY, claim_run_folder, write_summary
 from hrl_abstraction.files import write_atomically
+from hrl_abstraction.mazes.abstraction.reachability import halve
+from hrl_abstraction.mazes.ant_maze import AntMaze
+from hrl_abstraction.mazes.point_maze import Layout, PointMaze
 from hrl_abstraction.mazes.report import write_star_report
-from hrl_abstraction.mazes.settings import StarSettings, new_agent
+from hrl_abstraction.mazes.settings import StarSettings
 from hrl_abstraction.mazes.star.agent import Agent
 from hrl_abstraction.mazes.star.storage import borrow_controller, latest_checkpoint
-from hrl_abstraction.mazes.star.training import final_test, train
+from hrl_abstraction.mazes.star.training import final_test, seed_networks, train
+from hrl_abstraction.mazes.star.tuning import ANT, POINT
 
 VALUE_MAP = "value_map.csv"
 DISCOUNT = 0.9  # of the value map, per move length
@@ -74,3 +79,15 @@ def _write_value_map(path: Path, agent: Agent) -> None:
     rows = np.column_stack(list(columns.values()))
     np.savetxt(text, rows, "%.9g", ",", header=",".join(columns), comments="")
     write_atomically(path, text.getvalue())
+
+
+def new_agent(settings: StarSettings, layout: Layout | None) -> Agent:
+    """An untrained agent. Its boxes come from halving the largest, which ignores the walls."""
+    maze, tuning = (PointMaze(layout), POINT) if layout else (AntMaze(), ANT)
+    partition = Partition.whole(maze.bounds)
+    while len(partition) < (settings.boxes or tuning.starting_boxes):
+        partition = halve(partition, int(partition.extents.prod(axis=1).argmax()), smallest_side=0)
+    seed_networks(settings.seed)
+    return Agent(
+        maze, tuning, partition, settings.method == "star", settings.commander == "learned"
+    )

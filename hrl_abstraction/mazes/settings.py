@@ -1,47 +1,38 @@
-"""What decides a run of STAR or GARA, and the agent that follows from it."""
+"""What decides a run of STAR or GARA."""
 
 from difflib import get_close_matches
 from os.path import isfile
 from pathlib import Path
 from typing import Literal
 
-import pydantic
+from pydantic import Field
 
-from hrl_abstraction.abstraction.partition import Partition
 from hrl_abstraction.errors import InputError
-from hrl_abstraction.mazes.abstraction.reachability import halve
-from hrl_abstraction.mazes.ant_maze import AntMaze
-from hrl_abstraction.mazes.point_maze import Layout, PointMaze
-from hrl_abstraction.mazes.star.agent import Agent
-from hrl_abstraction.mazes.star.refinement import MAX_BOXES
-from hrl_abstraction.mazes.star.training import seed_networks
-from hrl_abstraction.mazes.star.tuning import ANT, POINT
-from hrl_abstraction.schema import Schema
+from hrl_abstraction.mazes.point_maze import Layout
+from hrl_abstraction.mazes.star.tuning import MAX_BOXES
+from hrl_abstraction.options import Options, Seed
 
 ANT_MAZE = "ant_maze"
 
 
-class StarSettings(Schema):
-    """None stands for the robot's default.
-
-    Attributes:
-        maze: `ant_maze`, a shipped point maze, or the path of one.
-        method: `gara` has no Tutor.
-        commander: Shortest paths on the graph of boxes, or Q-learning on it.
-        refinement: Whether boxes are split.
-        boxes: How many to start from.
-        max_steps: The budget, with pre-training.
-        controller: A run whose pre-trained Controller to use. Its steps count.
-    """
+class StarSettings(Options):
+    """The options of `hrl star`."""
 
     maze: str
+    """u_maze, four_rooms, two_paths, ant_maze, or a YAML file."""
     method: Literal["star", "gara"] = "star"
+    """GARA has no Tutor."""
     commander: Literal["planning", "learned"] = "planning"
+    """Shortest paths on the graph of boxes, or Q-learning on it."""
     refinement: bool = True
-    boxes: int | None = pydantic.Field(None, ge=1, le=MAX_BOXES)
-    max_steps: int | None = pydantic.Field(None, ge=1)
-    controller: Path | None = None
-    seed: int = pydantic.Field(0, ge=0, lt=2**31)
+    """Refinement splits the boxes from which moves keep failing."""
+    boxes: int | None = Field(None, ge=1, le=MAX_BOXES)
+    """How many to start from; by default 2, or 4 for the ant."""
+    max_steps: int | None = Field(None, ge=1)
+    """The budget, with pre-training; by default 200,000, or 1,000,000 for the ant."""
+    controller: Path | None = Field(None, title="RUN")
+    """A run whose pre-trained Controller to use. Its steps still count."""
+    seed: Seed = 0
 
     def read_layout(self) -> Layout | None:
         """The point maze, or None for the ant's."""
@@ -50,15 +41,3 @@ class StarSettings(Schema):
         if get_close_matches(self.maze.lower(), [ANT_MAZE], cutoff=0.8) and not isfile(self.maze):
             raise InputError(f"{self.maze}: no such file or maze; did you mean '{ANT_MAZE}'?")
         return Layout.load(self.maze)
-
-
-def new_agent(settings: StarSettings, layout: Layout | None) -> Agent:
-    """An untrained agent. Its boxes come from halving the largest, which ignores the walls."""
-    maze, tuning = (PointMaze(layout), POINT) if layout else (AntMaze(), ANT)
-    partition = Partition.whole(maze.bounds)
-    while len(partition) < (settings.boxes or tuning.starting_boxes):
-        partition = halve(partition, int(partition.extents.prod(axis=1).argmax()), smallest_side=0)
-    seed_networks(settings.seed)
-    return Agent(
-        maze, tuning, partition, settings.method == "star", settings.commander == "learned"
-    )

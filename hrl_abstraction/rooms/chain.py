@@ -7,7 +7,6 @@ from typing import Any, Literal
 
 import numpy as np
 from gymnasium.wrappers import TimeLimit
-from pydantic import Field
 
 from hrl_abstraction.arrays import Floats, Ints
 from hrl_abstraction.envs.automaton import AutomatonProduct
@@ -15,10 +14,10 @@ from hrl_abstraction.errors import InputError
 from hrl_abstraction.learning.counting import CountedModel
 from hrl_abstraction.learning.hierarchy import Env, Level, PlannedLevel
 from hrl_abstraction.learning.tabular import DelayedQLearning, QLearning, Ramp
+from hrl_abstraction.options import Options, Seed
 from hrl_abstraction.rooms.drive import DriveEnv, nearest_cell
 from hrl_abstraction.rooms.finite import FiniteEnv
 from hrl_abstraction.rooms.task import LevelName, Steps, Task
-from hrl_abstraction.schema import Schema
 
 # Shaping amounts to starting from Q = Phi, which a network forgets within a few thousand steps.
 # With a horizon this short the biased learner keeps relying on Phi for what lies beyond.
@@ -29,24 +28,20 @@ WATCHING_CAUTION = 0.25
 TableLearner = Literal["q-learning", "delayed-q"]
 
 
-class HierarchySettings(Schema):
-    """One run of Algorithm 1.
-
-    Attributes:
-        task: A shipped task's name, or a path.
-        learner: The grid's learner. Rooms use Q-learning, and driving uses Dueling DQN.
-        shaping: `none` learns the ground level alone, with the whole budget.
-        plan: The levels to solve from their models instead of learning them.
-        max_steps: The budget, all levels together. By default, the task's.
-        seed: Fixes all chance.
-    """
+class HierarchySettings(Options):
+    """The options of `hrl hierarchy`: one run of Algorithm 1."""
 
     task: str
+    """A shipped name, or a YAML file."""
     learner: TableLearner = "q-learning"
+    """The grid's learner. Rooms use Q-learning, and continuous driving uses Dueling DQN."""
     shaping: Literal["potential", "return-invariant", "none"] = "potential"
+    """How a level guides the next; none learns the ground alone, with the whole budget."""
     plan: tuple[Literal["rooms", "grid"], ...] = ()
+    """An upper level to solve from its model instead of learning it; may be repeated."""
     max_steps: Steps | None = None
-    seed: int = Field(default=0, ge=0)
+    """The budget of all levels together; by default the task's."""
+    seed: Seed = 0
 
 
 @dataclass(frozen=True)

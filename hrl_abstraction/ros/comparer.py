@@ -5,8 +5,8 @@ import sys
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import HrlError
 from hrl_abstraction.experiments.reach import compare
-from hrl_abstraction.experiments.reach.train import training_settings
 from hrl_abstraction.experiments.report import announce
+from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.ros.link import ArmLink
 from hrl_abstraction.ros.optimizer import OptimizerParameters
 from hrl_abstraction.ros.runtime import HrlNode, run_node
@@ -43,7 +43,7 @@ def _work(node: HrlNode) -> int:
     scenario, is_real_time = parameters.load_scenario(), not parameters.is_simulated
     settings = compare.CompareSettings(
         parameters.run,
-        training_settings(parameters.model_dump(exclude_unset=True)),
+        TrainSettings.among(parameters.model_dump()),
         parameters.optimizing(scenario, is_real_time),
     )
     scene = Scene(node, scenario)

@@ -24,7 +24,7 @@ from hrl_abstraction.ros.scene import Scene, scene_id
 from hrl_abstraction.trajopt.motion import Motion
 from hrl_abstraction.trajopt.optimizer import Result, optimize
 from hrl_abstraction.trajopt.search import MARGIN
-from hrl_abstraction.trajopt.settings import OptimizeSettings, optimize_settings
+from hrl_abstraction.trajopt.settings import OptimizeSettings
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.plant import ArmState
 from hrl_abstraction.world.scenario import Scenario
@@ -49,7 +49,7 @@ class OptimizerParameters(Experiment, OptimizeSettings):
         if is_real_time:
             reach = kinematics_of(scenario.robot).reach
             typed.setdefault("margin", _REAL_TIME_MARGINS * MARGIN * reach)
-        settings, robot = optimize_settings(typed), scenario.robot
+        settings, robot = OptimizeSettings.among(typed), scenario.robot
         if self.is_simulated:
             return settings
         setup = load_setup(self.hardware, scenario)

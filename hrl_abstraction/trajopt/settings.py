@@ -1,38 +1,32 @@
 """What a user chooses about optimising, and the cost's weights."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
-from pydantic import Field, PositiveFloat
+from pydantic import Field
 
-from hrl_abstraction.schema import Schema
+from hrl_abstraction.options import Metres, Options
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.scenario import Scenario
 
 
-class OptimizeSettings(Schema):
+class OptimizeSettings(Options):
     """The options of `hrl optimize`."""
 
     guess: Literal["route", "cold"] = "route"
     """Start the solver from the joint graph's route, or from the arm at rest."""
     weights: Literal["tuned", "paper"] = "tuned"
-    max_mean_error: PositiveFloat | None = None
-    """In metres. If given, the cost is the energy alone, and `weights` has no effect."""
-    margin: float | None = Field(default=None, gt=0, le=1000)
-    """Metres to keep from everything where there is room; by default 1% of the robot's reach."""
-    max_speed: PositiveFloat | None = None
-    """In rad/s, for every joint, if lower than the robot's own limits."""
+    """Of the cost."""
+    max_mean_error: Metres | None = None
+    """Find the least energy within this mean error, whatever the weights are."""
+    margin: Metres | None = Field(default=None, le=1000)
+    """The gap that the optimiser keeps where there is room; by default 1% of the robot's reach."""
+    max_speed: float | None = Field(default=None, gt=0, title="RAD_PER_S")
+    """The optimiser's limit for every joint, if lower than the robot's own."""
     solver: Literal["fatrop", "ipopt"] | None = None
     """By default FATROP, unless so many pairs are near that IPOPT's sparse algebra is faster."""
-    time_limit: float = Field(default=120.0, gt=0, le=86_400)
-    """Seconds, after which the search counts as failed."""
-
-
-def optimize_settings(typed: Mapping[str, Any]) -> OptimizeSettings:
-    """The settings among what a user typed (None where nothing)."""
-    fields = {key: typed.get(key) for key in OptimizeSettings.model_fields}
-    return OptimizeSettings.parse(fields, "options")
+    time_limit: float = Field(default=120.0, gt=0, le=86_400, title="SECONDS")
+    """After which the optimiser gives up."""
 
 
 @dataclass(frozen=True)

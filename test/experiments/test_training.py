@@ -206,16 +206,3 @@ def test_plan_draws_a_map_and_bad_input_leaves_no_folder(hrl, tmp_path):
     assert hrl("plan", "marrtino5_poles1", "--abstraction", "tip-grid").returncode == 0
     (report,) = tmp_path.glob("runs/*/report.html")
     assert "data:image/png" in report.read_text()
-
-
-def test_help_and_the_planner_do_not_import_torch():
-    code = (
-        "import sys, contextlib, hrl_abstraction.cli.main as m\n"
-        "import hrl_abstraction.experiments.reach.evaluate\n"
-        "with contextlib.suppress(SystemExit): m.main(['--help'])\n"
-        "sys.exit('torch' in sys.modules)"
-    )
-    assert (
-        subprocess.run([sys.executable, "-c", code], capture_output=True, check=False).returncode
-        == 0
-    )

@@ -11,8 +11,8 @@ from safetensors.numpy import load_file
 from hrl_abstraction.abstraction.value_map import from_columns
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.mazes.abstraction.zonotope import output_bounds
-from hrl_abstraction.mazes.run import run_star
-from hrl_abstraction.mazes.settings import StarSettings, new_agent
+from hrl_abstraction.mazes.run import new_agent, run_star
+from hrl_abstraction.mazes.settings import StarSettings
 from hrl_abstraction.mazes.star.storage import borrow_controller, latest_checkpoint
 from hrl_abstraction.mazes.star.training import final_test, train
 

@@ -12,7 +12,6 @@ def register(commands: options.Commands) -> None:
     parser.add_argument(
         "suite", metavar="SUITE", help="a shipped name such as quick, or a YAML file"
     )
-    parser.add_argument("--resume", action="store_true", help="run only what --out still lacks")
     parser.add_argument("--seeds", type=options.count, metavar="N", help="how many, from --seed on")
     parser.add_argument("--workers", type=options.count, metavar="N", help="default: one per core")
     parser.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler to run on instead")
@@ -21,7 +20,7 @@ def register(commands: options.Commands) -> None:
         help="how long a cluster may have no worker (default: an hour)",
     )  # fmt: skip
     options.add_seed(parser)
-    options.add_out(parser)
+    options.add_out(parser, resume="run only what --out still lacks")
 
 
 def _benchmark(given: argparse.Namespace) -> int:

@@ -5,71 +5,44 @@ from pathlib import Path
 
 from hrl_abstraction.cli import options
 
+_POLICIES = "a run folder, or reacher3 or marrtino5"
+
 
 def register(commands: options.Commands) -> None:
     """Add the commands."""
-    plan = options.add_command(commands, "plan", "solve and draw a scenario's value map", _plan)
-    options.add_scenario(plan)
-    _add_abstraction(plan, "joint-graph (default) or tip-grid")
-    options.add_out(plan)
+    options.add_command(commands, "plan", "solve and draw a value map", _plan, _declare_plan)
+    options.add_command(commands, "train", "teach an arm to reach its goal", _train, _declare_train)
 
-    train = options.add_command(commands, "train", "teach an arm to reach its target", _train)
-    options.add_scenario(train)
-    _add_abstraction(train, "joint-graph (default), tip-grid (default for rs, rhv, rhd) or learned")
-    train.add_argument(
-        "--reuse", metavar="RUN", help="begin with that run's learned map and policy"
-    )
-    guidances = ("none", "distance", "rs", "rhv", "rhd", "progress")
-    _add_choice(train, "--guidance", guidances, "default: progress, or rhv on the tip grid")
-    _add_choice(train, "--algo", ("ppo", "sac"), "default: ppo")
-    _add_choice(train, "--preset", ("tuned", "paper"), "paper is one arm and SB3's defaults")
-    _add_choice(train, "--stop", ("robust", "first-success"), "robust needs 19 of 20 moved starts")
-    train.add_argument(
-        "--max-steps", type=options.count, metavar="N",
-        help="the budget (default: 500,000 for planar robots, else 1,000,000)",
+    summary = "run a saved policy, or the follower"
+    evaluate = options.add_command(commands, "evaluate", summary, _evaluate)
+    evaluate.add_argument("policy", metavar="RUN", help=f"{_POLICIES}; or follower")
+    evaluate.add_argument("--scenario", help="a layout (default: the run's own)")
+    evaluate.add_argument(
+        "--random-layouts", type=options.count, metavar="N",
+        help="run it beside the follower on N random layouts like the scenario",
     )  # fmt: skip
-    train.add_argument(
-        "--polish-steps", type=lambda text: 0 if text == "0" else options.count(text), metavar="N",
-        help="steps spent on a better motion once the policy is robust; 0 for none",
-    )  # fmt: skip
-    _add_layouts(train, "learn one policy for any scene, on N random layouts like SCENARIO")
-    train.add_argument("--resume", action="store_true", help="continue the run in --out")
-    options.add_seed(train)
-    train.set_defaults(seed=None)  # so that --resume can tell whether one was typed
-    options.add_out(train)
-
-    evaluate = options.add_command(commands, "evaluate", "run a saved policy", _evaluate)
-    _add_run(evaluate)
-    evaluate.add_argument("--scenario", help="another layout (default: the run's own)")
-    _add_layouts(evaluate, "run it beside the follower on N random layouts like the scenario")
     options.add_seed(evaluate)
     options.add_out(evaluate)
 
     export = options.add_command(commands, "export", "write a saved policy as ONNX", _export)
-    _add_run(export)
+    export.add_argument("policy", metavar="RUN", help=_POLICIES)
     export.add_argument("--out", type=Path, default=Path("policy.onnx"), metavar="FILE")
 
 
-def _add_layouts(parser: argparse.ArgumentParser, note: str) -> None:
-    parser.add_argument("--random-layouts", type=options.count, metavar="N", help=note)
+def _declare_plan(parser: argparse.ArgumentParser) -> None:
+    from hrl_abstraction.learning.settings import TrainSettings
+
+    options.add_scenario(parser)
+    options.add_options(parser, TrainSettings, "abstraction", "cell_size")
+    options.add_out(parser)
 
 
-def _add_run(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("policy", metavar="RUN", help="a run folder, or reacher3 or marrtino5")
+def _declare_train(parser: argparse.ArgumentParser) -> None:
+    from hrl_abstraction.learning.settings import TrainSettings
 
-
-def _add_choice(
-    parser: argparse.ArgumentParser, flag: str, names: tuple[str, ...], note: str
-) -> None:
-    parser.add_argument(flag, type=str.lower, choices=names, help=note)
-
-
-def _add_abstraction(parser: argparse.ArgumentParser, note: str) -> None:
-    parser.add_argument("--abstraction", metavar="NAME", help=note)
-    parser.add_argument(
-        "--cell-size", type=options.positive, metavar="METRES",
-        help="of the tip grid (default: the goal cell fits within the tolerance)",
-    )  # fmt: skip
+    options.add_scenario(parser)
+    options.add_options(parser, TrainSettings)
+    options.add_out(parser, resume="continue the run in --out")
 
 
 def _plan(given: argparse.Namespace) -> int:

@@ -11,9 +11,8 @@ from hrl_abstraction.mazes.abstraction.reachability import Reachability, halve
 from hrl_abstraction.mazes.star.commander import GOAL, boxes_of
 from hrl_abstraction.mazes.star.forward_model import ForwardModel
 from hrl_abstraction.mazes.star.memory import Columns
-from hrl_abstraction.mazes.star.tuning import Tuning
+from hrl_abstraction.mazes.star.tuning import MAX_BOXES, Tuning
 
-MAX_BOXES = 1000
 MIN_FAILURES = 8
 MIN_FAILURE_RATE = 0.2
 UPDATES = 50  # between two measurements of the model's error

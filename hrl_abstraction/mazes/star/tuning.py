@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+MAX_BOXES = 1000
+
 
 @dataclass(frozen=True)
 class Tuning:
