@@ -50,6 +50,7 @@ setup(
         "pin>=3.4",
         "pycollada",
         "pydantic>=2.7",
+        "pypcd4",
         "pyyaml",
         "safetensors",
         "scipy>=1.17",

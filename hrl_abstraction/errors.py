@@ -1,7 +1,8 @@
 """The errors that users see as one message, each with its exit status."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class HrlError(Exception):
@@ -25,3 +26,12 @@ def suggest(name: str, known: Iterable[str]) -> str:
     names = list(known)
     close = difflib.get_close_matches(name, names, n=1)
     return f"did you mean '{close[0]}'?" if close else f"use one of: {', '.join(names)}"
+
+
+@contextmanager
+def naming(place: str) -> Iterator[None]:
+    """Put a file or a field before the message of any InputError."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None

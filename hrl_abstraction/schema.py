@@ -1,5 +1,6 @@
 """Read users' YAML files into checked, frozen settings."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -12,7 +13,7 @@ from hrl_abstraction.errors import InputError, suggest
 
 MAX_FILE_BYTES = 1_000_000
 MAX_NESTING = 20
-MAX_VALUES = 200_000  # counted with aliases expanded
+_BYTES_PER_VALUE = 5  # limits a file's values, counted with aliases expanded
 
 
 class Schema(pydantic.BaseModel):
@@ -61,7 +62,7 @@ class Schema(pydantic.BaseModel):
         fields = {}
         for spelling, value in given.items():
             key = str(spelling).lower()
-            if key not in known:
+            if key not in known and cls.model_config["extra"] == "forbid":
                 raise ValueError(f"unknown key '{spelling}'; {suggest(key, known)}")
             if key in fields:
                 raise ValueError(f"'{key}' is given twice; keep one")
@@ -102,14 +103,16 @@ class SchemaWithPart(Schema):
         return keys
 
 
-def read_yaml(path: Path) -> Any:
+def read_yaml(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Any:
     """Load YAML with every scalar left as text, for a Schema to convert by the field's type."""
     try:
         with path.open("rb") as stream:
-            content = stream.read(MAX_FILE_BYTES + 1)
-        if len(content) > MAX_FILE_BYTES:
-            raise InputError(f"{path}: larger than {MAX_FILE_BYTES:,} bytes; is it the right file?")
-        return yaml.load(content, _TextLoader)
+            content = stream.read(max_bytes + 1)
+        if len(content) > max_bytes:
+            raise InputError(f"{path}: larger than {max_bytes:,} bytes; is it the right file?")
+        # `ros2 topic echo` ends a message with the mark that starts another document.
+        content = re.sub(rb"\n---\s*\Z", b"\n", content)
+        return _TextLoader(content, max_bytes // _BYTES_PER_VALUE).get_single_data()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}; check the path") from None
     except yaml.MarkedYAMLError as error:
@@ -127,8 +130,9 @@ class _TextLoader(yaml.SafeLoader):
         for first, rules in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
 
-    def __init__(self, stream: bytes) -> None:
+    def __init__(self, stream: bytes, max_values: int) -> None:
         super().__init__(stream)
+        self._max_values = max_values
         self._depth = 0
         self._values = 0
         self._sizes: dict[int, int] = {}
@@ -142,8 +146,8 @@ class _TextLoader(yaml.SafeLoader):
         self._depth -= 1
         self._values += self._sizes.get(id(node), 1)
         self._sizes.setdefault(id(node), self._values - before)
-        if self._values > MAX_VALUES:
-            raise yaml.MarkedYAMLError(None, None, f"over {MAX_VALUES:,} values", mark)
+        if self._values > self._max_values:
+            raise yaml.MarkedYAMLError(None, None, f"over {self._max_values:,} values", mark)
         return node
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:

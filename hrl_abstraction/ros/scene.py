@@ -17,8 +17,8 @@ from hrl_abstraction.ros.messages import FRAME, LATCHED, STREAM, header, stamp_o
 from hrl_abstraction.ros.runtime import HrlNode
 from hrl_abstraction.world.goals.position import PositionGoal
 from hrl_abstraction.world.kinematics import kinematics_of
-from hrl_abstraction.world.obstacles import Obstacle
-from hrl_abstraction.world.scenario import MAX_OBSTACLES, Scenario
+from hrl_abstraction.world.obstacles import MAX_OBSTACLES, Obstacle
+from hrl_abstraction.world.scenario import Scenario
 
 _MARKER_TYPES = {"cylinder": Marker.CYLINDER, "box": Marker.CUBE, "sphere": Marker.SPHERE}
 
@@ -109,7 +109,7 @@ def obstacles_message(obstacles: Sequence[Obstacle], stamp: int) -> MarkerArray:
     """The whole scene. It starts by deleting all, so that RViz forgets what was removed."""
     markers = [Marker(header=header(stamp), action=Marker.DELETEALL)]
     for index, obstacle in enumerate(obstacles, start=1):
-        turn = Quaternion(z=math.sin(obstacle.yaw / 2), w=math.cos(obstacle.yaw / 2))
+        turn = Quaternion(z=math.sin((obstacle.yaw or 0) / 2), w=math.cos((obstacle.yaw or 0) / 2))
         x, y, z = (2 * obstacle.half_size).tolist()
         marker = Marker(header=header(stamp), id=index, type=_MARKER_TYPES[obstacle.shape])
         marker.pose = Pose(position=_point(obstacle.centre), orientation=turn)

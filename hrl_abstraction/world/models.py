@@ -5,15 +5,18 @@ from typing import Any
 
 import mujoco
 import numpy as np
+from scipy.spatial.transform import RigidTransform, Rotation
 
-from hrl_abstraction.geometry.pieces import CYLINDER, Pieces
+from hrl_abstraction.geometry.pieces import Pieces
 from hrl_abstraction.world.obstacles import Obstacle
+from hrl_abstraction.world.outlines import as_primitive, core_corners, swollen
 from hrl_abstraction.world.quantities import quaternion_of
-from hrl_abstraction.world.robot import Robot
+from hrl_abstraction.world.robot import HELD, Robot
 
 SCENE = "hrl/scene"  # the body that holds the floor and the obstacles
 FLOOR = "hrl/floor"
 _GEOM = mujoco.mjtGeom
+_THINNEST = 1e-4  # m; MuJoCo refuses a mesh that has no volume
 
 
 def mujoco_spec(robot: Robot, obstacles: Sequence[Obstacle] = ()) -> mujoco.MjSpec:
@@ -24,7 +27,8 @@ def mujoco_spec(robot: Robot, obstacles: Sequence[Obstacle] = ()) -> mujoco.MjSp
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     spec.body(robot.profile.tip).add_site(name="tip")
     for geom in spec.geoms:
-        if robot.profile.capsules and geom.type == _GEOM.mjGEOM_CYLINDER:
+        is_held = robot.holding and geom.parent.name == HELD
+        if robot.profile.capsules and geom.type == _GEOM.mjGEOM_CYLINDER and not is_held:
             geom.type = _GEOM.mjGEOM_CAPSULE
     for index in range(robot.joint_count):
         _drive_joint(spec, robot, index)
@@ -41,6 +45,20 @@ def pinocchio_model(robot: Robot) -> Any:
     model.armature[:] = robot.armature
     model.damping[:] = robot.damping
     return model
+
+
+def fixed_frames(robot: Robot) -> dict[str, RigidTransform]:
+    """By name, the transform to the world from each link that no joint moves."""
+    model = mujoco_spec(robot).compile()
+    mujoco.mj_kinematics(model, data := mujoco.MjData(model))
+    bodies = (data.body(index) for index in np.flatnonzero(model.body_weldid == 0))
+    return {
+        body.name: RigidTransform.from_components(
+            body.xpos, Rotation.from_quat(body.xquat, scalar_first=True)
+        )
+        for body in bodies
+        if body.name not in (SCENE, FLOOR)
+    }
 
 
 def _drive_joint(spec: mujoco.MjSpec, robot: Robot, index: int) -> None:
@@ -81,7 +99,7 @@ def _add_scene(spec: mujoco.MjSpec, robot: Robot, obstacles: Sequence[Obstacle])
     if robot.profile.floor:
         floor.add_geom(type=_GEOM.mjGEOM_PLANE, size=[1, 1, 1], rgba=[0.8, 0.8, 0.8, 1])
     for obstacle in obstacles:
-        _add_piece(scene, obstacle.pieces)
+        _add_solid(spec, obstacle.pieces)
     excluded = {frozenset((pair.bodyname1, pair.bodyname2)) for pair in spec.excludes}
     for pair in robot.profile.ignored_contacts:
         first, second = (FLOOR if name == "floor" else name for name in pair)
@@ -90,13 +108,21 @@ def _add_scene(spec: mujoco.MjSpec, robot: Robot, obstacles: Sequence[Obstacle])
             spec.add_exclude(bodyname1=first, bodyname2=second)
 
 
-def _add_piece(scene: mujoco.MjsBody, piece: Pieces) -> None:
-    (kind,), (pose,), (half,), (radius,) = piece[:4]
-    turn = np.roll(quaternion_of(pose[:, :3]), 1)  # MuJoCo's w comes first
-    geom = scene.add_geom(pos=pose[:, 3], quat=turn, rgba=[0.8, 0.3, 0.25, 1])
-    if kind == CYLINDER:
-        geom.type, geom.size = _GEOM.mjGEOM_CYLINDER, [half[0], half[2], 0]
-    elif half.any():
-        geom.type, geom.size = _GEOM.mjGEOM_BOX, half + radius
+def _add_solid(spec: mujoco.MjSpec, pieces: Pieces) -> None:
+    """MuJoCo only pushes back, so what would slow it is left out: clouds, and hollow meshes."""
+    geom: dict[str, Any]
+    if primitive := as_primitive(pieces):
+        kind, pose, size = primitive
+        geom = {
+            "type": getattr(_GEOM, f"mjGEOM_{kind.upper()}"),
+            "size": (size[[0, 2, 1]] if kind == "cylinder" else size) / 2,
+            "pos": pose[:, 3],
+            "quat": np.roll(quaternion_of(pose[:, :3]), 1),  # its w comes first
+        }
+    elif len(pieces.kinds) == 1 and (pieces.halves + pieces.radii).min() > _THINNEST:
+        corners = swollen(core_corners(pieces), pieces.radii[0])
+        mesh = spec.add_mesh(name=f"{SCENE}/{len(spec.meshes)}", uservert=corners.ravel())
+        geom = {"type": _GEOM.mjGEOM_MESH, "meshname": mesh.name}
     else:
-        geom.type, geom.size = _GEOM.mjGEOM_SPHERE, [radius, 0, 0]
+        return
+    spec.body(SCENE).add_geom(**geom, rgba=[0.8, 0.3, 0.25, 1])

@@ -1,18 +1,23 @@
 """An obstacle: a shape from `shapes/`, put somewhere. Lengths are in metres."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from pydantic import Field, SerializeAsAny, field_validator, model_validator
+from pydantic import Field, SerializeAsAny, model_validator
 
 from hrl_abstraction.arrays import Bools, Floats
 from hrl_abstraction.errors import suggest
 from hrl_abstraction.geometry.pieces import Pieces
 from hrl_abstraction.schema import SchemaWithPart
+from hrl_abstraction.world.outlines import core_corners
 from hrl_abstraction.world.quantities import Coordinate, Quaternion, Rpy, rotation_of
 from hrl_abstraction.world.shape import Shape
 from hrl_abstraction.world.shapes import SHAPES
+
+MAX_OBSTACLES = 1000
+_TURNS = ("yaw", "rpy", "quaternion_xyzw")
 
 
 class Obstacle(SchemaWithPart):
@@ -26,7 +31,7 @@ class Obstacle(SchemaWithPart):
     position: tuple[Coordinate, ...] = Field(min_length=2, max_length=3)
     """Of the shape's origin. Given by x and y alone, it stands on the floor."""
     solid: SerializeAsAny[Shape]
-    yaw: float = 0.0
+    yaw: float | None = None
     """A turn about the vertical, in radians."""
     rpy: Rpy | None = None
     quaternion_xyzw: Quaternion | None = None
@@ -46,14 +51,19 @@ class Obstacle(SchemaWithPart):
             raise ValueError(f"a {shape} is sized by {' and '.join(sizes)}; give just that")
         return SHAPES[shape]
 
-    @field_validator("shape")
     @classmethod
-    def _ignore_case(cls, shape: str) -> str:
-        return shape.lower()
+    def _regroup(cls, keys: dict[str, Any], folder: Path | None) -> dict[str, Any]:
+        fields = super()._regroup(keys, folder)
+        fields["shape"] = fields["shape"].lower()
+        if fields["solid"].files():  # their numbers may be the world's already
+            fields.setdefault("position", (0, 0, 0))
+        if not fields.keys() & _TURNS:
+            fields["yaw"] = 0.0
+        return fields
 
     @model_validator(mode="after")
     def _check_one_turn(self) -> Self:
-        given = [key for key in ("yaw", "rpy", "quaternion_xyzw") if getattr(self, key)]
+        given = [key for key in _TURNS if getattr(self, key)]
         if len(given) > 1:
             raise ValueError(f"{' and '.join(given)} each turn it; keep one")
         return self
@@ -70,7 +80,7 @@ class Obstacle(SchemaWithPart):
     @property
     def rotation(self) -> Floats:
         """The matrix that takes its own axes to the world's."""
-        if self.rpy or self.quaternion_xyzw:
+        if not self.yaw:
             return rotation_of(self.rpy, self.quaternion_xyzw)
         cos, sin = np.cos(self.yaw), np.sin(self.yaw)
         return np.array([[cos, -sin, 0.0], [sin, cos, 0.0], [0.0, 0.0, 1.0]])
@@ -78,7 +88,10 @@ class Obstacle(SchemaWithPart):
     @property
     def centre(self) -> Floats:
         """Where the shape's origin is."""
-        return np.array([*self.position, self.half_size[2]][:3])
+        if len(self.position) == 3:
+            return np.array(self.position)
+        turned = self.solid.pieces().placed(np.column_stack([self.rotation, np.zeros(3)]))
+        return np.array([*self.position, turned.radii.max() - core_corners(turned)[:, 2].min()])
 
     @property
     def half_size(self) -> Floats:
@@ -108,6 +121,13 @@ class Obstacle(SchemaWithPart):
         on_world_axes = np.abs(offset) < half_cell + spread @ self.half_size
         on_own_axes = np.abs(offset @ self.rotation) < self.half_size + half_cell @ spread
         return np.asarray((on_world_axes & on_own_axes).all(axis=-1))
+
+
+class Holding(Obstacle):
+    """A shape fixed in the tip's frame, with its `mass` in kilograms spread evenly."""
+
+    position: tuple[Coordinate, Coordinate, Coordinate] = (0.0, 0.0, 0.0)
+    mass: float = Field(ge=1e-3, le=10_000)
 
 
 _PIECES: WeakKeyDictionary[Obstacle, Pieces] = WeakKeyDictionary()

@@ -13,9 +13,11 @@ import numpy as np
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError, suggest
 from hrl_abstraction.files import locate, share_folder
+from hrl_abstraction.world.obstacles import Holding
 from hrl_abstraction.world.profile import Profile
 
 METRES_PER_RADIAN = 0.2  # lets a sliding joint share the hinges' step sizes and speeds
+HELD = "held"  # the link of an object that is held
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,7 @@ class Robot:
         path: The profile's file.
         urdf: The URDF's text, with each mesh renamed to its key in `meshes`.
         radian: What counts as one radian: 1 for a hinge, `METRES_PER_RADIAN` for a slider.
+        holding: What a scenario has put in its grip, which is then the link `HELD`.
         original: The robot as its files have it, if a scenario has changed this one.
     """
 
@@ -43,6 +46,7 @@ class Robot:
     armature: Floats
     stiffness: Floats
     radian: Floats
+    holding: Holding | None = None
     original: "Robot | None" = None
 
     @property

@@ -1,5 +1,6 @@
 """A scenario: a robot, where it starts, what it must reach, and what is in the way."""
 
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +10,7 @@ import numpy as np
 from pydantic import Field, SerializeAsAny
 
 from hrl_abstraction.arrays import Floats
-from hrl_abstraction.errors import InputError
+from hrl_abstraction.errors import InputError, naming
 from hrl_abstraction.files import locate, write_atomically
 from hrl_abstraction.schema import SchemaWithPart
 from hrl_abstraction.world.collision import Collider
@@ -17,10 +18,12 @@ from hrl_abstraction.world.faults import goal_fault, start_fault
 from hrl_abstraction.world.goal import Goal, GoalKeys
 from hrl_abstraction.world.goals import GOALS, kind_of
 from hrl_abstraction.world.kinematics import kinematics_of
-from hrl_abstraction.world.obstacles import Obstacle
+from hrl_abstraction.world.moveit import read_scene
+from hrl_abstraction.world.obstacles import MAX_OBSTACLES, Holding, Obstacle
 from hrl_abstraction.world.robot import Robot, load_robot, with_floor
+from hrl_abstraction.world.shape import MAX_ELEMENTS, ShapeFile
 
-MAX_OBSTACLES = 1000
+MAX_SCENE_ELEMENTS = 2 * MAX_ELEMENTS
 MIN_STEPS, MAX_STEPS = 10, 10_000  # per episode; success is judged on the last tenth
 SAVED_SCENARIO = "scenario.yaml"
 
@@ -37,6 +40,9 @@ class ScenarioFile(SchemaWithPart):
     duration: float = Field(gt=0, le=10_000)
     floor: bool | None = None
     """Overrides the profile's."""
+    holding: Holding | None = None
+    scene: str | None = None
+    """A MoveIt file, whose objects are added to `obstacles`."""
     obstacles: tuple[Obstacle, ...] = Field(default=(), max_length=MAX_OBSTACLES)
 
     @classmethod
@@ -113,19 +119,24 @@ class Scenario:
             control_period=self.control_period,
             duration=self.duration,
             floor=None if floor == robot.bare.profile.floor else floor,
+            holding=robot.holding,
             obstacles=self.obstacles,
         )
 
     def save(self, folder: Path) -> None:
-        """Write scenario.yaml, and a copy of the robot unless it is a shipped one."""
+        """Write scenario.yaml, its meshes and clouds, and the robot unless it is a shipped one."""
         if not self.robot.is_shipped:
             self.robot.bare.save(folder / "robot")
+        for file in _shape_files(self):
+            (folder / file.saved_name).parent.mkdir(exist_ok=True)
+            write_atomically(folder / file.saved_name, file.content())
         write_atomically(folder / SAVED_SCENARIO, self.as_file().to_yaml())
 
     def check(self) -> None:
         """Raise an InputError for what no method could solve."""
         for field, find_fault in (
             ("duration", _duration_fault),
+            ("obstacles", _size_fault),
             ("start", start_fault),
             (self.goal.as_keys().known_keys()[0], goal_fault),
         ):
@@ -137,16 +148,15 @@ def load_scenario(name: str | Path) -> Scenario:
     """Read and check a shipped scenario by name, or any by its path."""
     path = locate(name, "config/scenarios")
     file = ScenarioFile.read(path)
-    try:
+    with naming(f"{path}: robot"):
         robot = load_robot(file.robot, base=path.parent)
-    except InputError as error:
-        raise InputError(f"{path}: robot: {error}") from None
-    if file.floor is not None:
-        robot = with_floor(robot, file.floor)
-    try:
+    with naming(f"{path}: scene"):
+        added = (
+            read_scene(path.parent / os.path.expanduser(file.scene), robot) if file.scene else []
+        )
+    with naming(str(path)):
+        robot = _in_scene(robot, file)
         goal = file.goal.goal(robot)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     scenario = Scenario(
         name=path.resolve().parent.name if path.name == SAVED_SCENARIO else path.stem,
         source=str(path),
@@ -155,10 +165,33 @@ def load_scenario(name: str | Path) -> Scenario:
         goal=goal,
         control_period=file.control_period,
         duration=file.duration,
-        obstacles=file.obstacles,
+        obstacles=(*file.obstacles, *added),
     )
     scenario.check()
     return scenario
+
+
+def _in_scene(robot: Robot, file: ScenarioFile) -> Robot:
+    if file.floor is not None:
+        robot = with_floor(robot, file.floor)
+    if file.holding:
+        from hrl_abstraction.world.importer.held import with_held  # trimesh is slow to import
+
+        robot = with_held(robot, file.holding)
+    return robot
+
+
+def _shape_files(scenario: Scenario) -> list[ShapeFile]:
+    things = (*scenario.obstacles, scenario.robot.holding)
+    return [file for thing in things if thing for file in thing.solid.files()]
+
+
+def _size_fault(scenario: Scenario) -> str | None:
+    if len(scenario.obstacles) > MAX_OBSTACLES:
+        return f"over {MAX_OBSTACLES:,} with the scene's; leave out those beyond the arm's reach"
+    if sum(len(file.elements) for file in _shape_files(scenario)) > MAX_SCENE_ELEMENTS:
+        return f"over {MAX_SCENE_ELEMENTS:,} points and triangles in all; thin them out"
+    return None
 
 
 def _duration_fault(scenario: Scenario) -> str | None:

@@ -51,10 +51,12 @@ def copy_inertia(link: Element, original: Element) -> None:
     return _add_inertial(link, mass, numbers(origin, "xyz", [0, 0, 0]), turn @ tensor @ turn.T)
 
 
-def guess_inertia(link: Element, solids: Sequence[trimesh.Trimesh]) -> None:
+def guess_inertia(
+    link: Element, solids: Sequence[trimesh.Trimesh], density: float = GUESSED_DENSITY
+) -> None:
     """Give a link the inertia of its shapes, filled evenly."""
     body = cast(trimesh.Trimesh, trimesh.util.concatenate(solids))
-    body.density = GUESSED_DENSITY
+    body.density = density
     _add_inertial(link, body.mass, body.center_mass, body.moment_inertia)
 
 

@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.importer.description import add, mesh_path, numbers
+from hrl_abstraction.world.shapes.mesh import read_mesh
 
 HULL_TOLERANCE = 5e-4  # m by which a mesh may stick out of its simplified hull
 _SIZES = {
@@ -76,11 +77,9 @@ def _read_points(path: Path) -> Floats:
     if not path.is_file():
         raise InputError(f"mesh {path}: no such file; restore it, or add --package NAME=FOLDER")
     try:
-        scene = trimesh.load_scene(path, process=False, skip_materials=True)
-        metres = trimesh.units.unit_conversion(scene.units or "m", "m")  # COLLADA states its unit
-        points = metres * np.array(scene.to_mesh().vertices)
-    except Exception as error:  # each format's reader has errors of its own
-        raise InputError(f"mesh {path}: unreadable ({error}); export it as STL") from None
+        points = np.array(read_mesh(path).vertices)
+    except ValueError as error:
+        raise InputError(f"mesh {path}: {error}") from None
     if not len(points) or not np.isfinite(points).all():
         raise InputError(f"mesh {path}: holds no triangles; export it again as STL")
     return points

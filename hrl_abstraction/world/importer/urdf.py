@@ -1,7 +1,6 @@
 """Write a maker's description again as one driven chain with convex shapes."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
@@ -10,7 +9,7 @@ from xml.etree.ElementTree import Element
 from trimesh import Trimesh
 from trimesh.exchange.stl import export_stl
 
-from hrl_abstraction.errors import InputError
+from hrl_abstraction.errors import InputError, naming
 from hrl_abstraction.world.importer import inertia
 from hrl_abstraction.world.importer.description import add, number
 from hrl_abstraction.world.importer.joints import Tree, add_joint, held_positions
@@ -57,7 +56,7 @@ def plain_urdf(original: Element, path: Path, tip: str, hold: Mapping[str, float
     }
     guessed = []
     for name, source in tree.links.items():
-        with _naming(f"link {name}"):
+        with naming(f"link {name}"):
             link = add(plain.robot, "link", name=name)
             solids = _add_shapes(plain, link, source.findall(shapes), path)
             if bodies[name] is None:  # fixed to the world, so its inertia never matters
@@ -68,7 +67,7 @@ def plain_urdf(original: Element, path: Path, tip: str, hold: Mapping[str, float
                 inertia.guess_inertia(link, solids)
                 guessed.append(name)
     for joint in tree.carriers.values():
-        with _naming(f"joint {joint.get('name')}"):
+        with naming(f"joint {joint.get('name')}"):
             add_joint(plain.robot, joint, held)
     driven = [joint for joint in tree.chain(tip) if joint.get("name") in bodies.values()]
     findings = {
@@ -104,11 +103,3 @@ def _add_shapes(
             mesh.set("filename", f"hull{len(plain.meshes)}.stl")
             plain.meshes[mesh.attrib["filename"]] = export_stl(solid)
     return solids
-
-
-@contextmanager
-def _naming(part: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{part}: {error}") from None
