@@ -9,21 +9,11 @@ from pydantic import AfterValidator, Field, PositiveFloat, model_validator
 
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.files import locate
+from hrl_abstraction.hardware.buses import BUSES, Bus
+from hrl_abstraction.options import OneOf
 from hrl_abstraction.schema import Schema, read_yaml
 
 BLANK = "FILL_IN"  # stands in a template for what only the arm's owner knows
-# What each interface needs in the profile, and in each of its joints.
-_NEEDS = {
-    "ros2_control": (("states_topic", "commands_topic"), "name"),
-    "dynamixel": (("port",), "id"),
-    "joint_topics": ((), "topic"),
-}
-_SAFE_ACTIONS = {
-    ("ros2_control", "effort"): ("zero_effort", "gravity_effort", "drive_timeout"),
-    ("ros2_control", "position"): ("keep_goal",),
-    ("dynamixel", "position"): ("keep_goal", "torque_off"),
-    ("joint_topics", "position"): ("keep_goal",),
-}
 
 
 def _topic(name: str) -> str:
@@ -64,7 +54,7 @@ class HardwareProfile(Schema):
 
     scenario: str | None = None
     """The one to use when none is named: a shipped name, or a path from this file."""
-    interface: Literal["ros2_control", "dynamixel", "joint_topics"]
+    interface: Annotated[str, OneOf(BUSES)]
     command: Literal["effort", "position"]
     rate: float = Field(ge=1, le=2000)
     unit: Literal["si", "degrees", "counts"] = "si"
@@ -83,31 +73,36 @@ class HardwareProfile(Schema):
     """In the order of the controller's commands."""
 
     @property
+    def bus(self) -> Bus:
+        return BUSES[self.interface]
+
+    @property
     def is_replay(self) -> bool:
         """Whether the arm reports nothing, so that it can only replay a path."""
-        return self.interface == "joint_topics"
+        return not self.bus.reports
 
     @property
     def addresses(self) -> list[Any]:
         """What the device calls each joint: a name, an id or a topic."""
-        return [getattr(joint, _NEEDS[self.interface][1]) for joint in self.joints]
+        return [getattr(joint, self.bus.address) for joint in self.joints]
 
     @model_validator(mode="after")
     def _check_interface(self) -> Self:
-        needed, address = _NEEDS[self.interface]
-        for field in needed:
+        bus = self.bus
+        for field in bus.needs:
             if not getattr(self, field):
                 raise ValueError(f"{field}: missing; {self.interface} needs it")
         for index, value in enumerate(self.addresses):
             if value in (None, "") or value in self.addresses[:index]:
-                raise ValueError(f"joints[{index}].{address}: give each joint one of its own")
-        if self.interface == "ros2_control" and self.states_topic == self.commands_topic:
+                raise ValueError(f"joints[{index}].{bus.address}: give each joint one of its own")
+        if "states_topic" in bus.needs and self.states_topic == self.commands_topic:
             raise ValueError("commands_topic: is states_topic too; give the controller's")
-        if (self.unit == "counts") != (self.interface == "dynamixel"):
-            raise ValueError("unit: give counts for dynamixel, and si or degrees otherwise")
-        actions = _SAFE_ACTIONS.get((self.interface, self.command))
+        if self.unit not in bus.units:
+            raise ValueError(f"unit: give {' or '.join(bus.units)} for {self.interface}")
+        actions = bus.safe_actions.get(self.command)
         if actions is None:
-            raise ValueError(f"command: {self.interface} takes no efforts; give position")
+            cure = f"give {' or '.join(bus.safe_actions)}"
+            raise ValueError(f"command: {self.interface} takes no {self.command}s; {cure}")
         if self.safe_action not in actions:
             raise ValueError(f"safe_action: for this arm, use one of: {', '.join(actions)}")
         return self

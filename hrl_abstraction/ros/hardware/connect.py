@@ -2,6 +2,7 @@
 
 import gc
 import os
+import pkgutil
 import tempfile
 import time
 import zlib
@@ -12,14 +13,10 @@ from pathlib import Path
 import filelock
 
 from hrl_abstraction.hardware.device import Device, DeviceError
-from hrl_abstraction.hardware.dynamixel import DynamixelBus
 from hrl_abstraction.hardware.guard import Guard
 from hrl_abstraction.hardware.setup import Setup
-from hrl_abstraction.ros.hardware.controller import ForwardController
-from hrl_abstraction.ros.hardware.joint_topics import JointTopics
 from hrl_abstraction.ros.hardware.preflight import PATIENCE
 from hrl_abstraction.ros.hardware.turn import turn
-from hrl_abstraction.ros.hardware.watchdog import WatchedController
 from hrl_abstraction.ros.runtime import HrlNode
 
 _PARKING_SECONDS = 3.0
@@ -52,7 +49,7 @@ def _sole_writer(node: HrlNode, setup: Setup) -> Iterator[None]:
     """Two guards in different namespaces would fight over one arm."""
     profile, domain = setup.profile, node.context.get_domain_id()
     topic = min(profile.addresses) if profile.is_replay else profile.commands_topic
-    wire = setup.port.resolve() if profile.interface == "dynamixel" else topic
+    wire = setup.port.resolve() if profile.bus.has_port else topic
     name = f"hrl-{os.getuid()}-{domain}-arm{zlib.crc32(str(wire).encode())}.lock"
     try:
         claim = filelock.FileLock(Path(tempfile.gettempdir(), name)).acquire(timeout=0)
@@ -65,11 +62,6 @@ def _sole_writer(node: HrlNode, setup: Setup) -> Iterator[None]:
 
 
 def _device(node: HrlNode, setup: Setup) -> Device:
-    match setup.profile.interface, setup.profile.if_bridge_dies:
-        case "dynamixel", _:
-            return DynamixelBus(setup)
-        case "joint_topics", _:
-            return JointTopics(node, setup)
-        case _, "watchdog":
-            return WatchedController(node, setup)
-    return ForwardController(node, setup)
+    bus = setup.profile.bus
+    make = pkgutil.resolve_name(bus.device)
+    return make(setup) if bus.has_port else make(node, setup)

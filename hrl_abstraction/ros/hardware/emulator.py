@@ -2,6 +2,7 @@
 
 import functools
 import gc
+import pkgutil
 import time
 from contextlib import closing
 
@@ -11,7 +12,6 @@ from std_msgs.msg import Float64, Float64MultiArray
 
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.hardware.emulated_arm import EmulatedArm
-from hrl_abstraction.hardware.emulated_bus import EmulatedBus
 from hrl_abstraction.hardware.setup import Setup
 from hrl_abstraction.interrupts import deferred_interrupts, stop_requested
 from hrl_abstraction.ros import messages
@@ -73,8 +73,10 @@ def emulate(setup: Setup) -> None:
         )
     gc.freeze()  # a full collection would stall the arm for long enough to stop it
     ready = f"emulating {setup.robot.name} for {setup.path.stem}; Ctrl-C ends"
-    if setup.profile.interface == "dynamixel":
-        with deferred_interrupts(), closing(EmulatedBus(setup)) as bus:
+    if setup.profile.bus.has_port:
+        if (emulator := setup.profile.bus.emulator) is None:
+            raise InputError(f"{setup.path}: interface: has no emulator; try it on the arm")
+        with deferred_interrupts(), closing(pkgutil.resolve_name(emulator)(setup)) as bus:
             print(ready, flush=True)
             while not stop_requested.is_set():
                 bus.spin_once()

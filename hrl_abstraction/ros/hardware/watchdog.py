@@ -35,6 +35,12 @@ _FALLING = 0.1  # rad/s^2 without effort, above which the arm needs holding
 _PIPE = 0  # the watchdog's standard input
 
 
+def forward_controller(node: HrlNode, setup: Setup) -> ForwardController:
+    """The device of a ros2_control arm, with a watchdog if its profile asks for one."""
+    is_watched = setup.profile.if_bridge_dies == "watchdog"
+    return (WatchedController if is_watched else ForwardController)(node, setup)
+
+
 class WatchedController(ForwardController):
     """A forward controller whose every command is also a sign of life to the watchdog."""
 

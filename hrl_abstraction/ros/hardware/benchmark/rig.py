@@ -75,9 +75,7 @@ class Rig:
         (folder / "hardware.yaml").write_text(profile.to_yaml(), "utf-8")
         self.setup = load_setup(folder / "hardware.yaml", scenario)
         self.stand_in: Any = (
-            EmulatedBus(self.setup)
-            if profile.interface == "dynamixel"
-            else TappedDriver(node, self.setup)
+            EmulatedBus(self.setup) if profile.bus.has_port else TappedDriver(node, self.setup)
         )
         self.remote = Remote(node, self.namespace)
         self._processes: list[subprocess.Popen[bytes]] = []
