@@ -6,11 +6,13 @@ from hrl_abstraction.abstraction.learned.experience import EXPERIENCE_FILE, Expe
 from hrl_abstraction.abstraction.learned.explorer import MAX_JOINTS, Explorer
 from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.errors import InputError
+from hrl_abstraction.world.goals.position import PositionKeys
 from hrl_abstraction.world.scenario import SAVED_SCENARIO, Scenario, load_scenario
 
 
 def new_explorer(scenario: Scenario, run: Path | None = None) -> Explorer:
     """An explorer that knows the joint limits, and has the experience of a run in this scene."""
+    _check_goal(scenario)
     robot, axes = scenario.robot, len(scenario.target)
     if robot.joint_count > MAX_JOINTS:
         raise InputError(
@@ -34,4 +36,20 @@ def solve_from_experience(scenario: Scenario, reuse: Path | None) -> ValueMap:
     """The map that follows from what a run found in this scene."""
     if reuse is None:
         raise InputError("abstraction: learned cannot be solved before training; give another")
-    return new_explorer(scenario, reuse).solve(scenario.start, scenario.target, scenario.tolerance)
+    return explored_map(new_explorer(scenario, reuse), scenario)
+
+
+def explored_map(explorer: Explorer, scenario: Scenario) -> ValueMap:
+    """The explorer's map from the scenario's start to its goal."""
+    _check_goal(scenario)
+    return explorer.solve(scenario.start, scenario.target, scenario.tolerance)
+
+
+def _check_goal(scenario: Scenario) -> None:
+    """It sees only where the tip is, so it can aim for nothing else."""
+    stated = scenario.goal.as_keys().model_dump(exclude_none=True)
+    for key in stated.keys() - PositionKeys.model_fields.keys():
+        raise InputError(
+            f"{scenario.source}: {key}: the learned abstraction takes only a position, as target; "
+            "give that alone, or use joint-graph"
+        )

@@ -8,6 +8,7 @@ import numpy as np
 from hrl_abstraction.abstraction.value_map import TIP_COORDINATES, ValueMap
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
+from hrl_abstraction.world.goal import Goal
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
@@ -50,7 +51,7 @@ def read_map(scenario: Scenario, value_map: ValueMap, poses: Floats) -> MapReadi
 
 @dataclass(frozen=True, eq=False)
 class Observer:
-    """Positions, their sines and cosines, speeds and the tip's offset from the target.
+    """Positions, their sines and cosines, speeds and the tip's offset from where it must end.
 
     Attributes:
         sees_slope: Whether to add the value map's slope, how that changes a little further down
@@ -61,12 +62,13 @@ class Observer:
     sees_slope: bool
 
     def __call__(
-        self, positions: Floats, velocities: Floats, offsets: Floats, reading: MapReading | None
+        self, goal: Goal, positions: Floats, velocities: Floats, reading: MapReading | None
     ) -> Floats:
         """The (arms, len(names)) observations."""
         middle, half_range, speed, reach = self._scales
         angles = positions / self.robot.radian
         parts = [(positions - middle) / half_range, np.sin(angles), np.cos(angles)]
+        offsets = kinematics_of(self.robot).tips(positions)[:, : len(goal.point)] - goal.point
         parts += [velocities / speed, offsets / reach]
         if self.sees_slope:
             assert reading is not None

@@ -90,9 +90,8 @@ class Policy:
 
         def control(positions: Floats, velocities: Floats) -> Floats:
             arms = arms_at(positions, velocities)
-            offsets = scenario.tips(arms.positions) - scenario.target
             reading = read_map(scenario, seen_map, arms.positions) if seen_map else None
-            actions = self(observer(arms.positions, arms.velocities, offsets, reading))
+            actions = self(observer(scenario.goal, arms.positions, arms.velocities, reading))
             return action_commands(scenario.robot, actions, arms).reshape(np.shape(positions))
 
         return control

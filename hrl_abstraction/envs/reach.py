@@ -22,11 +22,11 @@ class RewardWeights:
     """The reward per step. The defaults are the paper's, with guidance added as it is.
 
     Attributes:
-        within_tolerance: Paid while the tip is at the target.
+        within_tolerance: Paid while the goal is met.
         contact: Charged on a step with a contact.
         guidance: Multiplies the guidance F.
         progress: Within the guidance `progress`, paid per unit of cost gained.
-        error: Charged per metre from the tip to the target.
+        error: Charged per metre of the goal's error.
         effort: Charged on the summed squared efforts, each as a fraction of its limit.
         speed: Charged on the summed squared speeds, each as a fraction of the cruise speed.
         nearness: Charged in full at a contact, and not at all from half the planner's margin on.
@@ -84,20 +84,19 @@ class ReachTask:
             return observations, self._reward(speeds), self._guidance(before, speeds)
 
     def _observe(self, state: ArmState) -> Floats:
-        self.state, self.tips = state, self.scenario.tips(state.positions)
-        offsets = self.tips - self.scenario.target
-        self.errors = np.sqrt(np.square(offsets).sum(axis=1))
+        goal = self.scenario.goal
+        self.state, self.errors = state, goal.errors(self.scenario.robot, state.positions)
         self._potential, reading = -self.errors, None
         if self.rule.potential:
             assert self.value_map is not None
             reading = read_map(self.scenario, self.value_map, state.positions)
             self._potential = self.rule.potential(reading)
-        return self.observer(state.positions, state.velocities, offsets, reading)
+        return self.observer(goal, state.positions, state.velocities, reading)
 
     def _reward(self, squared_speeds: Floats) -> Floats:
         scenario, state, weights = self.scenario, self.state, self.weights
         reward = (
-            weights.within_tolerance * (self.errors < scenario.tolerance)
+            weights.within_tolerance * scenario.goal.is_met(scenario.robot, state.positions)
             - weights.contact * state.contacts
             - weights.error * self.errors
             - weights.effort * np.square(state.efforts / scenario.robot.effort_limit).sum(axis=1)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from hrl_abstraction.abstraction.learned.explorer import Explorer
+from hrl_abstraction.abstraction.learned_map import explored_map
 from hrl_abstraction.abstraction.value_map import VALUE_MAP_FILE, load_value_map
 from hrl_abstraction.envs.reach import ReachTask
 
@@ -19,19 +20,17 @@ class Mapper:
 
     def hear(self, task: ReachTask) -> bool:
         """Take in the step just taken, and say whether most arms are caught on something."""
+        poses, contacts = task.state.positions, task.state.contacts
         if self._is_mapping:
-            self.explorer.hear(task.state.positions, task.tips, task.state.contacts)
-        return self._is_mapping and bool(task.state.contacts.mean() >= _CAUGHT_SHARE)
+            self.explorer.hear(poses, task.scenario.tips(poses), contacts)
+        return self._is_mapping and bool(contacts.mean() >= _CAUGHT_SHARE)
 
     def update(self, task: ReachTask) -> None:
         """Give the task a new map, if there is enough news."""
-        steps, scenario = self.explorer.steps, task.scenario
+        steps = self.explorer.steps
         has_news = steps - self._mapped_at > _NEWS_SHARE * (steps - self._began_at)
         if self._is_mapping and (has_news or task.value_map is None):
-            task.value_map = self.explorer.solve(
-                scenario.start, scenario.target, scenario.tolerance
-            )
-            self._mapped_at = steps
+            task.value_map, self._mapped_at = explored_map(self.explorer, task.scenario), steps
 
     def stop(self, task: ReachTask, folder: Path) -> None:
         """From now on keep to the map of the run's kept policy, which may be an older one."""

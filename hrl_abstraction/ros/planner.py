@@ -9,6 +9,7 @@ import numpy as np
 from sensor_msgs.msg import JointState, PointCloud2, PointField
 
 from hrl_abstraction.abstraction.catalogue import explorer_of, plan
+from hrl_abstraction.abstraction.learned_map import explored_map
 from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments.reach.train import training_explorer
@@ -85,7 +86,7 @@ class Planner:
             return
         began = time.perf_counter()
         if self._explorer and not run:
-            value_map = self._explorer.solve(scenario.start, scenario.target, scenario.tolerance)
+            value_map = explored_map(self._explorer, scenario)
         else:
             value_map = plan(scenario, self._abstraction, self._cell_size, reuse=run)
         seconds, states = time.perf_counter() - began, len(value_map.costs)

@@ -18,6 +18,7 @@ from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments.reach.evaluate import run_evaluation
 from hrl_abstraction.experiments.reach.train import run_training, train_task
 from hrl_abstraction.learning.settings import TrainSettings
+from hrl_abstraction.world.goals.joints import JointGoal
 from hrl_abstraction.world.goals.position import PositionGoal
 from hrl_abstraction.world.kinematics import random_poses
 from hrl_abstraction.world.scenario import load_scenario
@@ -83,6 +84,28 @@ def test_the_map_leads_round_a_wall_into_untried_space():
         way.append(pose := pose - 0.03 * value_map.descent(pose[None])[1][0])
     assert np.linalg.norm(pose - goal) < 0.05
     assert min(b for a, b in way if 0 < a < 0.1) > 1
+
+
+def test_an_easy_near_miss_is_not_taken_for_the_goal():
+    """The tip would be on target at a = -1.95, just past the usable range, and behind a wall."""
+
+    def tips(poses):
+        return np.column_stack([(poses[:, 0] + 0.25) ** 2, poses[:, 1]])
+
+    poses = np.random.default_rng(0).uniform([-2, -1.9], [0.1, 1.9], (4000, 2))
+    explorer, target = Explorer(PLANE, Experience.empty(2, 2)), np.array([1.7**2, 0.0])
+    for _ in range(10):
+        explorer.hear(poses, tips(poses), poses[:, 0] > 0)
+    value_map = explorer.solve(np.array([-1.0, 0.0]), target, tolerance=0.15)
+    end = value_map.centres[[value_map.costs.argmin()]]
+    assert np.linalg.norm(tips(end) - target) < 0.15
+
+
+def test_a_goal_that_is_more_than_a_position_is_refused_by_name():
+    scenario = load_scenario("reacher3_trap01")
+    goal = JointGoal.of(scenario.robot, np.ones(3), 0.05)
+    with pytest.raises(InputError, match="target_joints: the learned abstraction takes only"):
+        new_explorer(dataclasses.replace(scenario, goal=goal))
 
 
 def test_the_learned_abstraction_cannot_import_the_world():

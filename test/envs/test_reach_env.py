@@ -1,5 +1,7 @@
 """The Gymnasium environments and guidance."""
 
+import dataclasses
+
 import gymnasium
 import numpy as np
 import pytest
@@ -8,6 +10,10 @@ from stable_baselines3.common.env_checker import check_env as check_env_for_sb3
 
 from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.envs.guidance import Guidance, GuidedEnv
+from hrl_abstraction.envs.reach import ReachTask
+from hrl_abstraction.world.goals.joints import JointGoal
+from hrl_abstraction.world.scenario import load_scenario
+from hrl_abstraction.world.simulator import Simulator
 
 
 def episode(env, seed=0):
@@ -45,6 +51,20 @@ def test_the_reward_is_the_papers():
     for info in infos:
         assert info["task_reward"] == (info["error"] < 0.03) - info["contact"]
         assert info["guidance_reward"] == -info["error"]
+
+
+def test_the_reward_asks_the_goal_and_not_only_where_the_tip_is():
+    scenario, elbow_up = load_scenario("reacher3_trap01"), np.array([0.5, 1.0, 0.0])
+    goal = JointGoal.of(scenario.robot, elbow_up, 0.05)
+    scenario = dataclasses.replace(scenario, goal=goal, obstacles=())
+    bearing = np.arctan2(goal.point[1], goal.point[0])
+    poses = np.array([elbow_up, [2 * bearing - 0.5, -1.0, 0.0]])  # its mirror image
+    np.testing.assert_allclose(*scenario.tips(poses), atol=1e-6)
+    task = ReachTask(scenario, Simulator(scenario), "distance")
+    task.reset(poses)
+    _, reward, guidance = task.step(np.zeros((2, 3)))
+    assert reward.tolist() == [1, 0]
+    assert guidance[1] < -0.1 < guidance[0]
 
 
 @pytest.mark.parametrize(

@@ -165,6 +165,13 @@ def test_a_running_arm_follows_a_new_target_round_a_new_obstacle(stage):
     assert "out of reach" in launcher.communicate()[1]
 
 
+def test_the_follower_runs_over_ros(stage):
+    launcher = stage.launch("run:=follower", "out:=run", "keep_running:=false")
+    errors = launcher.communicate()[1]
+    assert launcher.returncode == 0, errors
+    assert "The follower on" in (stage.folder / "run/report.html").read_text()
+
+
 def test_a_twin_is_refused_and_a_dead_node_stops_the_rest(stage):
     launcher = stage.launch(*ENDLESS, "out:=run")
     stage.wait((stage.folder / "run/checkpoint.safetensors").exists)
