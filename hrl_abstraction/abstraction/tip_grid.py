@@ -30,6 +30,7 @@ class TipGrid:
 
     def solve(self, scenario: Scenario) -> ValueMap:
         """Value iteration, with moves to the 4 or 6 neighbours that no obstacle overlaps."""
+        scenario.check_goal_is_position("the tip grid")
         reach = kinematics_of(scenario.robot).reach
         fitting = 2 * scenario.tolerance / math.sqrt(len(scenario.target))
         size = self.cell_size or float(np.clip(fitting, reach / 25, reach / 3))

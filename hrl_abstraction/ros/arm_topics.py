@@ -7,8 +7,8 @@ from std_msgs.msg import String
 from visualization_msgs.msg import Marker
 
 from hrl_abstraction.ros import messages
+from hrl_abstraction.ros.markers import arm_marker
 from hrl_abstraction.ros.runtime import HrlNode
-from hrl_abstraction.ros.scene import arm_marker
 from hrl_abstraction.world.plant import ArmState
 from hrl_abstraction.world.scenario import Scenario
 

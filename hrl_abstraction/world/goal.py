@@ -54,6 +54,14 @@ class Goal(ABC):
     def as_keys(self) -> "GoalKeys":
         """How a scenario states it."""
 
+    @abstractmethod
+    def describe_miss(self, robot: Robot, pose: Floats) -> str:
+        """How far one pose is off, in the scenario's units: "0.012 m away"."""
+
+    def directions(self) -> tuple[Floats, Floats]:
+        """(n, 3) axes of the tip, and the (n, 3) ways in the world that they must point."""
+        return np.empty((0, 3)), np.empty((0, 3))
+
     def errors(self, robot: Robot, poses: Floats) -> Floats:
         """(n,) metres from the goal. For a position alone it is the tip's distance."""
         return np.sqrt(self._squared_offsets(robot, poses).sum(axis=1))

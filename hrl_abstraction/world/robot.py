@@ -54,6 +54,11 @@ class Robot:
         return len(self.joint_names)
 
     @property
+    def units(self) -> list[str]:
+        """Of each joint's position."""
+        return ["rad" if radian == 1 else "m" for radian in self.radian]
+
+    @property
     def drive(self) -> Literal["effort", "position"]:
         """What a command to this robot holds."""
         return "position" if self.profile.servo else "effort"

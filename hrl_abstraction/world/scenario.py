@@ -17,6 +17,7 @@ from hrl_abstraction.world.collision import Collider
 from hrl_abstraction.world.faults import goal_fault, start_fault
 from hrl_abstraction.world.goal import Goal, GoalKeys
 from hrl_abstraction.world.goals import GOALS, kind_of
+from hrl_abstraction.world.goals.position import PositionKeys
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.moveit import read_scene
 from hrl_abstraction.world.obstacles import MAX_OBSTACLES, Holding, Obstacle
@@ -142,6 +143,15 @@ class Scenario:
         ):
             if fault := find_fault(self):
                 raise InputError(f"{self.source}: {field}: {fault}")
+
+    def check_goal_is_position(self, method: str) -> None:
+        """Raise an InputError for any other goal, for a method that sees only where the tip is."""
+        for key in self.goal.as_keys().known_keys():
+            if key not in PositionKeys.known_keys():
+                raise InputError(
+                    f"{self.source}: {key}: {method} takes only a position, as target; "
+                    "give that alone, or use joint-graph"
+                )
 
 
 def load_scenario(name: str | Path) -> Scenario:

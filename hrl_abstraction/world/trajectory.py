@@ -13,6 +13,7 @@ from hrl_abstraction.files import write_atomically
 from hrl_abstraction.world.collision import Collider
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.plant import ArmState
+from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 
 _QUANTITIES = ("position", "velocity", "effort")
@@ -56,9 +57,9 @@ class Score:
 
     Attributes:
         failure: Why it did not succeed, or None.
-        mean_error: The tip's distance to the target in metres, averaged over the steps.
+        mean_error: The goal's error in metres, averaged over the steps.
         energy: The time integral of the summed squared efforts, each as a fraction of its limit.
-        time_to_target: Seconds until the tip is within tolerance for good, or None.
+        time_to_target: Seconds until the goal is met for good, or None.
     """
 
     failure: str | None
@@ -84,26 +85,16 @@ def trajectories_of(scenario: Scenario, states: Sequence[ArmState]) -> list[Traj
 
 
 def score(scenario: Scenario, trajectory: Trajectory) -> Score:
-    """Success is the tip within tolerance for the last tenth, with no contact at any time."""
-    errors = np.linalg.norm(scenario.tips(trajectory.positions) - scenario.target, axis=1)
-    settled_from = np.flatnonzero(~(errors < scenario.tolerance)).max(initial=-1) + 1
-    failure = None
-    if trajectory.contacts.any():
-        failure = f"contact at {trajectory.times[trajectory.contacts.argmax()]:.2f} s"
-    elif len(errors) <= scenario.steps:
-        failure = f"stopped after {trajectory.times[-1]:.2f} s"
-    elif settled_from > len(errors) - scenario.steps // 10:
-        failure = f"not at the target for the last tenth; it ends {errors[-1]:.3f} m away"
-    elif scenario.collider.touches(trajectory.positions[None])[0]:
-        failure = "contact between two control steps"
-    load = trajectory.efforts / scenario.robot.effort_limit
+    """Success is the goal held for the last tenth, with no contact or excess speed at any time."""
+    goal, robot, poses = scenario.goal, scenario.robot, trajectory.positions
+    errors = goal.errors(robot, poses)
+    settled_from = int(np.flatnonzero(~goal.is_met(robot, poses)).max(initial=-1)) + 1
+    load = trajectory.efforts / robot.effort_limit
     return Score(
-        failure=failure,
+        failure=_failure(scenario, trajectory, settled_from),
         mean_error=float(errors[1:].mean() if len(errors) > 1 else errors[0]),
         energy=float(trajectory.period * np.square(load).sum()),
-        time_to_target=float(settled_from * trajectory.period)
-        if settled_from < len(errors)
-        else None,
+        time_to_target=settled_from * trajectory.period if settled_from < len(poses) else None,
     )
 
 
@@ -115,3 +106,34 @@ def least_clearance(scenario: Scenario, trajectory: Trajectory) -> float | None:
     collider = Collider(scenario.robot, scenario.obstacles, horizon)
     nearest = collider.clearances(np.vstack([between, rows[-1:]]))[:, 1].min()
     return float(nearest) if nearest < horizon else None
+
+
+def _failure(scenario: Scenario, trajectory: Trajectory, settled_from: int) -> str | None:
+    poses, times = trajectory.positions, trajectory.times
+    if trajectory.contacts.any():
+        return f"contact at {times[trajectory.contacts.argmax()]:.2f} s"
+    if len(poses) <= scenario.steps:
+        return f"stopped after {times[-1]:.2f} s"
+    if settled_from > len(poses) - scenario.steps // 10:
+        row = settled_from - 1
+        miss = scenario.goal.describe_miss(scenario.robot, poses[row])
+        when = "it ends" if settled_from == len(poses) else f"at {times[row]:.2f} s it is still"
+        return f"not at the target for the last tenth; {when} {miss}"
+    if scenario.collider.touches(poses[None])[0]:
+        return "contact between two control steps"
+    return _excess_speed(scenario.robot, trajectory)
+
+
+def _excess_speed(robot: Robot, trajectory: Trajectory) -> str | None:
+    # A servo's speed is the difference of two rounded positions, so it may read one count high.
+    misread = robot.profile.servo.resolution / trajectory.period if robot.profile.servo else 0.0
+    speeds = np.abs(trajectory.velocities)
+    shares = (speeds - misread) / robot.speed_limit
+    row, joint = np.unravel_index(shares.argmax(), shares.shape)
+    if shares[row, joint] <= 1:
+        return None
+    return (
+        f"too fast at {trajectory.times[row]:.2f} s: {robot.joint_names[joint]} reaches "
+        f"{speeds[row, joint]:.3g} {robot.units[joint]}/s, and its limit is "
+        f"{robot.speed_limit[joint]:g}"
+    )

@@ -29,8 +29,8 @@ from std_srvs.srv import Trigger  # noqa: E402
 from visualization_msgs.msg import MarkerArray  # noqa: E402
 
 from hrl_abstraction.ros import messages  # noqa: E402
+from hrl_abstraction.ros.markers import obstacles_message  # noqa: E402
 from hrl_abstraction.ros.runtime import discovery_range  # noqa: E402
-from hrl_abstraction.ros.scene import obstacles_message  # noqa: E402
 
 ENDLESS = ("scenario:=reacher3_trap03", "guidance:=none")
 

@@ -20,11 +20,13 @@ _PALETTE = "YlGnBu"
 
 def value_map_figure(scenario: Scenario, value_map: ValueMap) -> tuple[Figure, str]:
     """The map over the scene, and a caption that says how to read it."""
-    figure, panels = scene_figure(scenario)
+    is_of_joints = value_map.coordinates == scenario.robot.joint_names
+    downhill = [_way_down(scenario, value_map)] if is_of_joints else []
+    figure, panels = scene_figure(scenario, downhill)
     values, order = value_map.values, np.argsort(value_map.values)
-    if value_map.coordinates == scenario.robot.joint_names:
+    if is_of_joints:
         tips = kinematics_of(scenario.robot).tips(value_map.centres)
-        way = arm_lines(scenario, _way_down(scenario, value_map))
+        way = arm_lines(scenario, downhill[0])
         for axes, view in panels:
             x, y = (tips[order] @ view.basis).T
             drawn: Collection = axes.scatter(x, y, 12, values[order], cmap=_PALETTE)

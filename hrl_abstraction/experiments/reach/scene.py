@@ -1,26 +1,26 @@
 """Draw a scenario, and arms moving in it, as flat views: no display or OpenGL is needed."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle, Polygon
+from matplotlib.patches import Circle
 from PIL import Image
-from scipy.spatial import ConvexHull
 
 from hrl_abstraction.arrays import Floats
+from hrl_abstraction.experiments.reach.solids import draw_pieces
+from hrl_abstraction.world.goals.position import tip_pose
 from hrl_abstraction.world.kinematics import kinematics_of
-from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.trajectory import Trajectory
 
 COLOURS = ("#1f6fb2", "#e08a1e", "#8450a8", "#3a9a9a")
-_OBSTACLE, _TARGET = "#b5483d", "#2e9e4f"
+_OBSTACLE, _TARGET, _START = "#b5483d", "#2e9e4f", "#aaa"
 _MAX_FRAMES = 40
 _SLOW_MOTION = 3.0
 
@@ -46,28 +46,33 @@ def views_of(scenario: Scenario) -> list[View]:
     return [TOP, View("from the side", basis, ("towards the target (m)", "z (m)"))]
 
 
-def scene_figure(scenario: Scenario) -> tuple[Figure, list[tuple[Axes, View]]]:
-    """A figure with the scene drawn in each of its views."""
+def scene_figure(
+    scenario: Scenario, paths: Iterable[Floats] = ()
+) -> tuple[Figure, list[tuple[Axes, View]]]:
+    """A figure with the scene in each of its views, closed in on any (n, joints) paths."""
     views = views_of(scenario)
     figure = Figure(figsize=(4.6 * len(views), 4.4))
     figure.subplots_adjust(0.16 / len(views), 0.12, 0.97, 0.93, wspace=0.25)
     panels = list(zip(figure.subplots(1, len(views), squeeze=False)[0], views, strict=True))
+    swept = [arm_lines(scenario, poses).reshape(-1, 3) for poses in paths]
     for axes, view in panels:
         draw_scene(axes, scenario, view)
+        if swept and len(views) > 1:
+            _close_in(axes, np.vstack([*swept, scenario.target_point]), view)
         axes.set(xlabel=view.labels[0], ylabel=view.labels[1], title=view.title)
     return figure, panels
 
 
 def draw_scene(axes: Axes, scenario: Scenario, view: View = TOP) -> None:
-    """Obstacles in red, the tolerance round the target in green, the start pose in grey."""
+    """Obstacles in red, the goal in green, the start pose in grey."""
     kinematics = kinematics_of(scenario.robot)
     for obstacle in scenario.obstacles:
-        outline = _outline(obstacle, view)
-        axes.add_patch(Polygon(outline, color=_OBSTACLE, alpha=0.75, linewidth=0, zorder=2))
-    centre = tuple(scenario.target_point @ view.basis)
-    axes.add_patch(Circle(centre, scenario.tolerance, color=_TARGET, alpha=0.55, zorder=3))
+        draw_pieces(axes, obstacle.pieces, view.basis, _OBSTACLE)
+    centre = scenario.target_point @ view.basis
+    _draw_goal(axes, scenario, view)
+    _draw_held(axes, scenario, scenario.start, view, _START)
     start = arm_lines(scenario, scenario.start[None])[0] @ view.basis
-    axes.plot(*start.T, "o-", color="#aaa", linewidth=3, markersize=5, zorder=2)
+    axes.plot(*start.T, "o-", color=_START, linewidth=3, markersize=5, zorder=2)
     middle, half = kinematics.workspace.mean(axis=0) @ view.basis, 1.15 * kinematics.reach
     low, high = np.minimum(middle - half, centre), np.maximum(middle + half, centre)
     if scenario.robot.profile.floor and view is not TOP:
@@ -83,7 +88,7 @@ def arm_lines(scenario: Scenario, poses: Floats) -> Floats:
 
 def paths_figure(scenario: Scenario, paths: Mapping[str, Floats]) -> Figure:
     """Each named (n, joints) path as the line of its tip, with a few poses on the way."""
-    figure, panels = scene_figure(scenario)
+    figure, panels = scene_figure(scenario, paths.values())
     for (name, poses), colour in zip(paths.items(), COLOURS, strict=False):
         lines = arm_lines(scenario, poses)
         travelled = np.append(0, np.linalg.norm(np.diff(poses, axis=0), axis=1).cumsum())
@@ -93,6 +98,7 @@ def paths_figure(scenario: Scenario, paths: Mapping[str, Floats]) -> Figure:
                 axes.plot(*line.T, color=colour, alpha=0.25, linewidth=3)
             axes.plot(*(lines[-1] @ view.basis).T, "o-", color=colour, linewidth=3, zorder=4)
             axes.plot(*(lines[:, -1] @ view.basis).T, color=colour, label=name, zorder=4)
+            _draw_held(axes, scenario, poses[-1], view, colour)
     if len(paths) > 1:
         panels[0][0].legend(fontsize="small")
     return figure
@@ -100,7 +106,7 @@ def paths_figure(scenario: Scenario, paths: Mapping[str, Floats]) -> Figure:
 
 def animation(scenario: Scenario, trajectories: Mapping[str, Trajectory]) -> bytes:
     """A GIF of the named trajectories in slow motion, until the last of them comes to rest."""
-    figure, panels = scene_figure(scenario)
+    figure, panels = scene_figure(scenario, (each.positions for each in trajectories.values()))
     movers = []
     for (name, trajectory), colour in zip(trajectories.items(), COLOURS, strict=False):
         lines = arm_lines(scenario, trajectory.positions)
@@ -129,6 +135,34 @@ def animation(scenario: Scenario, trajectories: Mapping[str, Trajectory]) -> byt
     return _encode_gif(frames, _SLOW_MOTION * rows.step * scenario.control_period)
 
 
+def _draw_goal(axes: Axes, scenario: Scenario, view: View) -> None:
+    """The tolerance round the target, and an arrow for each axis of the tip that is given."""
+    centre, length = scenario.target_point @ view.basis, 0.2 * kinematics_of(scenario.robot).reach
+    axes.add_patch(Circle(tuple(centre), scenario.tolerance, color=_TARGET, alpha=0.55, zorder=3))
+    axes.plot(*centre, "+", color=_TARGET, markersize=9, zorder=5)  # for a fine tolerance
+    for in_tip, in_world in zip(*scenario.goal.directions(), strict=True):
+        along = in_world @ view.basis
+        if np.linalg.norm(along) > 0.3:  # or it points out of the page
+            name = "xyz"[in_tip.argmax()] if in_tip.max() == 1 else ""
+            arrow = {"arrowstyle": "<|-", "color": _TARGET, "shrinkA": 0, "shrinkB": 0}
+            style: dict[str, Any] = {"color": _TARGET, "ha": "center", "va": "center", "zorder": 5}
+            axes.annotate(
+                name, tuple(centre), tuple(centre + length * along), arrowprops=arrow, **style
+            )
+
+
+def _draw_held(axes: Axes, scenario: Scenario, pose: Floats, view: View, colour: str) -> None:
+    if held := scenario.robot.holding:
+        draw_pieces(axes, held.pieces.placed(tip_pose(scenario.robot, pose)), view.basis, colour)
+
+
+def _close_in(axes: Axes, points: Floats, view: View) -> None:
+    """Show a square round (n, 3) points, with room for what is near them."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    (x, y), half = (low + high) / 2 @ view.basis, 0.85 * (high - low).max()
+    axes.set(xlim=(x - half, x + half), ylim=(y - half, y + half))
+
+
 def _moving_rows(motions: Sequence[Floats], still: float) -> range:
     moving = (np.abs(lines - lines[-1]).max(axis=(1, 2)) > still for lines in motions)
     last = int(max(np.flatnonzero(rows).max(initial=0) for rows in moving)) + 1
@@ -144,14 +178,3 @@ def _encode_gif(frames: list[Image.Image], seconds_each: float) -> bytes:
         gif, "GIF", save_all=True, append_images=rest, duration=durations, loop=0, optimize=False
     )
     return gif.getvalue()
-
-
-def _outline(obstacle: Obstacle, view: View) -> Floats:
-    turns = np.linspace(0, 2 * np.pi, 32, endpoint=False)
-    circle = np.column_stack([np.cos(turns), np.sin(turns)])
-    if obstacle.shape == "sphere":
-        return obstacle.centre @ view.basis + obstacle.half_size[0] * circle
-    rim = circle if obstacle.shape == "cylinder" else np.array(list(product((-1, 1), repeat=2)))
-    corners = np.array([(*point, z) for point in rim for z in (-1, 1)]) * obstacle.half_size
-    flat = (corners @ obstacle.rotation.T + obstacle.centre) @ view.basis
-    return flat[ConvexHull(flat, qhull_options="QJ").vertices]

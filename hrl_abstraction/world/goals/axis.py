@@ -8,7 +8,7 @@ import numpy as np
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.schema import Schema
 from hrl_abstraction.world.goal import Condition, Goal, GoalKeys
-from hrl_abstraction.world.goals.position import PositionKeys, tip_near
+from hrl_abstraction.world.goals.position import PositionKeys, metres_away, tip_near, tip_pose
 from hrl_abstraction.world.quantities import Angle, Direction
 from hrl_abstraction.world.robot import METRES_PER_RADIAN, Robot
 
@@ -29,11 +29,19 @@ class AxisGoal(Goal):
         return [tip_near(self.point, self.tolerance), aimed]
 
     def as_keys(self) -> GoalKeys:
-        aim = Aim(axis=self.axis.tolist(), along=self.along.tolist(), tolerance=self.angle)
+        aim = Pointing(axis=self.axis.tolist(), along=self.along.tolist(), tolerance=self.angle)
         return AxisKeys(target=self.point.tolist(), tolerance=self.tolerance, orientation=aim)
 
+    def describe_miss(self, robot: Robot, pose: Floats) -> str:
+        tip = tip_pose(robot, pose)
+        angle = np.arccos(np.clip(self.along @ tip[:, :3] @ self.axis, -1, 1))
+        return f"{metres_away(self.point, tip)} and pointing {angle:.3f} rad off"
 
-class Aim(Schema):
+    def directions(self) -> tuple[Floats, Floats]:
+        return self.axis[None], self.along[None]
+
+
+class Pointing(Schema):
     """An `orientation` that points one axis of the tip along a direction of the world."""
 
     axis: Direction
@@ -44,7 +52,7 @@ class Aim(Schema):
 class AxisKeys(PositionKeys):
     """A `target`, and an `orientation` with `axis` and `along`."""
 
-    orientation: Aim
+    orientation: Pointing
 
     def goal(self, robot: Robot) -> Goal:
         aim = self.orientation

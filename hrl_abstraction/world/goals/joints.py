@@ -41,6 +41,11 @@ class JointGoal(Goal):
     def as_keys(self) -> GoalKeys:
         return JointKeys(target_joints=self.joints.tolist(), tolerance=self.tolerance)
 
+    def describe_miss(self, robot: Robot, pose: Floats) -> str:
+        errors = np.abs(pose - self.joints)
+        worst = errors.argmax()
+        return f"with {robot.joint_names[worst]} {errors[worst]:.3f} {robot.units[worst]} off"
+
 
 class JointKeys(GoalKeys):
     """`target_joints`, from the base on."""

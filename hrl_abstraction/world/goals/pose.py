@@ -6,11 +6,12 @@ from typing import Self
 
 import numpy as np
 from pydantic import model_validator
+from scipy.spatial.transform import Rotation
 
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.schema import Schema
 from hrl_abstraction.world.goal import POSE_SIZE, Condition, Goal, GoalKeys
-from hrl_abstraction.world.goals.position import PositionKeys, tip_near
+from hrl_abstraction.world.goals.position import PositionKeys, metres_away, tip_near, tip_pose
 from hrl_abstraction.world.quantities import Angle, Quaternion, Rpy, quaternion_of, rotation_of
 from hrl_abstraction.world.robot import METRES_PER_RADIAN, Robot
 
@@ -40,6 +41,14 @@ class PoseGoal(Goal):
             quaternion_xyzw=quaternion_of(self.rotation), tolerance=self.angle
         )
         return PoseKeys(target=self.point.tolist(), tolerance=self.tolerance, orientation=turn)
+
+    def describe_miss(self, robot: Robot, pose: Floats) -> str:
+        tip = tip_pose(robot, pose)
+        angle = Rotation.from_matrix(self.rotation.T @ tip[:, :3]).magnitude()
+        return f"{metres_away(self.point, tip)} and turned {angle:.3f} rad off"
+
+    def directions(self) -> tuple[Floats, Floats]:
+        return np.eye(3), self.rotation.T
 
 
 class Turn(Schema):
