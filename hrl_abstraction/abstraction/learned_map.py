@@ -6,13 +6,12 @@ from hrl_abstraction.abstraction.learned.experience import EXPERIENCE_FILE, Expe
 from hrl_abstraction.abstraction.learned.explorer import MAX_JOINTS, Explorer
 from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.errors import InputError
-from hrl_abstraction.world.goals.position import PositionKeys
 from hrl_abstraction.world.scenario import SAVED_SCENARIO, Scenario, load_scenario
 
 
 def new_explorer(scenario: Scenario, run: Path | None = None) -> Explorer:
     """An explorer that knows the joint limits, and has the experience of a run in this scene."""
-    _check_goal(scenario)
+    scenario.check_goal_is_position("the learned abstraction")
     robot, axes = scenario.robot, len(scenario.target)
     if robot.joint_count > MAX_JOINTS:
         raise InputError(
@@ -24,7 +23,7 @@ def new_explorer(scenario: Scenario, run: Path | None = None) -> Explorer:
         return Explorer(space, Experience.empty(robot.joint_count, axes))
     experience = Experience.load(run / EXPERIENCE_FILE, robot.joint_count, axes)
     known = load_scenario(run / SAVED_SCENARIO)
-    if known.robot.model_hash != robot.model_hash or {*known.obstacles} != {*scenario.obstacles}:
+    if _solids(known) != _solids(scenario):
         raise InputError(
             f"{scenario.source}: the robot or the obstacles are not those that {run} has mapped; "
             "change only the start and the target, or train a new map"
@@ -41,15 +40,11 @@ def solve_from_experience(scenario: Scenario, reuse: Path | None) -> ValueMap:
 
 def explored_map(explorer: Explorer, scenario: Scenario) -> ValueMap:
     """The explorer's map from the scenario's start to its goal."""
-    _check_goal(scenario)
+    scenario.check_goal_is_position("the learned abstraction")
     return explorer.solve(scenario.start, scenario.target, scenario.tolerance)
 
 
-def _check_goal(scenario: Scenario) -> None:
-    """It sees only where the tip is, so it can aim for nothing else."""
-    stated = scenario.goal.as_keys().model_dump(exclude_none=True)
-    for key in stated.keys() - PositionKeys.model_fields.keys():
-        raise InputError(
-            f"{scenario.source}: {key}: the learned abstraction takes only a position, as target; "
-            "give that alone, or use joint-graph"
-        )
+def _solids(scenario: Scenario) -> tuple[object, ...]:
+    """All that decides where the arm is in contact."""
+    robot = scenario.robot
+    return robot.model_hash, robot.profile.floor, robot.holding, set(scenario.obstacles)

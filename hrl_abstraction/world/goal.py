@@ -54,9 +54,9 @@ class Goal(ABC):
     def as_keys(self) -> "GoalKeys":
         """How a scenario states it."""
 
-    @abstractmethod
     def describe_miss(self, robot: Robot, pose: Floats) -> str:
-        """How far one pose is off, in the scenario's units: "0.012 m away"."""
+        """How far one pose is off, in words that follow "it ends"."""
+        return f"{self.errors(robot, pose[None])[0]:.3f} m away"
 
     def directions(self) -> tuple[Floats, Floats]:
         """(n, 3) axes of the tip, and the (n, 3) ways in the world that they must point."""

@@ -12,6 +12,7 @@ from hrl_abstraction.abstraction.value_map import from_columns
 from hrl_abstraction.control.controller import play
 from hrl_abstraction.control.follower import Follower
 from hrl_abstraction.errors import InputError
+from hrl_abstraction.world.goals.joints import JointGoal
 from hrl_abstraction.world.goals.position import PositionGoal
 from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.robot import load_robot
@@ -103,3 +104,10 @@ def test_a_map_is_rebuilt_from_its_columns(abstraction, tmp_path):
     points = np.random.default_rng(0).uniform(-0.3, 0.3, (50, len(value_map.coordinates)))
     np.testing.assert_array_equal(rebuilt.value(points), value_map.value(points))
     np.testing.assert_array_equal(rebuilt.descent(points)[1], value_map.descent(points)[1])
+
+
+def test_the_tip_grid_refuses_a_goal_that_is_more_than_a_position():
+    scenario = ball_among()
+    joints = JointGoal.of(scenario.robot, np.array([0.3, 0.0]), 0.01)
+    with pytest.raises(InputError, match="target_joints: the tip grid takes only a position"):
+        TipGrid().solve(dataclasses.replace(scenario, goal=joints))

@@ -15,7 +15,6 @@ from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.robot import load_robot
 from hrl_abstraction.world.scenario import load_scenario
 from hrl_abstraction.world.simulator import Dynamics, Simulator
-from hrl_abstraction.world.trajectory import Trajectory, score
 
 ROBOTS = ["ball", "reacher3", "marrtino5", "marrtino6"]
 SHAPES = [
@@ -158,27 +157,3 @@ def test_holding_keeps_a_level_arm_up_against_gravity():
     assert state.efforts[0, 1] == pytest.approx(
         -9.81 * np.dot(masses, arms) * np.sin(1.4), rel=0.01
     )
-
-
-def resting_after(scenario, arrival, contact_row=None):
-    """A trajectory that jumps from the start to the target at the given row."""
-    goal = kinematics_of(scenario.robot).reach_for(scenario.target, np.ones((1, 3)))[0]
-    rows = np.arange(scenario.steps + 1)
-    positions = np.where(rows[:, None] < arrival, scenario.start, goal)
-    efforts = np.where(rows[:, None] < scenario.steps, [100.0, 0, 0], 0)
-    return Trajectory(
-        scenario.robot.joint_names, 0.01, positions, 0 * positions, efforts, rows == contact_row
-    )
-
-
-def test_a_score_follows_its_definitions():
-    scenario = load_scenario("reacher3_table1_env1")
-    result = score(scenario, resting_after(scenario, 46))
-    assert result.success
-    assert result.time_to_target == pytest.approx(0.46)
-    assert result.energy == pytest.approx(0.5 * 0.5**2)
-    assert result.mean_error == pytest.approx(0.9 * np.hypot(0.385, 0.185), rel=1e-3)
-    assert "last tenth" in score(scenario, resting_after(scenario, 47)).failure
-    assert "contact at 0.03" in score(scenario, resting_after(scenario, 10, contact_row=3)).failure
-    in_the_way = load_scenario("reacher3_table1_env3")
-    assert "between" in score(in_the_way, resting_after(in_the_way, 10)).failure

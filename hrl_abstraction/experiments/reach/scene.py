@@ -72,6 +72,8 @@ def draw_scene(axes: Axes, scenario: Scenario, view: View = TOP) -> None:
     _draw_goal(axes, scenario, view)
     _draw_held(axes, scenario, scenario.start, view, _START)
     start = arm_lines(scenario, scenario.start[None])[0] @ view.basis
+    if scenario.robot.radian[0] == 1:  # the base, up to the first hinge
+        axes.plot(*np.transpose([(0, 0), start[0]]), color=_START, linewidth=7, zorder=2)
     axes.plot(*start.T, "o-", color=_START, linewidth=3, markersize=5, zorder=2)
     middle, half = kinematics.workspace.mean(axis=0) @ view.basis, 1.15 * kinematics.reach
     low, high = np.minimum(middle - half, centre), np.maximum(middle + half, centre)

@@ -21,9 +21,6 @@ class PositionGoal(Goal):
     def as_keys(self) -> GoalKeys:
         return PositionKeys(target=self.point.tolist(), tolerance=self.tolerance)
 
-    def describe_miss(self, robot: Robot, pose: Floats) -> str:
-        return metres_away(self.point, tip_pose(robot, pose))
-
 
 class PositionKeys(GoalKeys):
     """A `target` alone."""
