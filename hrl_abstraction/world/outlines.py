@@ -81,9 +81,11 @@ def coarsened(elements: Floats, most: int) -> Floats:
         corners = elements.reshape(-1, 3)
         cells = (corners // cell).astype(np.int64) @ [1, 2**10, 2**20]
         _, firsts, owners = np.unique(cells, return_index=True, return_inverse=True)
-        merged = np.sort(firsts[owners].reshape(len(elements), -1), axis=1)
-        distinct = np.unique(merged[np.diff(merged).all(axis=1)], axis=0)
-        elements = corners[distinct].reshape(-1, *elements.shape[1:])
+        merged = np.sort(owners.reshape(len(elements), -1), axis=1)
+        merged = merged[np.diff(merged).all(axis=1)]  # without triangles that have collapsed
+        codes = merged @ len(firsts) ** np.arange(merged.shape[1])
+        distinct = merged[np.unique(codes, return_index=True)[1]]
+        elements = corners[firsts[distinct]].reshape(-1, *elements.shape[1:])
         cell *= 1.5
     return elements
 

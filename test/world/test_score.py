@@ -5,10 +5,12 @@ import re
 
 import numpy as np
 import pytest
+from scipy.optimize import least_squares
 
 from hrl_abstraction.world.scenario import load_scenario
 from hrl_abstraction.world.trajectory import Trajectory, score
 
+LINKS = [0.1, 0.1, 0.11]  # of reacher3
 UPRIGHT = {"target": [0, 0, 0.591], "tolerance": 0.05}
 
 
@@ -20,9 +22,11 @@ def at_rest(scenario, pose):
 
 def resting_after(scenario, arrival, contact_row=None):
     """A trajectory of reacher3 that jumps from the start to the target at the given row."""
-    distance, bearing = np.hypot(*scenario.target), np.arctan2(*scenario.target[::-1])
-    elbow = -np.arccos((distance**2 - 0.1**2 - 0.21**2) / (2 * 0.1 * 0.21))
-    goal = [bearing - np.arctan2(0.21 * np.sin(elbow), 0.1 + 0.21 * np.cos(elbow)), elbow, 0]
+
+    def miss(pose):
+        return np.array([np.cos(pose.cumsum()), np.sin(pose.cumsum())]) @ LINKS - scenario.target
+
+    goal = least_squares(miss, np.ones(3)).x
     rows = np.arange(scenario.steps + 1)
     return dataclasses.replace(
         at_rest(scenario, goal),
