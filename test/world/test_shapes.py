@@ -1,6 +1,7 @@
 """Obstacles of every shape: where they are, the files that they come from, and their copies."""
 
 import shutil
+import struct
 
 import mujoco
 import numpy as np
@@ -38,6 +39,9 @@ CLOUDS = {
         for name, text in TEXT_CLOUDS.items()
     },
     "binary.pcd": f"{PCD}DATA binary\n".encode() + WITH_GAP.tobytes(),
+    # Column by column, as two runs of LZF's literal bytes: 32 and 4 of them.
+    "compressed.pcd": f"{PCD}DATA binary_compressed\n".encode()
+    + struct.pack("<IIB32sB4s", 38, 36, 31, WITH_GAP.T.tobytes(), 3, WITH_GAP[-1, -1].tobytes()),
     "binary.ply": f"{PLY.format('binary_little_endian')}end_header\n".encode() + WITH_GAP.tobytes(),
 }
 
