@@ -48,6 +48,7 @@ setup(
         "onnx",
         "pillow",
         "pin>=3.4",
+        "platformdirs",
         "pycollada",
         "pydantic>=2.7",
         "pypcd4",

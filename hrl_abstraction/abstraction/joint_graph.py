@@ -1,112 +1,157 @@
-"""The whole-arm abstraction: collision-free poses, and the cost from each to reach the target."""
+"""The whole-arm abstraction: collision-free poses, and the cost from each to reach the goal."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 
-from hrl_abstraction.abstraction.paths import resample
-from hrl_abstraction.abstraction.roadmap import Roadmap
-from hrl_abstraction.abstraction.route import Route, goal_costs, smooth_route
-from hrl_abstraction.abstraction.route_map import OFF_ROUTE, SPACING, route_map
+from hrl_abstraction.abstraction.paths import costs_along
+from hrl_abstraction.abstraction.route_map import OFF_ROUTE, SPACING, TUBE, cone_map
+from hrl_abstraction.abstraction.routes.band import GOAL_DWELL, MISS, relaxed
+from hrl_abstraction.abstraction.routes.finding import LEAST_ROOM, find_path
+from hrl_abstraction.abstraction.routes.margin import survey
+from hrl_abstraction.abstraction.routes.surroundings import surroundings
 from hrl_abstraction.abstraction.value_map import SmoothValueMap
-from hrl_abstraction.arrays import Floats, Ints
+from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
+from hrl_abstraction.world.faults import goal_fault, start_fault
 from hrl_abstraction.world.kinematics import kinematics_of, random_poses
+from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 
+Cause = Literal["blocked start", "blocked goal", "unreachable goal", "time-out"]
+
 _TIGHT, _WIDE = 0.002, 0.015  # m of clearance: an arm crawls, and goes at full speed
-_ROOMY = 0.012  # m of clearance at which a route is good enough to stop looking for a wider one
-_START = 0  # the first node
+_ROOM = 0.012  # m that the first search asks for
+_FIRST_TRIES, _PATIENCE = 2000, 150  # poses: in the first search, and to improve on a path
+_GUESSES = (11, 32, 128, 256, 256, 256, 256, 256, 256, 256)  # at the goal's poses, for each search
+_NODES_PER_JOINT = 12  # tried round the route
+
+
+class NoRouteError(InputError):
+    """There is no map, for the reason in `cause`."""
+
+    cause: Cause
+
+
+@dataclass(frozen=True)
+class Route:
+    """A contact-free path from the start to the goal.
+
+    Attributes:
+        poses: (n, joints), at most `SPACING` apart.
+        clearance: (n,) metres to the floor and the obstacles, up to the planner's margin.
+        costs: (n,) what remains to the end.
+    """
+
+    poses: Floats
+    clearance: Floats
+    costs: Floats
 
 
 @dataclass(frozen=True)
 class JointGraph:
-    """Samples poses, finds a route among them, samples again near it, and smooths it.
+    """Finds a route first, relaxes it, and maps only the poses round it.
 
     It knows the arm's geometry and the obstacles, but no dynamics. The same scenario always gives
     the same map.
 
     Attributes:
-        max_poses: How large the graph may grow before the search gives up.
+        max_poses: How many poses the search may try before it gives up.
     """
 
-    max_poses: int = 20_000
-
-    def route(self, scenario: Scenario) -> Route:
-        """The best path found from the start, or an InputError if there is none."""
-        return self._search(scenario)[1]
+    max_poses: int = 300_000
 
     def solve(self, scenario: Scenario) -> SmoothValueMap:
-        """The route's poses, and every sampled pose that has a way to the target."""
-        roadmap, route = self._search(scenario)
-        robot = scenario.robot
-        roadmap.exit_costs += 0.5  # other goal poses are only for arms that are far off the route
-        roadmap.add(route.poses[::-4], route.costs[::-4] / OFF_ROUTE)
-        room, tree = (route.clearance - _TIGHT) / (_WIDE - _TIGHT), roadmap.solve()
-        return route_map(
-            robot.joint_names, robot.radian, route.poses, route.costs, room, roadmap.poses, tree
+        """The route's poses, and poses round it that have a way back to it."""
+        robot, route = scenario.robot, self.route(scenario)
+        nodes, aims, lengths = surroundings(
+            *scenario.collider.tables,
+            route.poses,
+            route.costs,
+            TUBE,
+            _NODES_PER_JOINT * robot.joint_count,
         )
+        room, next_costs = (route.clearance - _TIGHT) / (_WIDE - _TIGHT), route.costs[aims]
+        off_route = nodes, route.poses[aims], next_costs + OFF_ROUTE * lengths, next_costs
+        return cone_map(robot.joint_names, robot.radian, route.poses, route.costs, room, off_route)
 
-    def _search(self, scenario: Scenario) -> tuple[Roadmap, Route]:
-        rng, robot = np.random.default_rng(0), scenario.robot
-        batch = 60 * robot.joint_count**2
-        roadmap = Roadmap(scenario.collider)
-        roadmap.add(np.vstack([scenario.start, random_poses(robot, batch, rng)]))
-        routes: list[Route] = []
-        while True:
-            goals = _add_goals(roadmap, scenario, 10 * robot.joint_count**2, rng)
-            roadmap.join(np.array(_START), goals)
-            if (path := roadmap.best_path(_START)) is not None:
-                along = resample(roadmap.poses[path], robot.radian, SPACING)
-                roadmap.add(_scatter(scenario, along, batch // 3, rng))
-                routes.append(smooth_route(scenario, roadmap.poses[roadmap.best_path(_START)]))
-                best = min(routes, key=lambda route: route.total)
-                # The ends are where they must be, so only the way between can be made wider.
-                enough = min(_ROOMY, 0.9 * best.clearance[0], 0.9 * best.clearance[-1])
-                if best.clearance.min() >= enough or len(routes) == 2:
-                    return roadmap, best
-            elif len(roadmap.poses) > self.max_poses or batch > 4 * self.max_poses:
-                raise _no_route(scenario, roadmap)
-            else:
-                roadmap.add(_scatter(scenario, _smaller_side(roadmap), batch, rng))
-            roadmap.add(random_poses(robot, batch, rng))
-            batch = batch * 3 // 2
+    def route(self, scenario: Scenario) -> Route:
+        """The best path found from the start, or a NoRouteError."""
+        robot, tables = scenario.robot, scenario.collider.tables
+        path, room = self._search(scenario)
+        poses = relaxed(*tables, kinematics_of(robot).chain, scenario.goal.aim, path, room, SPACING)
+        rates, clearance, _ = survey(*tables, poses)
+        return Route(poses, clearance, costs_along(poses, robot.radian, rates))
 
-
-def _add_goals(roadmap: Roadmap, scenario: Scenario, count: int, rng: np.random.Generator) -> Ints:
-    """Poses with the tip on the target, and some with it elsewhere within tolerance."""
-    guesses = np.vstack([scenario.start, random_poses(scenario.robot, count - 1, rng)])
-    offsets = rng.normal(size=(count, len(scenario.target)))
-    offsets *= scenario.tolerance / np.linalg.norm(offsets, axis=1, keepdims=True)
-    offsets *= rng.uniform(0.3, 0.9, (count, 1)) * (np.arange(count) % 4 == 3)[:, None]
-    poses = kinematics_of(scenario.robot).reach_for(scenario.target + offsets, guesses)[0]
-    poses = poses[
-        np.linalg.norm(scenario.tips(poses) - scenario.target, axis=1) < scenario.tolerance
-    ]
-    # Goals that coincide would be each other's only neighbours.
-    distinct = np.unique(np.round(poses / scenario.robot.radian / 0.1), axis=0, return_index=True)[
-        1
-    ]
-    return roadmap.add(poses[distinct], goal_costs(scenario, poses[distinct]))
+    def _search(self, scenario: Scenario) -> tuple[Floats, float]:
+        """Each search that fails is followed by a longer, to more goal poses and with less room."""
+        robot, collider = scenario.robot, scenario.collider
+        ends = kinematics_of(robot).rows(scenario.start[None])
+        spent, tries, room = 0, min(_FIRST_TRIES, self.max_poses), _ROOM
+        for found in _goal_poses(scenario):
+            ends = np.concatenate([ends, found])
+            rates, _, rooms = survey(*collider.tables, ends)
+            if rooms[0] <= LEAST_ROOM or collider.at_stop(ends[0]):
+                raise _blocked_start(scenario)
+            if not (rooms[1:] > LEAST_ROOM).any():
+                continue
+            staying = MISS * scenario.goal.misses(robot, ends) ** 2 + GOAL_DWELL * (rates - 1)
+            path, kept = find_path(*collider.tables, ends, staying, rooms, room, tries, _PATIENCE)
+            if len(path):
+                return path, kept
+            if (spent := spent + tries) >= self.max_poses:
+                break
+            tries, room = min(2 * tries, self.max_poses - spent), max(room / 2, LEAST_ROOM)
+        raise _why_not(scenario, ends[1:], spent)
 
 
-def _scatter(scenario: Scenario, poses: Floats, count: int, rng: np.random.Generator) -> Floats:
-    """New poses from 0.05 to 0.6 rad away from these."""
-    directions = rng.normal(size=(count, poses.shape[1])) / np.sqrt(poses.shape[1])
-    moves = directions * rng.uniform(0.05, 0.6, (count, 1)) * scenario.robot.radian
-    return poses[rng.integers(len(poses), size=count)] + moves
+def _goal_poses(scenario: Scenario) -> Iterator[Floats]:
+    """Batches of poses that meet the goal. After the first, half aim off its middle."""
+    robot, goal = scenario.robot, scenario.goal
+    first, *batches = _guesses(robot)
+    yield goal.joint_poses(robot, np.concatenate([scenario.start[None], first]))
+    rng = np.random.default_rng(0)
+    for batch in batches:
+        slacks = rng.normal(size=(len(batch) // 16, len(goal.aim.target)))
+        slacks *= rng.uniform(0.3, 0.9, (len(slacks), 1)) / np.linalg.norm(slacks, axis=1)[:, None]
+        groups = zip(np.split(batch[1::2], len(slacks)), slacks, strict=True)
+        off_middle = [goal.joint_poses(robot, guesses, slack) for guesses, slack in groups]
+        yield np.concatenate([goal.joint_poses(robot, batch[::2]), *off_middle])
 
 
-def _smaller_side(roadmap: Roadmap) -> Floats:
-    """With start and goals apart, the poses on the side with fewer, where a way out is sought."""
-    sides = (np.array([_START]), np.flatnonzero(np.isfinite(roadmap.exit_costs)))
-    members = [roadmap.component_of(side) for side in sides if len(side)]
-    return roadmap.poses[min(members, key=np.count_nonzero)]
+@lru_cache(maxsize=8)
+def _guesses(robot: Robot) -> list[Floats]:
+    rng = np.random.default_rng(0)
+    return [random_poses(robot, count, rng) for count in _GUESSES]
 
 
-def _no_route(scenario: Scenario, roadmap: Roadmap) -> InputError:
-    if np.isinf(roadmap.exit_costs).all():
-        problem = "target: every pose found that reaches it is in contact"
-    else:
-        problem = f"obstacles: no route to the target was found among {len(roadmap.poses):,} poses"
-    return InputError(f"{scenario.source}: {problem}; move the target or an obstacle")
+def _blocked_start(scenario: Scenario) -> NoRouteError:
+    collider, start = scenario.collider, scenario.start
+    almost = f"is all but blocked, as {collider.contact_at(start, LEAST_ROOM)}; leave 1 mm"
+    return _no_route(scenario, "blocked start", "start", start_fault(collider, start) or almost)
+
+
+def _why_not(scenario: Scenario, goals: Floats, tried: int) -> NoRouteError:
+    collider, key = scenario.collider, scenario.goal.as_keys().known_keys()[0]
+    if not len(goals):
+        fault = goal_fault(collider, scenario.goal) or "is all but out of reach; move it"
+        return _no_route(scenario, "unreachable goal", key, fault)
+    clearances = collider.clearance(goals)
+    if not tried:
+        contact = collider.contact_at(goals[clearances.argmax()], LEAST_ROOM)
+        fault = f"is blocked: every pose found that reaches it is in contact, and at best {contact}"
+        return _no_route(scenario, "blocked goal", key, f"{fault}; move one of them")
+    free = goals[clearances > 0]
+    nearest = free[np.linalg.norm((free - scenario.start) / scenario.robot.radian, axis=1).argmin()]
+    contact = collider.first_contact(np.array([scenario.start, nearest]))
+    fault = f"no route was found among {tried:,} poses, and on the direct way {contact}"
+    return _no_route(scenario, "time-out", "obstacles", f"{fault}; move the goal or an obstacle")
+
+
+def _no_route(scenario: Scenario, cause: Cause, field: str, fault: str) -> NoRouteError:
+    error = NoRouteError(f"{scenario.source}: {field}: {fault}")
+    error.cause = cause
+    return error

@@ -59,6 +59,8 @@ def resample(path: Floats, radian: Floats, spacing: float) -> Floats:
 
 
 def costs_along(path: Floats, radian: Floats, rates: Floats) -> Floats:
-    """What remains from each evenly spaced pose to the end, given the cost per radian at each."""
-    step_costs = length(path, radian) / (len(path) - 1) * (rates[:-1] + rates[1:]) / 2
+    """What remains from each pose to the end, given the cost per radian at each."""
+    step_costs = (
+        np.sqrt(np.square(path[1:] - path[:-1]) @ radian**-2) * (rates[:-1] + rates[1:]) / 2
+    )
     return np.append(step_costs[::-1].cumsum()[::-1], 0.0)

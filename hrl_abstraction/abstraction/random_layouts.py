@@ -83,8 +83,8 @@ def _inner_poses(like: Scenario, count: int, rng: np.random.Generator) -> Floats
 def _goal_poses(layout: Scenario, bare: Collider, rng: np.random.Generator) -> Floats:
     """Poses that reach the target, the nearest to the start first."""
     guesses = np.vstack([layout.start, _inner_poses(layout, 24, rng)])
-    poses, misses = kinematics_of(layout.robot).reach_for(layout.target, guesses)
-    poses = poses[(misses < layout.tolerance / 10) & (bare.clearance(poses) > 0)]
+    poses = layout.goal.joint_poses(layout.robot, guesses)
+    poses = poses[(layout.goal.misses(layout.robot, poses) < 0.1) & (bare.clearance(poses) > 0)]
     return poses[np.linalg.norm((poses - layout.start) / layout.robot.radian, axis=1).argsort()]
 
 

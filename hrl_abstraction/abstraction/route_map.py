@@ -10,7 +10,7 @@ from hrl_abstraction.arrays import Floats
 SPACING = 0.05  # rad between a route's poses
 OFF_ROUTE = 1.3  # unsmoothed ways cost this much more, so that none lures an arm off the route
 _LOOKAHEAD = 0.3  # rad from a state to its waypoint, where there is room
-_TUBE = 0.35  # rad round the route in which only its own poses are states
+TUBE = 0.35  # rad round the route in which only its own poses are states
 
 
 def route_map(
@@ -30,17 +30,31 @@ def route_map(
         nodes: (nodes, joints) the graph's poses.
         tree: Their ways out, in costs that are yet to be multiplied by `OFF_ROUTE`.
     """
-    ahead = _waypoint_indices(room)
-    apart = KDTree(route / radian).query(nodes / radian, distance_upper_bound=2 * _TUBE)[0]
-    kept = np.flatnonzero(np.isfinite(tree.costs) & (apart > _TUBE))
+    apart = KDTree(route / radian).query(nodes / radian, distance_upper_bound=2 * TUBE)[0]
+    kept = np.flatnonzero(np.isfinite(tree.costs) & (apart > TUBE))
     nexts = np.where(tree.successors[kept] >= 0, tree.successors[kept], kept)
-    centres = np.vstack([route, nodes[kept]])
-    waypoints = np.vstack([route[ahead], nodes[nexts]])
-    costs = np.append(route_costs, OFF_ROUTE * tree.costs[kept])
-    drops = costs - np.append(route_costs[ahead], OFF_ROUTE * tree.costs[nexts])
-    distances = np.linalg.norm((waypoints - centres) / radian, axis=1)
-    rates = np.divide(drops, distances, out=np.ones(len(costs)), where=distances > 0)
-    extents = np.tile(_LOOKAHEAD * radian, (len(centres), 1))
+    costs = OFF_ROUTE * tree.costs
+    off_route = nodes[kept], nodes[nexts], costs[kept], costs[nexts]
+    return cone_map(joint_names, radian, route, route_costs, room, off_route)
+
+
+def cone_map(
+    joint_names: tuple[str, ...],
+    radian: Floats,
+    route: Floats,
+    route_costs: Floats,
+    room: Floats,
+    off_route: tuple[Floats, Floats, Floats, Floats],
+) -> SmoothValueMap:
+    """As `route_map`, given the other states, their waypoints, and the cost at each of the two."""
+    ahead = _waypoint_indices(room)
+    on_route = route, route[ahead], route_costs, route_costs[ahead]
+    centres, waypoints, costs, next_costs = map(
+        np.concatenate, zip(on_route, off_route, strict=True)
+    )
+    distances = np.sqrt(np.square(waypoints - centres) @ radian**-2)
+    rates = np.divide(costs - next_costs, distances, out=np.ones(len(costs)), where=distances > 0)
+    extents = np.full(centres.shape, _LOOKAHEAD * radian)
     values = value_of_cost(costs)
     return SmoothValueMap(
         joint_names, centres, extents, values, costs, waypoints, _LOOKAHEAD * rates

@@ -101,6 +101,11 @@ class SmoothValueMap(ValueMap):
     waypoints: Floats
     rates: Floats
 
+    @property
+    def route(self) -> Floats:
+        """(n, axes) the way from the start: the first states, down to the one that costs least."""
+        return self.centres[: max(int(self.costs.argmin()), 1) + 1]
+
     def value(self, points: Floats) -> Floats:
         return value_of_cost(self.cost(points))
 

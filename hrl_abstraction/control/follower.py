@@ -1,34 +1,112 @@
-"""The follower: no learning, just a velocity loop down the value map's slope."""
+"""The follower: no learning. It runs along the map's route as fast as the nominal model allows.
 
-from dataclasses import dataclass
+It keeps no clock. At each step it finds the nearest point of the route and asks for the speed that
+suits that point, so an arm that is held up, or starts elsewhere, is never made to catch up.
+"""
 
 import numpy as np
+from scipy.interpolate import CubicSpline
 
-from hrl_abstraction.abstraction.margin import STOP_MARGIN
-from hrl_abstraction.abstraction.value_map import ValueMap
+from hrl_abstraction.abstraction.route_map import TUBE
+from hrl_abstraction.abstraction.value_map import SmoothValueMap, ValueMap
 from hrl_abstraction.arrays import Floats
-from hrl_abstraction.control.controller import arms_at
-from hrl_abstraction.world.drive import action_commands, action_scale
+from hrl_abstraction.errors import InputError
+from hrl_abstraction.world.drive import efforts_for, sag, within_speed_limits
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.scenario import Scenario
 
-_GAIN = 30.0  # per second
+_STEP = 0.01  # rad between the points at which the route is timed
+_SPEED_SHARE, _EFFORT_SHARE = 0.95, 0.8  # of the limits; the rest is left to the feedback
+_BRISKNESS = 1.4  # the most that a joint goes, in cruise speeds
+_RAMP_SECONDS = 0.04  # to cruise speed, where the profile gives no acceleration
+_TURNING_SHARE = 0.7  # of the acceleration, that a bend may take
+_DAMPING, _LANDING = 0.5, 0.3  # per period: of a speed's error, and of the way that is left
+_ASTRAY = 0.15  # rad from the route, at which it only heads back
 
 
-@dataclass(frozen=True, eq=False)
 class Follower:
-    """A controller: acceleration = gain (-cruise speed x slope - velocity)."""
+    """A controller for any smooth map over the joints."""
 
-    scenario: Scenario
-    value_map: ValueMap
+    def __init__(self, scenario: Scenario, value_map: ValueMap) -> None:
+        robot, self._period = scenario.robot, scenario.control_period
+        if not isinstance(value_map, SmoothValueMap) or value_map.coordinates != robot.joint_names:
+            raise InputError("abstraction: the follower needs a route of joints; use joint-graph")
+        self._robot, self._map, self._rate = robot, value_map, 1 / max(self._period, 0.02)
+        profile = robot.profile
+        self._most = profile.max_acceleration or profile.cruise_speed / _RAMP_SECONDS
+        # From here on, positions and their rates are in radians, even a slider's.
+        knots = value_map.route / robot.radian
+        legs = np.maximum(np.linalg.norm(np.diff(knots, axis=0), axis=1), 1e-9)
+        self._curve = CubicSpline(np.append(0.0, legs.cumsum()), knots, bc_type="natural")
+        self._along = np.linspace(0.0, legs.sum(), 2 + int(legs.sum() / _STEP))
+        self._points = self._curve(self._along)
+        self._speeds, self._pushes = self._timing()
 
     def __call__(self, positions: Floats, velocities: Floats) -> Floats:
-        robot, arms = self.scenario.robot, arms_at(positions, velocities)
-        actions = -self.value_map.descent(arms.positions)[1]
-        to_stop = np.abs(np.where(actions > 0, robot.upper, robot.lower) - arms.positions)
-        actions *= np.clip(to_stop / robot.radian / STOP_MARGIN, 0, 1)
-        if not robot.profile.servo:
-            wanted = actions * robot.profile.cruise_speed * robot.radian
-            inertia = 1.0 if robot.profile.max_acceleration else kinematics_of(robot).joint_inertias
-            actions = inertia * _GAIN * (wanted - arms.velocities) / action_scale(robot)
-        return action_commands(robot, actions, arms).reshape(np.shape(positions))
+        robot, period, rate = self._robot, self._period, self._rate
+        poses, speeds = np.atleast_2d(positions, velocities)
+        along, back = self._way_back(poses)
+        heading = self._curve(along, 1)
+        speed = np.maximum((speeds / robot.radian * heading).sum(axis=1), 0.0)
+        midway = np.minimum(along + speed * period / 2, self._along[-1])
+        now, soon = (self._at(self._speeds, s) for s in (along, along + speed * period))
+        pace = np.maximum(1 - np.linalg.norm(back, axis=1) / _ASTRAY, 0.0)
+        push = pace * (soon - now) / period + _DAMPING * rate * (pace * now - speed)
+        push = np.minimum(push, self._at(self._pushes, along))
+        if robot.profile.servo:
+            ahead = np.minimum(along + (speed + push * period).clip(0) * period, self._along[-1])
+            goals = poses + (self._curve(ahead) - self._curve(along) + back / 2) * robot.radian
+            return (goals + sag(robot, goals)).reshape(np.shape(positions))
+        sideways = speeds / robot.radian - speed[:, None] * heading
+        wanted = push[:, None] * self._curve(midway, 1) + speed[:, None] ** 2 * self._curve(
+            midway, 2
+        )
+        wanted += (_DAMPING * rate / 2) ** 2 * back - _DAMPING * rate * sideways
+        wanted = within_speed_limits(robot, speeds, wanted * robot.radian, period)
+        # An effort is held for a whole period, so it is worked out for the middle of that.
+        later = speeds + wanted * period / 2
+        efforts = efforts_for(robot, poses + (speeds + later) * period / 4, later, wanted)
+        return efforts.reshape(np.shape(positions))
+
+    def _way_back(self, poses: Floats) -> tuple[Floats, Floats]:
+        """How far along the route each arm is, and its way to there, of `_ASTRAY` at most."""
+        scaled, points = poses / self._robot.radian, self._points
+        nearest = (np.square(points).sum(axis=1) - 2 * scaled @ points.T).argmin(axis=1)
+        beyond = ((scaled - points[nearest]) * self._curve(self._along[nearest], 1)).sum(axis=1)
+        along = (self._along[nearest] + beyond.clip(-_STEP, _STEP)).clip(0, self._along[-1])
+        back = self._curve(along) - scaled
+        apart = np.linalg.norm(back, axis=1)
+        if (is_far := apart > TUBE).any():  # something may be in the straight way
+            back[is_far] = -apart[is_far, None] * self._map.descent(poses[is_far])[1]
+        return along, back / np.maximum(apart / _ASTRAY, 1.0)[:, None]
+
+    def _at(self, table: Floats, along: Floats) -> Floats:
+        return np.interp(along, self._along, table)
+
+    def _timing(self) -> tuple[Floats, Floats]:
+        """At each point: the top speed that lets the rest be done, and the top acceleration."""
+        robot, along = self._robot, self._along
+        heading, bend = self._curve(along, 1), self._curve(along, 2)
+        poses, rest = self._points * robot.radian, np.zeros_like(heading)
+        efforts = kinematics_of(robot).inverse_dynamics
+        weight = efforts(poses, rest, rest)
+        spare = np.maximum(
+            _EFFORT_SHARE * robot.effort_limit - np.abs(weight), 1e-2 * robot.effort_limit
+        )
+        moving, pushed = heading * robot.radian, bend * robot.radian
+        turning = efforts(poses, moving, pushed) - weight - robot.damping * moving
+        # The share of each limit that is taken per unit of acceleration, and of squared speed.
+        by_push = np.abs([heading / self._most, (efforts(poses, rest, moving) - weight) / spare])
+        by_speed = np.abs([bend / self._most, turning / spare])
+        cruise = robot.profile.cruise_speed * (1.0 if robot.profile.servo else _BRISKNESS)
+        fastest = np.minimum(_SPEED_SHARE * robot.speed_limit / robot.radian, cruise)
+        fastest = np.minimum(fastest, spare / (robot.damping * robot.radian + 1e-12))
+        caps = np.minimum(
+            1 / np.maximum(np.abs(heading / fastest).max(axis=1), 1e-9) ** 2,
+            _TURNING_SHARE / np.maximum(by_speed.max(axis=(0, 2)), 1e-9),
+        )
+        caps = np.minimum(caps, (_LANDING * self._rate * (along[-1] - along)) ** 2)
+        pushes = 1 / np.maximum((by_push / (1 - by_speed * caps[:, None])).max(axis=(0, 2)), 1e-9)
+        braked = 2 * np.append(0.0, (pushes[1:] * np.diff(along)).cumsum())
+        squared = np.minimum.accumulate((caps + braked)[::-1])[::-1] - braked
+        return np.sqrt(squared.clip(0)), pushes

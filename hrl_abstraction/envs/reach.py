@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hrl_abstraction.abstraction.margin import MARGIN
+from hrl_abstraction.abstraction.routes.margin import MARGIN
 from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.observation import Observer, read_map

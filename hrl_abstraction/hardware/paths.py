@@ -1,20 +1,21 @@
 """Paths for a real arm: is there room on one, a way home, and any path slowed down."""
 
+import dataclasses
 import math
 
 import numpy as np
 
-from hrl_abstraction.abstraction.roadmap import Roadmap
+from hrl_abstraction.abstraction.joint_graph import JointGraph, NoRouteError
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import HrlError
+from hrl_abstraction.geometry.gaps import TOLERANCE
 from hrl_abstraction.hardware.setup import Setup
-from hrl_abstraction.world.collision import Collider
+from hrl_abstraction.world.collision import GRAZE, Collider
+from hrl_abstraction.world.goals.joints import JointGoal
 from hrl_abstraction.world.scenario import Scenario
 
 _RAMP_SECONDS = 0.3
-_SEARCH_ROUNDS = 6
 _ALONG_LEG = np.arange(3)[:, None] / 3  # where the margin is checked
-_RESOLUTION = 0.01  # m
 
 
 def has_room(collider: Collider, path: Floats, margin: float) -> bool:
@@ -25,17 +26,16 @@ def has_room(collider: Collider, path: Floats, margin: float) -> bool:
     legs = path[:-1, None] + _ALONG_LEG * (path[1:] - path[:-1])[:, None]
     poses = np.concatenate([*legs, path[-1:]])
     clear = collider.clearances(poses)
-    if (clear < np.minimum([1e-3, margin], clear[0]) - 1e-6).any():
+    if (clear < np.minimum([1e-3, margin], clear[0]) - 2 * TOLERANCE).any():
         return False
-    ends = np.arange(len(poses) - 1)[:, None] + (0, 1)
-    is_touching = clear[0, 0] <= 0
-    return is_touching or not collider.blocked(poses[ends], clear[ends, 0], _RESOLUTION).any()
+    is_touching = clear[0, 0] <= GRAZE
+    return is_touching or not collider.blocked(path[:-1], path[1:]).any()
 
 
 def way_home(setup: Setup, scenario: Scenario, pose: Floats) -> Floats:
     """A contact-free path from a pose to the scenario's start, within the profile's limits.
 
-    It may run in a thread of its own, since it shares no MuJoCo state with the guard.
+    It may run in a thread of its own, since it shares no scratch space with the guard.
     """
     robot, collider = scenario.robot, Collider(scenario.robot, scenario.obstacles)
     inside = np.clip(pose, setup.lower, setup.upper)
@@ -44,9 +44,12 @@ def way_home(setup: Setup, scenario: Scenario, pose: Floats) -> Floats:
             f"{robot.joint_names[joint]} reads {pose[joint]:.3f}, outside its limits; "
             "check its sign and offset with `hrl hardware check`"
         )
-    roadmap = Roadmap(collider)
-    if len(roadmap.add(np.array([inside, scenario.start]), np.array([np.inf, 0.0]))) < 2:
-        raise HrlError("the arm is in contact, or would be at the start; move it or the obstacle")
+    hair = 1e-3 * robot.radian  # the profile's limits may be reached, and the model's may not
+    robot = dataclasses.replace(robot, lower=setup.lower - hair, upper=setup.upper + hair)
+    goal = JointGoal.of(robot, scenario.start, 2 * float(hair.max()))
+    homing = dataclasses.replace(scenario, source="homing", robot=robot, start=inside, goal=goal)
+    if contact := collider.contact_at(inside) or collider.contact_at(scenario.start):
+        raise HrlError(f"the arm is in contact, or would be at the start: {contact}; move one")
     direct = np.linspace(inside, scenario.start, 50)
     clear = collider.clearance(direct)
     if (
@@ -54,15 +57,12 @@ def way_home(setup: Setup, scenario: Scenario, pose: Floats) -> Floats:
         and not collider.touches(direct[None])[0]
     ):
         return np.array([pose, inside, scenario.start])
-    rng = np.random.default_rng(0)
-    for attempt in range(_SEARCH_ROUNDS):
-        count = 30 * robot.joint_count**2 * (attempt + 1)
-        spread = rng.normal(size=(count, len(pose))) * rng.uniform(0.05, 1.5, (count, 1))
-        samples = direct[rng.integers(len(direct), size=count)] + spread * robot.radian
-        roadmap.add(samples[((setup.lower < samples) & (samples < setup.upper)).all(axis=1)])
-        if (nodes := roadmap.best_path(0)) is not None:
-            return np.vstack([pose, roadmap.poses[nodes]])
-    raise HrlError("no way to the start pose was found; move the arm nearer to it by hand")
+    try:
+        return np.vstack([pose, JointGraph().route(homing).poses, scenario.start])
+    except NoRouteError:
+        raise HrlError(
+            "no way to the start pose was found; move the arm nearer to it by hand"
+        ) from None
 
 
 def slowed(path: Floats, max_speed: Floats, period: float) -> Floats:

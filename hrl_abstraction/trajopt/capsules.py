@@ -63,7 +63,8 @@ def body_of(robot: Robot) -> Body:
     arm, model = SymbolicArm(robot), kinematics_of(robot).model
     zero = np.zeros((1, robot.joint_count))
     placements = arm.placements(zero)[0]
-    centres, rotations = (field[0] for field in kinematics_of(robot).geom_frames(zero))
+    data = kinematics_of(robot).at_zero
+    centres, rotations = data.geom_xpos, data.geom_xmat.reshape(-1, 3, 3)
     capsules, floors = [], []
     for geom in map(int, np.flatnonzero(model.geom_contype | model.geom_conaffinity)):
         if model.geom_type[geom] == _GEOM.mjGEOM_PLANE:

@@ -1,105 +1,129 @@
-"""Clearance of poses, and contact along swept motion, for many at once."""
+"""Distances at poses, and contact along swept motion, for many at once."""
 
 from collections.abc import Sequence
 
-import mujoco
 import numpy as np
-from mujoco.batch import Batch
 
-from hrl_abstraction.arrays import Bools, Floats
-from hrl_abstraction.world.kinematics import CHUNK, kinematics_of, load_chunks
-from hrl_abstraction.world.models import SCENE, mujoco_spec
+from hrl_abstraction.arrays import Bools, Floats, Ints
+from hrl_abstraction.geometry.gaps import GAP, measure_cells, measure_gaps
+from hrl_abstraction.geometry.model import among, work_for
+from hrl_abstraction.geometry.sweeps import sweep_moves
+from hrl_abstraction.world.body import body_of
+from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.robot import Robot
 
-RESOLUTION = 0.004  # m between the poses checked near a surface; it can miss a 0.2 mm graze
-_FOUND_AND_DISTANCE, _NEAREST = 0b1001, 1  # a MuJoCo contact sensor's data and reduction
+GRAZE = 5e-5  # m; a motion that comes this near may count as touching, so that none is missed
+_CHUNK = 256  # poses whose gaps are held at once
 
 
 class Collider:
     """A robot's geometry among obstacles. Poses are (n, joints) arrays. Not thread-safe.
 
     Args:
-        horizon: Clearances are exact up to this many metres, and read as this beyond.
+        horizon: Distances to the scene are exact up to this many metres, and read as this beyond.
+            Between links, `SELF_SHARE` of it is the limit.
+
+    Attributes:
+        tables: The model and its scratch space, as the kernel's functions take them.
     """
 
     def __init__(self, robot: Robot, obstacles: Sequence[Obstacle], horizon: float = 0.04) -> None:
-        self.robot, self.horizon = robot, horizon
-        self._levers = kinematics_of(robot).levers
-        spec = mujoco_spec(robot, obstacles)
-        for geom in spec.geoms:
-            geom.gap, geom.condim = horizon / 2, 1
-        nearest = {
-            "type": mujoco.mjtSensor.mjSENS_CONTACT,
-            "intprm": [_FOUND_AND_DISTANCE, _NEAREST, 1],
-        }
-        spec.add_sensor(**nearest)
-        spec.add_sensor(**nearest, objtype=mujoco.mjtObj.mjOBJ_XBODY, objname=SCENE)
-        # Only distances are wanted, so contact forces get the least work that MuJoCo allows.
-        spec.option.iterations = 0
-        spec.option.solver = mujoco.mjtSolver.mjSOL_CG
-        off = mujoco.mjtDisableBit
-        for part in ("LIMIT", "ACTUATION", "WARMSTART", "ISLAND", "MULTICCD", "FRICTIONLOSS"):
-            spec.option.disableflags |= int(getattr(off, f"mjDSBL_{part}"))
-        self.model = spec.compile()
-        self._batch = Batch(self.model, CHUNK, nthread=1)
-        self._sensed = self._batch.bind("sensordata")
+        self.robot, self.obstacles, self.horizon = robot, obstacles, horizon
+        self.model = among(body_of(robot).model, [obstacle.pieces for obstacle in obstacles])
+        self.tables = self.model, work_for(self.model)
+        self._rows, self._gaps = kinematics_of(robot).rows, np.empty(1024, GAP)
 
-    def clearances(self, poses: Floats) -> Floats:
+    def gaps(self, poses: Floats, horizon: float | None = None) -> np.ndarray:
+        """A table of `geometry.gaps.GAP`: all that is near, with its distance and gradient."""
+        return self._measure(poses, horizon or self.horizon).copy()
+
+    def clearances(self, poses: Floats, horizon: float | None = None) -> Floats:
         """(n, 2) metres, negative for overlap: to anything, and to floor and obstacles alone."""
-        sensed = np.empty((len(poses), 4))
-        for ids, rows in load_chunks(self._batch, poses):
-            self._batch.forward(ids)
-            sensed[rows] = self._sensed[: len(ids)]
-        return np.where(sensed[:, ::2] > 0, sensed[:, 1::2], self.horizon)
+        horizon = horizon or self.horizon
+        nearest = np.full((len(poses), 2), horizon)
+        for first in range(0, len(poses), _CHUNK):
+            gaps = self._measure(poses[first : first + _CHUNK], horizon)
+            np.minimum.at(nearest[first:], (gaps["pose"], 1 * gaps["is_scene"]), gaps["metres"])
+        nearest[:, 0] = nearest.min(axis=1)
+        return nearest
 
     def clearance(self, poses: Floats) -> Floats:
         """(n,) metres from a link to an obstacle, the floor or a link that is not its neighbour."""
         return self.clearances(poses)[:, 0]
 
-    def at_stop(self, poses: Floats) -> Bools:
-        """Which of (..., joints) poses have a joint at or past its limit."""
-        return np.asarray(((poses <= self.robot.lower) | (poses >= self.robot.upper)).any(axis=-1))
+    def least_clearance(self, poses: Floats, limit: float) -> float:
+        """The fewest metres from any of the poses to the floor or an obstacle, up to a limit."""
+        horizon = min(self.horizon, limit)
+        while (least := self.clearances(poses, horizon)[:, 1].min()) >= horizon and horizon < limit:
+            horizon = min(2 * horizon, limit)  # a wide one is slow where much is near
+        return float(least)
 
-    def touches(self, paths: Floats, resolution: float = RESOLUTION) -> Bools:
+    def at_stop(self, poses: Floats) -> Bools:
+        """Which of (..., joints) poses have a joint at or past its limit, or not a number."""
+        return np.asarray(~((poses > self.robot.lower) & (poses < self.robot.upper)).all(axis=-1))
+
+    def touches(self, paths: Floats) -> Bools:
         """Which of (n, corners, joints) paths meet a joint stop, or touch anything on the way."""
         count, corners, joints = paths.shape
-        clear = self.clearance(paths.reshape(-1, joints)).reshape(count, corners)
-        touched = np.asarray(((clear <= 0) | self.at_stop(paths)).any(axis=1))
-        travel = np.abs(paths[:, 1:] - paths[:, :-1]) @ self._levers
-        path, corner = np.nonzero((clear[:, :-1] + clear[:, 1:] < travel) & ~touched[:, None])
-        if len(path):
-            ends = (path[:, None], corner[:, None] + np.arange(2))
-            touched[path[self.blocked(paths[ends], clear[ends], resolution)]] = True
-        return touched
+        legs = max(corners - 1, 1)
+        starts, ends = paths[:, :legs].reshape(-1, joints), paths[:, -legs:].reshape(-1, joints)
+        stopped = self.at_stop(paths).any(axis=1).repeat(legs)
+        return np.asarray(self.blocked(starts, ends, known=stopped).reshape(count, legs).any(1))
 
-    def blocked(self, moves: Floats, clear: Floats, resolution: float = RESOLUTION) -> Bools:
-        """Which (n, 2, joints) straight moves touch anything, given their ends' (n, 2) clearances.
+    def blocked(
+        self, starts: Floats, ends: Floats, too_near: float = GRAZE, known: Bools | None = None
+    ) -> Bools:
+        """Which straight moves touch anything. One that comes `too_near` may be counted too.
 
-        A stretch is free if its ends' clearances add up to more than any point can travel in it.
-        The other stretches are halved, until they are shorter than the resolution.
+        Args:
+            known: Moves that count as blocked without a look.
         """
-        blocked = np.zeros(len(moves), dtype=bool)
-        owner = np.arange(len(moves))
-        travel = np.abs(moves[:, 1] - moves[:, 0]) @ self._levers
-        while True:
-            unsure = (travel > np.maximum(clear.sum(axis=1), resolution)) & ~blocked[owner]
-            if not unsure.any():
-                return blocked
-            moves, clear, owner, travel = (
-                moves[unsure],
-                clear[unsure],
-                owner[unsure],
-                travel[unsure],
-            )
-            middles = moves.mean(axis=1)
-            middle_clear = self.clearance(middles)
-            blocked[owner[middle_clear <= 0]] = True
-            moves, clear = _halves(moves, middles), _halves(clear, middle_clear)
-            owner, travel = owner.repeat(2), travel.repeat(2) / 2
+        blocked = np.zeros(len(starts), bool) if known is None else known.copy()
+        moves = self._rows(starts), self._rows(ends)
+        sweep_moves(*self.tables, *moves, 0.0, too_near, blocked, False)
+        return blocked
 
+    def contact_at(self, pose: Floats, within: float = 0.0) -> str | None:
+        """What touches what at one pose, in words: the deepest contact, or a joint at its stop."""
+        gaps = self._measure(pose[None], self.horizon)
+        if len(gaps) and (gap := gaps[gaps["metres"].argmin()])["metres"] <= within:
+            return f"{self._name(gap['piece'])} touches {self._name(gap['other'])}"
+        stopped = np.flatnonzero((pose <= self.robot.lower) | (pose >= self.robot.upper))
+        return next((f"{self.robot.joint_names[joint]} is at its stop" for joint in stopped), None)
 
-def _halves(ends: Floats, middles: Floats) -> Floats:
-    halves = ends.repeat(2, axis=0)
-    halves[0::2, 1] = halves[1::2, 0] = middles
-    return halves
+    def first_contact(self, path: Floats) -> str | None:
+        """What touches what first along a (corners, joints) path, in words."""
+        for _ in range(4):  # close in on it
+            legs = np.stack([path[: max(len(path) - 1, 1)], path[min(1, len(path) - 1) :]], axis=1)
+            if not (touched := self.touches(legs)).any():
+                break
+            first, last = legs[touched.argmax()]
+            path = np.linspace(first, last, 33)
+        return next(filter(None, (self.contact_at(pose, 2 * GRAZE) for pose in path[::-1])), None)
+
+    def cell_gaps(self, centres: Floats, half_cell: Floats | float = 0.0) -> tuple[Floats, Ints]:
+        """From upright cells, or points, to the obstacles: metres, and the nearest one's index.
+
+        Beyond the horizon they are the horizon and -1.
+        """
+        gaps, owners = np.full(len(centres), self.horizon), np.full(len(centres), -1)
+        centres = np.array(centres, float, order="C").reshape(len(gaps), 3)
+        measure_cells(self.model, centres, np.full(3, half_cell, float), gaps, owners)
+        return gaps, owners
+
+    def obstacle_name(self, index: int) -> str:
+        """As messages call it."""
+        name = self.obstacles[index].name
+        return f"'{name}'" if name else f"obstacles[{index}]"
+
+    def _name(self, row: int) -> str:
+        if row < self.model.tree:
+            return body_of(self.robot).names[row]
+        return self.obstacle_name(self.model.solids[row]["owner"])
+
+    def _measure(self, poses: Floats, horizon: float) -> np.ndarray:
+        poses = self._rows(poses)
+        while (count := measure_gaps(*self.tables, poses, horizon, self._gaps)) < 0:
+            self._gaps = np.empty(4 * len(self._gaps), GAP)
+        return self._gaps[:count]

@@ -7,6 +7,7 @@ from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.plant import ArmState
 from hrl_abstraction.world.robot import Robot
 
+_SPEED_SHARE = 0.97  # of a limit that is asked for at most, as the model is not exact
 _BANDWIDTH_PERIODS = 0.4  # the tracking loop's rad/s times the control period
 
 
@@ -27,7 +28,7 @@ def action_commands(robot: Robot, actions: Floats, state: ArmState) -> Floats:
         goals = state.positions + wanted + sag(robot, state.positions)
         return np.clip(goals, robot.lower, robot.upper)
     if robot.profile.max_acceleration:
-        return _efforts_for(robot, state, wanted)
+        return efforts_for(robot, state.positions, state.velocities, wanted)
     return wanted
 
 
@@ -46,7 +47,7 @@ def tracking_commands(
     bandwidth = _BANDWIDTH_PERIODS / max(period, 0.02)
     correction = bandwidth**2 * (positions - state.positions)
     correction += 2 * bandwidth * (velocities - state.velocities)
-    return _efforts_for(robot, state, accelerations + correction)
+    return efforts_for(robot, state.positions, state.velocities, accelerations + correction)
 
 
 def sag(robot: Robot, poses: Floats) -> Floats:
@@ -56,8 +57,16 @@ def sag(robot: Robot, poses: Floats) -> Floats:
     return kinematics_of(robot).inverse_dynamics(poses, rest, rest) / robot.profile.servo.gain
 
 
-def _efforts_for(robot: Robot, state: ArmState, accelerations: Floats) -> Floats:
-    efforts = kinematics_of(robot).inverse_dynamics(
-        state.positions, state.velocities, accelerations
-    )
+def within_speed_limits(
+    robot: Robot, speeds: Floats, accelerations: Floats, period: float
+) -> Floats:
+    """The accelerations, eased so that no joint gets too fast. The arm keeps its direction."""
+    later = speeds + accelerations * period
+    excess = np.abs(later / (_SPEED_SHARE * robot.speed_limit)).max(axis=1, keepdims=True)
+    return accelerations - later * (1 - 1 / np.maximum(excess, 1.0)) / period
+
+
+def efforts_for(robot: Robot, poses: Floats, speeds: Floats, accelerations: Floats) -> Floats:
+    """The nominal model's efforts, within their limits."""
+    efforts = kinematics_of(robot).inverse_dynamics(poses, speeds, accelerations)
     return np.clip(efforts, -robot.effort_limit, robot.effort_limit)

@@ -1,18 +1,18 @@
 """Why an arm cannot be at a start or at a goal."""
 
-import bisect
-from typing import Any
-
 import numpy as np
 
-from hrl_abstraction.world.collision import Collider
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.world.body import body_of
+from hrl_abstraction.world.collision import GRAZE, Collider
+from hrl_abstraction.world.goal import Goal
 from hrl_abstraction.world.kinematics import kinematics_of, random_poses
-from hrl_abstraction.world.obstacles import Obstacle
+from hrl_abstraction.world.robot import Robot
 
 
-def start_fault(scenario: Any) -> str | None:
-    """What is wrong with the start, if anything."""
-    robot, start = scenario.robot, scenario.start
+def start_fault(collider: Collider, start: Floats) -> str | None:
+    """What is wrong with a start, if anything."""
+    robot = collider.robot
     if len(start) != robot.joint_count:
         return f"has {len(start)} numbers; give one for each of {', '.join(robot.joint_names)}"
     for name, value, low, high in zip(
@@ -20,35 +20,37 @@ def start_fault(scenario: Any) -> str | None:
     ):
         if not low < value < high:
             return f"{name} is {value:g}; keep it between {low:g} and {high:g} (SI units)"
-    anything, scene = scenario.collider.clearances(start[None])[0]
-    if anything > 0:
-        return None
-    if scene > 0:
-        return "the robot is in contact with itself; choose another start"
-
-    def touches(obstacles: tuple[Obstacle, ...]) -> bool:
-        return bool(Collider(robot, obstacles).clearances(start[None])[0, 1] <= 0)
-
-    counts = range(len(scenario.obstacles) + 1)
-    fewest = bisect.bisect_left(counts, True, key=lambda n: touches(scenario.obstacles[:n]))
-    if fewest == 0:
-        return "the robot is in contact with the floor; choose another start"
-    return f"the robot is in contact with obstacles[{fewest - 1}]; move one of them"
-
-
-def goal_fault(scenario: Any) -> str | None:
-    """What is wrong with the goal, if anything."""
-    robot, kinematics = scenario.robot, kinematics_of(scenario.robot)
-    if len(scenario.target) != kinematics.tip_axes:
-        wanted = "[x, y]" if kinematics.tip_axes == 2 else "[x, y, z]"
-        return f"has {len(scenario.target)} numbers; give {wanted} for {robot.name}"
-    for index, obstacle in enumerate(scenario.obstacles):
-        if obstacle.distance(scenario.target_point) < 0:
-            return f"is inside obstacles[{index}]; move one of them"
-    if robot.profile.floor and scenario.target_point[2] < 0:
-        return "is under the floor; raise it above z = 0"
-    guesses = random_poses(robot, 64, np.random.default_rng(0))
-    miss = kinematics.reach_for(scenario.target, guesses)[1].min()
-    if miss >= scenario.tolerance:
-        return f"is out of reach: {robot.name}'s tip gets no nearer than {miss:.3f} m; move it"
+    if contact := collider.contact_at(start, 2 * GRAZE):
+        return f"is blocked, as {contact}; move one of them, or choose another start"
     return None
+
+
+def goal_fault(collider: Collider, goal: Goal) -> str | None:
+    """What is wrong with a goal, as far as can be told without looking for a free pose at it."""
+    robot, kinematics = collider.robot, kinematics_of(collider.robot)
+    if len(goal.point) != kinematics.tip_axes:
+        wanted = "[x, y]" if kinematics.tip_axes == 2 else "[x, y, z]"
+        return f"has {len(goal.point)} numbers; give {wanted} for {robot.name}"
+    point = np.array([*goal.point, kinematics.workspace[0, 2]][:3])
+    (gap,), (obstacle,) = collider.cell_gaps(point[None])
+    if gap < 0 and _is_tip_solid(robot):
+        return f"is inside {collider.obstacle_name(obstacle)}; move one of them"
+    if robot.profile.floor and point[2] < 0:
+        return "is under the floor; raise it above z = 0"
+    rng, nearest = np.random.default_rng(0), np.inf
+    for count in (16, 128, 1024):
+        poses = kinematics.reach_for(goal.aim, random_poses(robot, count, rng))
+        if goal.is_met(robot, poses).any():
+            return None
+        nearest = min(nearest, goal.errors(robot, poses).min())
+    return f"is out of reach: {robot.name} gets no nearer than {nearest:.3f} m; move it"
+
+
+def _is_tip_solid(robot: Robot) -> bool:
+    """Whether the tip may be part of a link. One between open fingers can be inside an object."""
+    model, chain = body_of(robot).model, kinematics_of(robot).chain
+    for first, end in model.solids["spheres"][model.solids["frame"] == chain.tip_frame]:
+        cover = model.spheres[first + 1 : end]
+        if (np.linalg.norm(cover[:, :3] - chain.tip[3], axis=1) <= cover[:, 3] + GRAZE).any():
+            return True
+    return False

@@ -12,11 +12,10 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from hrl_abstraction.arrays import Bools, Floats
+from hrl_abstraction.geometry.inverse import Aim
 from hrl_abstraction.schema import Schema
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.robot import Robot
-
-POSE_SIZE = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +73,22 @@ class Goal(ABC):
     def is_met(self, robot: Robot, poses: Floats) -> Bools:
         """(n,) which poses are at the goal."""
         return self.misses(robot, poses) < 1
+
+    @cached_property
+    def aim(self) -> Aim:
+        """The conditions, each row in tolerances."""
+        matrix, target, radii = self._rows[:3]
+        return Aim(matrix / radii[:, None], target / radii)
+
+    def joint_poses(self, robot: Robot, guesses: Floats, slack: Floats | float = 0.0) -> Floats:
+        """The poses that meet it, of those found from each guess. They may touch things.
+
+        Args:
+            slack: Aim this far off the middle, in tolerances, for each row of `aim`.
+        """
+        aim = self.aim._replace(target=self.aim.target + slack)
+        poses = kinematics_of(robot).reach_for(aim, guesses)
+        return poses[self.is_met(robot, poses)]
 
     def _squared_offsets(self, robot: Robot, poses: Floats) -> Floats:
         matrix, target = self._rows[:2]

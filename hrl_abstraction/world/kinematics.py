@@ -1,94 +1,101 @@
 """Where the robot is, and what efforts move it, for many poses in one call."""
 
-from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 import mujoco
 import numpy as np
 from mujoco.batch import Batch
 
-from hrl_abstraction.arrays import Floats, Ints
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.errors import InputError
+from hrl_abstraction.geometry.chain import (
+    JOINT,
+    MAX_JOINTS,
+    POSE_SIZE,
+    Chain,
+    frames_at,
+    tip_states_at,
+)
+from hrl_abstraction.geometry.inverse import Aim, reach_for
 from hrl_abstraction.world.models import mujoco_spec
 from hrl_abstraction.world.robot import Robot
 
-CHUNK = 512  # poses per MuJoCo call
-_STAGE = mujoco.mjtStage
-_IDS = np.arange(CHUNK, dtype=np.int32)
-
-
-def load_chunks(batch: Batch, poses: Floats) -> Iterator[tuple[Ints, slice]]:
-    """Write any number of poses into a batch, a chunk at a time: yields its ids and their rows."""
-    positions = batch.bind("qpos")
-    for first in range(0, len(poses), CHUNK):
-        count = min(CHUNK, len(poses) - first)
-        positions[:count] = poses[first : first + count]
-        yield _IDS[:count], slice(first, first + count)
+_CHUNK = 512  # poses per MuJoCo call
+_IDS = np.arange(_CHUNK, dtype=np.int32)
 
 
 class Kinematics:
-    """The nominal model of a robot alone. Poses are (n, joints) arrays. Not thread-safe."""
+    """The nominal model of a robot alone. Poses are (n, joints) arrays.
+
+    Attributes:
+        at_zero: MuJoCo's data at the zero pose, from which the kernel's tables are read.
+        body_frames: The number of the chain's frame that each of `model`'s bodies moves with.
+    """
 
     def __init__(self, robot: Robot) -> None:
         self.robot = robot
-        self.model = mujoco_spec(robot).compile()
-        self.model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_CONSTRAINT)
-        self._batch = Batch(self.model, CHUNK, nthread=1)
-        self._tips = self._batch.bind("site_xpos")[:, self.model.site("tip").id]
+        self.model = model = mujoco_spec(robot).compile()
+        model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_CONSTRAINT)
+        self.at_zero = mujoco.MjData(model)
+        mujoco.mj_kinematics(model, self.at_zero)
+        self.body_frames = model.body_jntadr[model.body_weldid] + 1
+        self.chain = self._chain()
+
+    def frames(self, poses: Floats) -> Floats:
+        """(n, joints + 2, 3, 4) poses: the world's, each joint's with z as its axis, the tip's."""
+        frames = np.empty((len(poses), self.robot.joint_count + 2, 4, 3))
+        frames_at(self.chain, self.rows(poses), frames)
+        return frames.mT
 
     def tips(self, poses: Floats) -> Floats:
         """(n, 3) positions of the tip."""
-        tips = np.empty((len(poses), 3))
-        for ids, rows in load_chunks(self._batch, poses):
-            self._batch.forward(ids, _STAGE.mjSTAGE_POS)
-            tips[rows] = self._tips[: len(ids)]
-        return tips
-
-    def tip_states(self, poses: Floats) -> Floats:
-        """(n, 12 + joints): the tip's (3, 4) pose row by row, then the joints."""
-        places, turns = self._compute(poses, 0.0, "site_xpos", "site_xmat")
-        frames = np.concatenate([turns.reshape(-1, 3, 3), places.reshape(-1, 3, 1)], axis=2)
-        return np.hstack([frames.reshape(-1, 12), poses])
-
-    def tip_jacobians(self, poses: Floats) -> tuple[Floats, Floats]:
-        """The tips, and their (n, 3, joints) derivatives."""
-        tips, body = self.tips(poses), self.model.body(self.robot.profile.tip).id
-        jacobians = np.empty((len(poses), 3, self.model.nv))
-        for ids, rows in load_chunks(self._batch, poses):
-            jacobians[rows] = self._batch.jac(body, tips[rows], ids)[0]
-        return tips, jacobians
-
-    def geom_frames(self, poses: Floats) -> tuple[Floats, Floats]:
-        """The (n, geoms, 3) positions and (n, geoms, 3, 3) rotations of `model`'s geoms."""
-        positions, rotations = self._compute(poses, 0.0, "geom_xpos", "geom_xmat")
-        return positions, rotations.reshape(*positions.shape, 3)
+        return self.frames(poses)[:, -1, :, 3]
 
     def skeleton(self, poses: Floats) -> Floats:
         """(n, joints + 1, 3): every joint's position, then the tip's."""
-        anchors, sites = self._compute(poses, 0.0, "xanchor", "site_xpos")
-        return np.concatenate([anchors, sites], axis=1)
+        return self.frames(poses)[:, 1:, :, 3]
+
+    def tip_states(self, poses: Floats) -> Floats:
+        """(n, 12 + joints): the tip's (3, 4) pose row by row, then the joints."""
+        return self.tip_jacobians(poses)[0]
+
+    def tip_jacobians(self, poses: Floats) -> tuple[Floats, Floats]:
+        """The tip states, and their (n, 12 + joints, joints) derivatives."""
+        joints = self.robot.joint_count
+        states = np.empty((len(poses), POSE_SIZE + joints))
+        slopes = np.empty((len(poses), joints, POSE_SIZE + joints))
+        tip_states_at(self.chain, self.rows(poses), states, slopes)
+        return states, slopes.mT
+
+    def reach_for(self, aim: Aim, guesses: Floats) -> Floats:
+        """Each guess, moved within the limits until it meets the aim or gets no nearer."""
+        poses = self.rows(guesses).copy()
+        reach_for(self.chain, aim, poses)
+        return poses
+
+    def rows(self, poses: Floats) -> Floats:
+        """Poses as the kernel takes them. It checks no index, so their width is checked here."""
+        rows = np.ascontiguousarray(poses, float)
+        if rows.shape[1:] != (self.robot.joint_count,):
+            raise ValueError(f"poses are {rows.shape}, not (n, {self.robot.joint_count})")
+        return rows if rows.flags.writeable else rows.copy()
 
     def inverse_dynamics(self, poses: Floats, speeds: Floats, accelerations: Floats) -> Floats:
-        """The efforts that give these accelerations, against gravity, damping and springs."""
-        packed, bias, passive = self._compute(poses, speeds, "M", "qfrc_bias", "qfrc_passive")
-        rows, columns = np.repeat(range(self.model.nv), self.model.M_rownnz), self.model.M_colind
-        inertia = np.zeros((len(poses), self.model.nv, self.model.nv))
-        inertia[:, rows, columns] = inertia[:, columns, rows] = packed
-        return np.einsum("nij,nj->ni", inertia, accelerations) + bias - passive
+        """The efforts that give these accelerations, against gravity, damping and springs.
 
-    def reach_for(self, target: Floats, poses: Floats, steps: int = 15) -> tuple[Floats, Floats]:
-        """Move each pose within the limits to bring the tip near a target; gives the misses too."""
-        robot, axes = self.robot, target.shape[-1]
-        room = np.minimum(0.05 * robot.radian, (robot.upper - robot.lower) / 4)
-        for step in range(steps):
-            tips, jacobians = self.tip_jacobians(poses)
-            jacobians = jacobians[:, :axes] * robot.radian
-            damping = (0.2 * 0.75**step * self.reach) ** 2 * np.eye(axes)  # long steps, then exact
-            pull = np.linalg.solve(
-                jacobians @ jacobians.mT + damping, (target - tips[:, :axes])[..., None]
-            )
-            moves = np.clip((jacobians.mT @ pull)[..., 0], -0.7, 0.7) * robot.radian
-            poses = np.clip(poses + moves, robot.lower + room, robot.upper - room)
-        return poses, np.linalg.norm(self.tips(poses)[:, :axes] - target, axis=1)
+        Only this is not thread-safe.
+        """
+        batch, packed, bias, passive = self._dynamics
+        rows, columns = np.repeat(range(self.model.nv), self.model.M_rownnz), self.model.M_colind
+        speeds, efforts = np.broadcast_to(speeds, poses.shape), np.empty(poses.shape)
+        inertia = np.zeros((len(poses), self.model.nv, self.model.nv))
+        for first in range(0, len(poses), _CHUNK):
+            count, chunk = min(_CHUNK, len(poses) - first), slice(first, first + _CHUNK)
+            batch.qpos[:count], batch.qvel[:count] = poses[chunk], speeds[chunk]
+            batch.forward(_IDS[:count], mujoco.mjtStage.mjSTAGE_VEL)
+            inertia[chunk, rows, columns] = inertia[chunk, columns, rows] = packed[:count]
+            efforts[chunk] = bias[:count] - passive[:count]
+        return np.einsum("nij,nj->ni", inertia, accelerations) + efforts
 
     @cached_property
     def workspace(self) -> Floats:
@@ -111,36 +118,38 @@ class Kinematics:
         """What each joint moves at the zero pose, armature included, in kg m^2 or kg."""
         return self.model.dof_M0
 
-    @cached_property
+    @property
     def levers(self) -> Floats:
-        """For each joint, a bound on how far any point of the robot moves per unit of motion."""
-        model = self.model
-        slides = model.jnt_type == mujoco.mjtJoint.mjJNT_SLIDE
-        radius, travel = np.zeros(model.nbody), np.zeros(model.nbody)
-        extents = np.linalg.norm(model.geom_pos, axis=1) + model.geom_rbound
-        np.maximum.at(radius, model.geom_bodyid, extents)
-        travel[model.jnt_bodyid] = slides * np.abs(model.jnt_range).max(axis=1)
-        for body in range(model.nbody - 1, 0, -1):
-            outermost = np.linalg.norm(model.body_pos[body]) + travel[body] + radius[body]
-            parent = model.body_parentid[body]
-            radius[parent] = max(radius[parent], outermost)
-        return np.where(slides, 1.0, radius[model.jnt_bodyid])
-
-    def _compute(self, poses: Floats, speeds: Floats | float, *fields: str) -> list[Floats]:
-        batch = self._field_batch
-        bound = [batch.bind(field) for field in fields]
-        results = [np.empty((len(poses), *field.shape[1:])) for field in bound]
-        for ids, rows in load_chunks(batch, poses):
-            batch.qvel[: len(ids)] = np.broadcast_to(speeds, poses.shape)[rows]
-            batch.forward(ids, _STAGE.mjSTAGE_VEL)
-            for result, field in zip(results, bound, strict=True):
-                result[rows] = field[: len(ids)]
-        return results
+        """For each joint, the farthest that the tip moves per unit of its motion, roughly."""
+        poses = random_poses(self.robot, 200, np.random.default_rng(0))
+        return np.linalg.norm(self.tip_jacobians(poses)[1][:, 3:POSE_SIZE:4], axis=1).max(axis=0)
 
     @cached_property
-    def _field_batch(self) -> Batch:
-        """Apart from the tips' batch, since every bound field is copied on every call."""
-        return Batch(self.model, CHUNK, nthread=1)
+    def _dynamics(self) -> tuple[Batch, Floats, Floats, Floats]:
+        batch = Batch(self.model, _CHUNK, nthread=1)
+        return batch, batch.bind("M"), batch.bind("qfrc_bias"), batch.bind("qfrc_passive")
+
+    def _chain(self) -> Chain:
+        robot, model, data = self.robot, self.model, self.at_zero
+        before = self.body_frames[model.body_parentid[model.jnt_bodyid]]
+        if model.njnt > MAX_JOINTS or (before != np.arange(model.njnt)).any():
+            raise InputError(
+                f"{robot.path}: urdf: its movable joints must be one chain of at most "
+                f"{MAX_JOINTS}; `hrl robot import` holds the others still"
+            )
+        frames = np.tile(np.eye(4), (model.njnt + 1, 1, 1))
+        for frame, axis, anchor in zip(frames[1:], data.xaxis, data.xanchor, strict=True):
+            across = np.cross(np.eye(3)[np.abs(axis).argmin()], axis)
+            across /= np.linalg.norm(across)
+            frame[:3] = np.column_stack([across, np.cross(axis, across), axis, anchor])
+        joints = np.zeros(model.njnt, JOINT)
+        joints["placement"] = np.linalg.solve(frames[:-1], frames[1:])[:, :3].mT
+        joints["lower"], joints["upper"], joints["radian"] = robot.lower, robot.upper, robot.radian
+        joints["slides"] = model.jnt_type == mujoco.mjtJoint.mjJNT_SLIDE
+        site, tip = data.site("tip"), np.eye(4)
+        tip[:3] = np.column_stack([site.xmat.reshape(3, 3), site.xpos])
+        tip_frame = int(self.body_frames[model.site("tip").bodyid[0]])
+        return Chain(joints, np.linalg.solve(frames[tip_frame], tip)[:3].T.copy(), tip_frame)
 
 
 @lru_cache(maxsize=8)

@@ -136,12 +136,12 @@ class Scenario:
     def check(self) -> None:
         """Raise an InputError for what no method could solve."""
         for field, find_fault in (
-            ("duration", _duration_fault),
-            ("obstacles", _size_fault),
-            ("start", start_fault),
-            (self.goal.as_keys().known_keys()[0], goal_fault),
+            ("duration", lambda: _duration_fault(self)),
+            ("obstacles", lambda: _size_fault(self)),
+            ("start", lambda: start_fault(self.collider, self.start)),
+            (self.goal.as_keys().known_keys()[0], lambda: goal_fault(self.collider, self.goal)),
         ):
-            if fault := find_fault(self):
+            if fault := find_fault():
                 raise InputError(f"{self.source}: {field}: {fault}")
 
     def check_goal_is_position(self, method: str) -> None:

@@ -61,7 +61,7 @@ def test_other_spellings_give_the_same_scenario(content, tmp_path):
         ("reacher3", "reacher4", "robot: .*did you mean 'reacher3'"),
         ("[0, 0, 0]", "[0, 0]", "start: has 2 numbers"),
         ("[0, 0, 0]", "[0, 90, 0]", "start: joint1 is 90"),
-        ("[0, 0, 0]", "[0.6, 0, 0]", r"start: .* in contact with obstacles\[0\]"),
+        ("[0, 0, 0]", "[0.6, 0, 0]", r"start: is blocked, as link2 touches obstacles\[0\]"),
         ("[-0.076, 0.171]", "[0.5, 0]", "target: is out of reach.* 0.19"),
         ("[-0.076, 0.171]", "[0.18, 0.12]", r"target: is inside obstacles\[0\]"),
         ("cylinder", "box", "a box is sized by size"),

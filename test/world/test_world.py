@@ -31,7 +31,7 @@ def test_mujoco_and_pinocchio_agree(name):
     data, frame = model.createData(), model.getFrameId("tip")
     poses = random_poses(robot, 20, rng)
     speeds, accelerations = rng.normal(0, 5, (2, *poses.shape))
-    tips, jacobians = kinematics.tip_jacobians(poses)
+    tips, jacobians = kinematics.tips(poses), kinematics.tip_jacobians(poses)[1][:, 3:12:4]
     efforts = kinematics.inverse_dynamics(poses, speeds, accelerations)
     assert tuple(model.names[1:]) == robot.joint_names
     for i, pose in enumerate(poses):

@@ -12,7 +12,7 @@ import numpy as np
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments.robot.starter import starter_scenario
 from hrl_abstraction.world.importer import drives
-from hrl_abstraction.world.importer.contacts import false_contacts
+from hrl_abstraction.world.importer.contacts import disabled_contacts, false_contacts
 from hrl_abstraction.world.importer.description import as_text, read_description
 from hrl_abstraction.world.importer.urdf import URDF_FILE, PlainUrdf, plain_urdf
 from hrl_abstraction.world.profile import Profile
@@ -52,7 +52,9 @@ def import_robot(description: Path, out: Path, options: ImportOptions) -> tuple[
         try:
             original = read_description(description, options.packages, options.arguments)
             plain = plain_urdf(original, description, options.tip, options.hold)
-            robot = _choose_profile(plain, options.tip, profile, model)
+            robot = _choose_profile(
+                plain, options.tip, profile, model, description.with_suffix(".srdf")
+            )
             scenario = starter_scenario(robot).as_file().model_copy(update={"robot": out.name})
         except InputError as error:
             raise InputError(f"{description}: {error}") from None
@@ -71,7 +73,7 @@ def import_robot(description: Path, out: Path, options: ImportOptions) -> tuple[
     return out.with_name(names[1]), [driven, *plain.notes]
 
 
-def _choose_profile(plain: PlainUrdf, tip: str, path: Path, model: Path) -> Robot:
+def _choose_profile(plain: PlainUrdf, tip: str, path: Path, model: Path, srdf: Path) -> Robot:
     """Each choice needs a model with the choices before it."""
     fields: dict[str, Any] = {"urdf": f"{model.name}/{URDF_FILE}", "tip": tip}
 
@@ -107,6 +109,12 @@ def _choose_profile(plain: PlainUrdf, tip: str, path: Path, model: Path) -> Robo
     if ignored:
         pairs = ", ".join(" with ".join(pair) for pair in ignored)
         plain.notes.append(f"always close, so their contacts are ignored: {pairs}")
+    if srdf.is_file():
+        disabled = disabled_contacts(
+            srdf, [link.attrib["name"] for link in plain.robot.iter("link")]
+        )
+        ignored = list(dict.fromkeys(ignored + disabled))
+        plain.notes.append(f"the {len(disabled)} pairs that {srdf.name} disables are ignored")
     armature = [_rounded(inertia) for inertia in drives.armature(load_with())]
     robot = load_with(armature=armature, ignored_contacts=ignored, floor=has_floor)
     return load_with(

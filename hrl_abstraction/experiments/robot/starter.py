@@ -73,7 +73,7 @@ def _roomy_poses(robot: Robot, middle: Floats, spread: float, rng: np.random.Gen
     poses = np.vstack([middle, middle + offsets * robot.radian])
     poses = np.clip(poses, robot.lower + edge, robot.upper - edge).round(2)
     kinematics = kinematics_of(robot)
-    anything, floor = Collider(robot, (), _ROOM * kinematics.reach).clearances(poses).T
+    anything, floor = Collider(robot, (), max(_ROOM * kinematics.reach, 0.03)).clearances(poses).T
     if not (anything > 0).any():
         raise InputError("the arm touches itself in every pose tried; check its <collision> shapes")
     roomy = anything >= min(0.01, 0.8 * anything.max())

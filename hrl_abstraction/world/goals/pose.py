@@ -9,8 +9,9 @@ from pydantic import model_validator
 from scipy.spatial.transform import Rotation
 
 from hrl_abstraction.arrays import Floats
+from hrl_abstraction.geometry.chain import POSE_SIZE
 from hrl_abstraction.schema import Schema
-from hrl_abstraction.world.goal import POSE_SIZE, Condition, Goal, GoalKeys
+from hrl_abstraction.world.goal import Condition, Goal, GoalKeys
 from hrl_abstraction.world.goals.position import PositionKeys, metres_away, tip_near, tip_pose
 from hrl_abstraction.world.quantities import Angle, Quaternion, Rpy, quaternion_of, rotation_of
 from hrl_abstraction.world.robot import METRES_PER_RADIAN, Robot

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from hrl_abstraction.arrays import Floats
-from hrl_abstraction.world.goal import POSE_SIZE, Condition, Goal, GoalKeys
+from hrl_abstraction.geometry.chain import POSE_SIZE
+from hrl_abstraction.world.goal import Condition, Goal, GoalKeys
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.quantities import Coordinate, Length
 from hrl_abstraction.world.robot import Robot

@@ -1,12 +1,16 @@
 """Find the contacts that an arm's simplified shapes show, and the arm itself does not have."""
 
-from collections import Counter
+from collections.abc import Collection
+from pathlib import Path
+from xml.etree import ElementTree
 
-import mujoco
 import numpy as np
 
-from hrl_abstraction.world.kinematics import kinematics_of, random_poses
-from hrl_abstraction.world.models import FLOOR, mujoco_spec
+from hrl_abstraction.errors import InputError
+from hrl_abstraction.geometry.screening import SELF_SHARE
+from hrl_abstraction.world.body import THE_FLOOR, body_of
+from hrl_abstraction.world.collision import Collider
+from hrl_abstraction.world.kinematics import random_poses
 from hrl_abstraction.world.robot import Robot
 
 _POSES = 1000
@@ -19,36 +23,30 @@ def false_contacts(robot: Robot) -> tuple[list[tuple[str, str]], bool]:
 
     A pair is ignored if it overlaps in most poses, or is close in most and never touches.
     """
-    near, touching = _count_contacts(robot)
-    model = kinematics_of(robot).model
-    first_body = model.jnt_bodyid[0]
+    body, poses = body_of(robot), random_poses(robot, _POSES, np.random.default_rng(0))
+    gaps = Collider(robot, ()).gaps(poses, _NEAR / SELF_SHARE)
+    gaps, names = gaps[gaps["metres"] < _NEAR], np.array(body.names)
+    earlier, later = names[gaps["other"]], names[gaps["piece"]]
+    first_links = names[body.model.solids["frame"] == 1]
     ignored, has_floor = [], True
-    for pair, count in sorted(near.items()):
-        if "floor" not in pair:
-            if touching[pair] > _POSES / 2 or (count > _POSES / 2 and not touching[pair]):
-                ignored.append(pair)
-        elif count > _ALWAYS * _POSES and model.body(pair[0]).weldid == first_body:
-            ignored.append(pair)
-        elif touching[pair] > _ALWAYS * _POSES:  # it hangs, or its base is not at floor height
+    for other, link in sorted(set(zip(earlier.tolist(), later.tolist(), strict=True))):
+        own = gaps[(earlier == other) & (later == link)]
+        near, touching = (len(set(g["pose"])) / _POSES for g in (own, own[own["metres"] <= 0]))
+        if other != THE_FLOOR:
+            if touching > 0.5 or (near > 0.5 and not touching):
+                ignored.append((other, link))
+        elif near > _ALWAYS and link in first_links:
+            ignored.append((link, "floor"))
+        elif touching > _ALWAYS:  # it hangs, or its base is not at floor height
             has_floor = False
     return [pair for pair in ignored if has_floor or "floor" not in pair], has_floor
 
 
-def _count_contacts(robot: Robot) -> tuple[Counter[tuple[str, str]], Counter[tuple[str, str]]]:
-    """In how many poses each pair of links is near, and in how many it touches."""
-    spec = mujoco_spec(robot)
-    for geom in spec.geoms:
-        geom.gap = _NEAR / 2
-    model = spec.compile()
-    data = mujoco.MjData(model)
-    names = [model.body(index).name.replace(FLOOR, "floor") for index in range(model.nbody)]
-    near: Counter[tuple[str, str]] = Counter()
-    touching: Counter[tuple[str, str]] = Counter()
-    for pose in random_poses(robot, _POSES, np.random.default_rng(0)):
-        data.qpos[:] = pose
-        mujoco.mj_kinematics(model, data)
-        mujoco.mj_collision(model, data)
-        pairs = [(names[a], names[b]) for a, b in np.sort(model.geom_bodyid[data.contact.geom])]
-        near.update(set(pairs))
-        touching.update({p for p, gap in zip(pairs, data.contact.dist, strict=True) if gap <= 0})
-    return near, touching
+def disabled_contacts(srdf: Path, links: Collection[str]) -> list[tuple[str, str]]:
+    """The pairs of these links that an SRDF says not to check."""
+    try:
+        rows = ElementTree.parse(srdf).getroot().findall("disable_collisions")
+    except (OSError, ValueError, ElementTree.ParseError) as error:
+        raise InputError(f"{srdf.name}, beside it: {error}; correct it, or move it away") from None
+    pairs = [(row.get("link1", ""), row.get("link2", "")) for row in rows]
+    return [pair for pair in pairs if set(pair) <= set(links)]
