@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from hrl_abstraction.ros.hardware.benchmark.rig import Rig
-from hrl_abstraction.ros.hardware.tool_node import tool_node
+from hrl_abstraction.ros.runtime import tool_node
 
 _UNANSWERED_SECONDS = 0.03
 

@@ -45,7 +45,7 @@ import hrl_abstraction as hrl
 from hrl_abstraction.files import locate
 from hrl_abstraction.hardware.setup import load_setup
 from hrl_abstraction.ros.hardware.connect import connect
-from hrl_abstraction.ros.hardware.tool_node import tool_node
+from hrl_abstraction.ros.runtime import tool_node
 
 text = locate("emulated_dynamixel", "config/hardware").read_text()
 for key, value in {"interface": "echo", "unit": "si", "port": "nowhere"}.items():

@@ -87,6 +87,6 @@ class Logbook:
             self._course.mapper.explorer.save(self._folder)
         stopwatch.total()
         progress.seconds_in = dict(stopwatch.seconds)
-        notes = {"progress": progress.to_json()}
+        notes = {"progress": dataclasses.asdict(progress)}
         save_learner(self._folder / CHECKPOINT, self._learner.model, notes)
         self._saved_at = time.monotonic()

@@ -1,7 +1,7 @@
 """The record of a training run: its tests, and what follows from them."""
 
 import math
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -97,13 +97,9 @@ class Progress:
                 best, improved_at = min(best, trial.mean_error), trial.steps
         return self.steps - improved_at
 
-    def to_json(self) -> dict[str, Any]:
-        """Plain data for `from_json`."""
-        return asdict(self)
-
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
-        """The record that `to_json` wrote."""
+        """The record that `asdict` took apart."""
         progress = cls(**fields)
         progress.trials = [Trial(**trial) for trial in fields["trials"]]
         return progress

@@ -40,7 +40,7 @@ class Ears:
     ) -> None:
         self._explorer, self._joints, self._tips = explorer, robot.joint_names, tips
         self._states: deque[tuple[float, Floats, Bools]] = deque(maxlen=_BACKLOG)
-        self._halves = messages.ArmHalves()
+        self._halves = messages.ArmHalves(robot.joint_names)
         self._named: set[float] = set()
         self.learned_until = 0.0
         if one_arm:
@@ -80,9 +80,8 @@ class Ears:
         self._states.append((float(messages.stamp_of(message)), state.positions, state.contacts))
 
     def _hear_half(self, message: JointState | Joy) -> None:
-        pair, stamp = self._halves.add(message), float(messages.stamp_of(message))
-        if pair and (not self._states or stamp > self._states[-1][0]):  # an idle bridge repeats
-            state = messages.arm_state(self._joints, *pair)
+        state, stamp = self._halves.add(message), float(messages.stamp_of(message))
+        if state and (not self._states or stamp > self._states[-1][0]):  # an idle bridge repeats
             self._states.append((stamp, state.positions, state.contacts))
 
 

@@ -16,7 +16,6 @@ from hrl_abstraction.errors import InterruptError
 from hrl_abstraction.experiments.reach.evaluate import record_evaluation
 from hrl_abstraction.experiments.reach.train import train_task, training_explorer
 from hrl_abstraction.experiments.report import announce
-from hrl_abstraction.experiments.run_folder import claim_run_folder
 from hrl_abstraction.ros.exploring import RemoteExplorer
 from hrl_abstraction.ros.hardware.replay import replay
 from hrl_abstraction.ros.link import ArmLink, BatchLink
@@ -87,11 +86,12 @@ def _run(node: HrlNode, experiment: Experiment) -> int:
     if setup and setup.profile.is_replay:
         return replay(node, experiment, pilot, setup)
     live = _LiveController(node, pilot, Scene(node, scenario), experiment.startup_timeout)
-    link, recorded = ArmLink(node, scenario, experiment), experiment.run_settings(scenario)
-    with claim_run_folder(experiment.out, f"run-{scenario.name}", recorded) as folder:
+    link = ArmLink(node, scenario, experiment)
+    with experiment.claim_folder("run", scenario) as folder:
         first, began = link.reset(scenario.start[None]), time.perf_counter()
         [motion] = play(scenario, link, live, first)
         figures = {"seconds": time.perf_counter() - began}
+        live.scenario.save(folder)
         summary = record_evaluation(folder, live.scenario, live.value_map, pilot, motion, figures)
         status = announce(folder, summary)
     if experiment.keep_running:

@@ -36,7 +36,7 @@ class ArmLink:
         self._node, self._robot, self._timeout = node, scenario.robot, experiment.step_timeout
         self._start, self._stamp = scenario.start, 0
         self._is_real, self._is_driving, self._guard = not experiment.is_simulated, False, ""
-        self._halves = messages.ArmHalves()
+        self._halves = messages.ArmHalves(self._robot.joint_names)
         self._states: deque[tuple[int, ArmState]] = deque(maxlen=_BACKLOG)
         if self._is_real:
             node.spin_quickly()
@@ -130,8 +130,7 @@ class ArmLink:
         return bool(self._states)
 
     def _hear(self, message: JointState | Joy) -> None:
-        if pair := self._halves.add(message):
-            state = messages.arm_state(self._robot.joint_names, *pair)
+        if state := self._halves.add(message):
             self._states.append((messages.stamp_of(message), state))
 
 

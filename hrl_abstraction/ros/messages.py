@@ -20,6 +20,7 @@ from hrl_abstraction.world.plant import ArmState
 FRAME = "world"
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 STREAM = QoSProfile(depth=100)
+_QUANTITIES = ("position", "velocity", "effort")
 _FIELD_TYPES = {PointField.FLOAT32: "<f4", PointField.FLOAT64: "<f8"}
 
 
@@ -94,9 +95,7 @@ def batch_message(
 def batch_state(joint_names: Sequence[str], cloud: PointCloud2) -> tuple[ArmState, int]:
     """The state and the step that `batch_message` sent."""
     table = table_of(cloud)
-    positions, velocities, efforts = (
-        joint_array(quantity, joint_names, table) for quantity in ("position", "velocity", "effort")
-    )
+    positions, velocities, efforts = (joint_array(q, joint_names, table) for q in _QUANTITIES)
     return ArmState(positions, velocities, efforts, table["contact"] != 0), int(table["step"][0])
 
 
@@ -127,30 +126,24 @@ def arm_messages(joint_names: Sequence[str], state: ArmState, stamp: int) -> tup
     return joints, Joy(header=joints.header, buttons=[int(state.contacts[0])])
 
 
-def arm_state(joint_names: Sequence[str], joints: JointState, contact: Joy) -> ArmState:
-    """The state that `arm_messages` sent."""
-    positions, velocities, efforts = (
-        joint_values(quantity, joint_names, joints)
-        for quantity in ("position", "velocity", "effort")
-    )
-    return ArmState(positions, velocities, efforts, np.array([any(contact.buttons)]))
-
-
 class ArmHalves:
     """Pairs `joint_states` with `contacts` by their stamp, whichever comes first."""
 
-    def __init__(self) -> None:
+    def __init__(self, joint_names: Sequence[str]) -> None:
+        self._joint_names = joint_names
         self._waiting: dict[int, dict[type, JointState | Joy]] = {}
 
-    def add(self, message: JointState | Joy) -> tuple[JointState, Joy] | None:
-        """The pair that this message completes, if any. Older halves are then forgotten."""
+    def add(self, message: JointState | Joy) -> ArmState | None:
+        """The state that this message completes, if any. Older halves are then forgotten."""
         stamp = stamp_of(message)
         halves = self._waiting.setdefault(stamp, {})
         halves[type(message)] = message
         if len(halves) < 2:
             return None
         self._waiting = {later: h for later, h in self._waiting.items() if later > stamp}
-        return halves[JointState], halves[Joy]
+        names, joints = self._joint_names, halves[JointState]
+        positions, velocities, efforts = (joint_values(q, names, joints) for q in _QUANTITIES)
+        return ArmState(positions, velocities, efforts, np.array([any(halves[Joy].buttons)]))
 
 
 @cache

@@ -11,10 +11,9 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.controller import play
 from hrl_abstraction.errors import HrlError, InputError, InterruptError
-from hrl_abstraction.experiments.reach import outcome
 from hrl_abstraction.experiments.reach.optimize import report_optimization
+from hrl_abstraction.experiments.reach.outcome import claim
 from hrl_abstraction.experiments.report import announce
-from hrl_abstraction.experiments.run_folder import claim_run_folder
 from hrl_abstraction.hardware.setup import load_setup
 from hrl_abstraction.ros import messages
 from hrl_abstraction.ros.link import ArmLink
@@ -77,10 +76,7 @@ class Optimizer:
         scenario, trajectory = self._scene.scenario, None
         scenario.check()
         recorded = self._settings.model_dump() | {"hardware": self._parameters.hardware}
-        recorded |= outcome.scenario_settings(scenario)
-        with claim_run_folder(
-            self._parameters.out, f"optimize-{scenario.name}", recorded
-        ) as folder:
+        with claim(self._parameters.out, f"optimize-{scenario.name}", scenario, recorded) as folder:
             result = self._plan(scenario)
             if result.rehearsal and not result.failure:
                 self._link.reset(scenario.start[None])

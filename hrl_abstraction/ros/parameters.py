@@ -1,14 +1,15 @@
 """The parameters that all nodes of an experiment share, so that they agree on what it is."""
 
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field, PositiveFloat
 
 from hrl_abstraction.control.pilots import Pilot, load_pilot
 from hrl_abstraction.control.policy import load_policy
 from hrl_abstraction.errors import InputError
-from hrl_abstraction.experiments.reach.outcome import scenario_settings
+from hrl_abstraction.experiments.reach.outcome import claim
 from hrl_abstraction.experiments.reach.train import training_settings
 from hrl_abstraction.experiments.run_folder import read_settings
 from hrl_abstraction.files import locate
@@ -67,10 +68,10 @@ class Experiment(TrainSettings):
         pilot.check_fits(scenario)
         return pilot, scenario
 
-    def run_settings(self, scenario: Scenario) -> dict[str, Any]:
-        """What the folder of `mode:=run` records."""
-        named = {"policy": self.run or scenario.robot.name, "hardware": self.hardware}
-        return named | scenario_settings(scenario)
+    def claim_folder(self, kind: str, scenario: Scenario) -> AbstractContextManager[Path]:
+        """The run folder of `mode:=run`."""
+        recorded = {"policy": self.run or scenario.robot.name, "hardware": self.hardware}
+        return claim(self.out, f"{kind}-{scenario.name}", scenario, recorded)
 
     def load_setup(self, scenario: Scenario) -> Setup:
         """The hardware profile, checked against the scenario and the mode."""

@@ -5,7 +5,7 @@ import os
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -99,16 +99,28 @@ class HrlNode(Node):  # type: ignore[misc]
             return 0
 
 
-def run_node(name: str, job: Callable[[HrlNode], int]) -> int:
-    """Run a job as the only node of its name in its namespace, and return its exit status."""
+@contextmanager
+def tool_node(name: str, ros_arguments: Sequence[str] = ()) -> Iterator[HrlNode]:
+    """A node that belongs to no experiment, and so outlives the death of any node in one.
+
+    Within the block, Ctrl-C makes its waits raise InterruptError.
+    """
     os.environ[_RANGE] = discovery_range(os.environ)
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("hrl_abstraction").setLevel(logging.INFO)
     # rclpy's own handler would end the context before the arm is stopped and the run saved.
     with deferred_interrupts():
-        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        rclpy.init(args=list(ros_arguments), signal_handler_options=SignalHandlerOptions.NO)
         try:
-            node = HrlNode(name)
+            yield HrlNode(name)
+        finally:
+            rclpy.shutdown()
+
+
+def run_node(name: str, job: Callable[[HrlNode], int]) -> int:
+    """Run a job as the only node of its name in its namespace, and return its exit status."""
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("hrl_abstraction").setLevel(logging.INFO)
+    with tool_node(name, sys.argv) as node:
+        try:
             with _sole_claim(node), Heartbeat(node):
                 return job(node)
         except HrlError as error:
@@ -117,8 +129,6 @@ def run_node(name: str, job: Callable[[HrlNode], int]) -> int:
             else:
                 print(f"{name}: {error}", file=sys.stderr)
             return error.exit_status
-        finally:
-            rclpy.shutdown()
 
 
 def discovery_range(environment: Mapping[str, str]) -> str:
@@ -136,13 +146,11 @@ def _sole_claim(node: HrlNode) -> Iterator[None]:
     name = f"{node.context.get_domain_id()}{node.get_fully_qualified_name().replace('/', '.')}"
     lock = filelock.FileLock(Path(tempfile.gettempdir()) / f"hrl-{os.getuid()}-{name}.lock")
     try:
-        lock.acquire(timeout=0)
+        claim = lock.acquire(timeout=0)
     except filelock.Timeout:
         raise InputError(
             f"namespace: an experiment is already running in {node.get_namespace()}; "
             "stop it, or give another with namespace:=NAME"
         ) from None
-    try:
+    with claim:
         yield
-    finally:
-        lock.release()

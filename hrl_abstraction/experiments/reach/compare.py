@@ -13,12 +13,7 @@ from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome
 from hrl_abstraction.experiments.reach.optimize import KNOWS, record_optimization
 from hrl_abstraction.experiments.reach.train import run_training
-from hrl_abstraction.experiments.run_folder import (
-    SUMMARY,
-    claim_run_folder,
-    read_summary,
-    write_summary,
-)
+from hrl_abstraction.experiments.run_folder import SUMMARY, read_summary, write_summary
 from hrl_abstraction.interrupts import deferred_interrupts
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.trajopt.optimizer import optimize
@@ -73,7 +68,7 @@ def run_comparison(
 
     It succeeds if the policy, the follower and the optimiser all do.
     """
-    recorded = settings.optimizing.model_dump() | outcome.scenario_settings(scenario)
+    recorded = settings.optimizing.model_dump()
     if settings.run is None:
         recorded |= settings.training.resolved(scenario.robot).model_dump()
     elif settings.training.max_steps or settings.training.polish_steps is not None:
@@ -81,8 +76,7 @@ def run_comparison(
     else:
         load_policy(settings.run).check_fits(scenario)
         recorded["policy"] = str(settings.run)
-    with claim_run_folder(out, f"compare-{scenario.name}", recorded) as folder:
-        scenario.save(folder)
+    with outcome.claim(out, f"compare-{scenario.name}", scenario, recorded) as folder:
         run = (
             settings.run
             or run_training(scenario, settings.training, folder / "training", quiet=quiet)[0]

@@ -12,7 +12,6 @@ from hrl_abstraction.control.pilots import Pilot, load_pilot
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome
-from hrl_abstraction.experiments.run_folder import claim_run_folder
 from hrl_abstraction.learning.progress import ROBUST_STARTS, moved_successes
 from hrl_abstraction.world.scenario import Scenario, load_scenario
 from hrl_abstraction.world.simulator import Simulator
@@ -39,8 +38,8 @@ def run_evaluation(
     [trajectory] = play(scenario, plant, pilot.controller(scenario, value_map))
     moved = moved_successes(scenario, plant, pilot.controller(scenario, value_map), rng)
     figures = {"success_rate": moved / ROBUST_STARTS, "seconds": time.perf_counter() - began}
-    recorded = {"policy": str(run), "seed": seed, **outcome.scenario_settings(scenario)}
-    with claim_run_folder(out, f"evaluate-{scenario.name}", recorded) as folder:
+    recorded = {"policy": str(run), "seed": seed}
+    with outcome.claim(out, f"evaluate-{scenario.name}", scenario, recorded) as folder:
         return folder, record_evaluation(folder, scenario, value_map, pilot, trajectory, figures)
 
 
@@ -53,13 +52,8 @@ def record_evaluation(
     figures: dict[str, Any],
 ) -> dict[str, Any]:
     """Fill a claimed run folder with a pilot's episode."""
-    scenario.save(folder)
     summary = outcome.record_motion(folder, scenario, trajectory, figures)
-    blocks = [
-        *outcome.summary_blocks(summary),
-        report.paragraph(f"Known beforehand: {outcome.prior_knowledge(pilot, scenario.robot)}."),
-        *outcome.motion_blocks(scenario, {pilot.kind: trajectory}),
-        *outcome.value_map_blocks(scenario, value_map),
-    ]
+    blocks = outcome.summary_blocks(summary)
+    blocks += outcome.episode_blocks(scenario, value_map, pilot, trajectory)
     report.write_report(folder / report.REPORT, f"The {pilot.kind} on {scenario.name}", blocks)
     return summary

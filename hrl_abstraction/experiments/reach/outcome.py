@@ -1,6 +1,7 @@
 """What every reaching run leaves in its folder: a trajectory, a summary and a report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from hrl_abstraction.abstraction.value_map import TIP_COORDINATES, ValueMap
 from hrl_abstraction.control.pilots import Pilot
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import plots, scene
-from hrl_abstraction.experiments.run_folder import write_summary
+from hrl_abstraction.experiments.run_folder import claim_run_folder, write_summary
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.trajectory import Trajectory, least_clearance, score
@@ -31,6 +32,21 @@ def scenario_settings(scenario: Scenario) -> dict[str, Any]:
     """The scenario as a run's settings record it."""
     fields = scenario.as_file().model_dump(mode="json", exclude_none=True)
     return fields | {"model_hash": scenario.robot.model_hash}
+
+
+@contextmanager
+def claim(
+    out: Path | None,
+    name: str,
+    scenario: Scenario,
+    settings: Mapping[str, Any],
+    resume: bool = False,
+) -> Iterator[Path]:
+    """Hold a run folder that has the scenario in it. A resumed run may change only its budgets."""
+    recorded, budgets = {**settings, **scenario_settings(scenario)}, ("max_steps", "polish_steps")
+    with claim_run_folder(out, name, recorded, resume, budgets) as folder:
+        scenario.save(folder)
+        yield folder
 
 
 def record_motion(
@@ -60,6 +76,17 @@ def summary_blocks(summary: Mapping[str, Any]) -> list[report.Block]:
         report.facts(
             {key.replace("_", " ") + _UNITS.get(key, ""): value for key, value in plain.items()}
         )
+    ]
+
+
+def episode_blocks(
+    scenario: Scenario, value_map: ValueMap | None, pilot: Pilot, trajectory: Trajectory
+) -> list[report.Block]:
+    """What a pilot knew, how it moved, and the map."""
+    return [
+        report.paragraph(f"Known beforehand: {prior_knowledge(pilot, scenario.robot)}."),
+        *motion_blocks(scenario, {pilot.kind: trajectory}),
+        *value_map_blocks(scenario, value_map),
     ]
 
 

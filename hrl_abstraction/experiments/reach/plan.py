@@ -9,7 +9,7 @@ from hrl_abstraction.abstraction.value_map import VALUE_MAP_FILE
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome
-from hrl_abstraction.experiments.run_folder import claim_run_folder, write_summary
+from hrl_abstraction.experiments.run_folder import write_summary
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.world.scenario import Scenario
 
@@ -29,9 +29,7 @@ def run_plan(
         "seconds": time.perf_counter() - began,
     }
     recorded = settings.model_dump(include={"abstraction", "cell_size"})
-    recorded |= outcome.scenario_settings(scenario)
-    with claim_run_folder(out, f"plan-{scenario.name}", recorded) as folder:
-        scenario.save(folder)
+    with outcome.claim(out, f"plan-{scenario.name}", scenario, recorded) as folder:
         value_map.save(folder / VALUE_MAP_FILE)
         write_summary(folder, summary)
         blocks = [*outcome.summary_blocks(summary), *outcome.value_map_blocks(scenario, value_map)]

@@ -10,8 +10,8 @@ import numpy as np
 from mujoco.batch import Batch
 
 from hrl_abstraction.errors import HrlError
-from hrl_abstraction.experiments.reach.outcome import scenario_settings
-from hrl_abstraction.experiments.run_folder import SUMMARY, claim_run_folder, write_summary
+from hrl_abstraction.experiments.reach.outcome import claim
+from hrl_abstraction.experiments.run_folder import SUMMARY, write_summary
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.simulator import Simulator
@@ -35,7 +35,7 @@ def run_bare_physics(scenario: Scenario, out: Path) -> None:
             batch.ctrl = row
             batch.step(nstep=substeps)
     seconds, steps = time.perf_counter() - began, _ARMS * _EPISODES * scenario.steps
-    with claim_run_folder(out, scenario.name, scenario_settings(scenario)) as folder:
+    with claim(out, scenario.name, scenario, {}) as folder:
         figures = {"env_steps": steps, "seconds": seconds, "seconds_in": {"physics": seconds}}
         write_summary(folder, {"success": True, **figures})
 

@@ -15,7 +15,7 @@ from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome
 from hrl_abstraction.experiments.reach.evaluate import pilot_and_scenario
-from hrl_abstraction.experiments.run_folder import claim_run_folder, write_summary
+from hrl_abstraction.experiments.run_folder import write_summary
 from hrl_abstraction.progress_bar import progress_bar
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.scenario import Scenario
@@ -48,8 +48,7 @@ def run_survey(
     pilots, changes = list(dict.fromkeys([named, FOLLOWER])), _changes(like)
     side_by_side = Dynamics(*np.transpose([astuple(change) for change in changes.values()]))
     recorded = {"policy": str(run), "layouts": count, "seed": seed}
-    recorded |= outcome.scenario_settings(like)
-    with claim_run_folder(out, f"survey-{like.robot.name}", recorded) as folder:
+    with outcome.claim(out, f"survey-{like.robot.name}", like, recorded) as folder:
         # Training draws its layouts from another stream, whatever the seeds are.
         layouts = itertools.islice(random_layouts(like, np.random.default_rng([seed, 2])), count)
         totals, began = np.zeros((len(pilots), len(changes), 3)), time.perf_counter()
@@ -75,7 +74,6 @@ def run_survey(
             "seconds": time.perf_counter() - began,
             "table": [asdict(row) for row in rows],
         }
-        like.save(folder)
         write_summary(folder, summary)
         header = ("dynamics", "method", f"successes of {count}", "mean error (m)", "energy")
         blocks = [report.table(header, map(astuple, rows))]

@@ -15,12 +15,7 @@ from hrl_abstraction.errors import HrlError, InputError
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome, plots
 from hrl_abstraction.experiments.reach.free_space import free_space_blocks
-from hrl_abstraction.experiments.run_folder import (
-    SETTINGS,
-    SUMMARY,
-    claim_run_folder,
-    read_settings,
-)
+from hrl_abstraction.experiments.run_folder import SETTINGS, SUMMARY, read_settings
 from hrl_abstraction.interrupts import deferred_interrupts, stop_requested
 from hrl_abstraction.learning.any_scene import random_scenes
 from hrl_abstraction.learning.course import Course, Scenes
@@ -90,30 +85,24 @@ def train_task(
         raise InputError(f"run: {warm_start} has no {CHECKPOINT}; name a folder of `hrl train`")
     mapper = Mapper(explorer) if explorer else None
     course = Course(task, scenes, mapper, one_arm, settings.reused_run or warm_start)
-    recorded = settings.model_dump() | outcome.scenario_settings(task.scenario)
-    name, budgets = task.scenario.name, ("max_steps", "polish_steps")
-    with deferred_interrupts(), claim_run_folder(out, name, recorded, resume, budgets) as folder:
+    claim = outcome.claim(out, task.scenario.name, task.scenario, settings.model_dump(), resume)
+    with deferred_interrupts(), claim as folder:
         from hrl_abstraction.learning.loop import train  # not before: torch takes seconds
 
         (folder / SUMMARY).unlink(missing_ok=True)  # a run that goes on is no longer finished
-        task.scenario.save(folder)
         progress = train(course, settings, folder, shows_bar=not quiet)
         task.scenario.save(folder)  # over ROS the scene, and with it the map, may have changed
         if task.value_map and not explorer:
             task.value_map.save(folder / VALUE_MAP_FILE)
         if stop_requested.is_set():
             raise HrlError(f"stopped and saved at step {progress.steps:,}; {folder} can be resumed")
-        return folder, _conclude(task, settings, progress, folder, draws, explorer)
+        return folder, _conclude(course, settings, progress, folder, draws)
 
 
 def _conclude(
-    task: ReachTask,
-    settings: TrainSettings,
-    progress: Progress,
-    folder: Path,
-    draws: bool,
-    explorer: Explorer | None,
+    course: Course, settings: TrainSettings, progress: Progress, folder: Path, draws: bool
 ) -> dict[str, Any]:
+    task, explorer = course.task, course.mapper.explorer if course.mapper else None
     scenario, first, pilot = task.scenario, progress.first_success, load_pilot(folder)
     task.stopwatch.switch("tests")
     [trajectory] = play(scenario, task.plant, pilot.controller(scenario, task.value_map))
@@ -132,11 +121,8 @@ def _conclude(
     summary = outcome.record_motion(folder, scenario, trajectory, figures)
     if not draws:
         return summary
-    blocks = [
-        *outcome.summary_blocks(summary),
-        *outcome.motion_blocks(scenario, {"policy": trajectory}),
-        *outcome.value_map_blocks(scenario, task.value_map),
-    ]
+    blocks = outcome.summary_blocks(summary)
+    blocks += outcome.episode_blocks(scenario, task.value_map, pilot, trajectory)
     if explorer and regions:
         blocks += free_space_blocks(scenario, explorer, regions, trajectory.positions)
     curve = "Green tests succeeded, and the star is the policy that was kept."
@@ -145,7 +131,6 @@ def _conclude(
         report.picture(plots.learning_figure(progress), curve),
         report.heading("Settings"),
         report.facts(settings.model_dump()),
-        report.paragraph(f"Known beforehand: {outcome.prior_knowledge(pilot, scenario.robot)}."),
     ]
     report.write_report(folder / report.REPORT, f"Training on {scenario.name}", blocks)
     return summary

@@ -16,9 +16,8 @@ from hrl_abstraction.hardware.setup import Setup
 from hrl_abstraction.interrupts import stop_requested
 from hrl_abstraction.ros.hardware.connect import connect
 from hrl_abstraction.ros.hardware.joint_topics import start_pose_text
-from hrl_abstraction.ros.hardware.tool_node import tool_node
 from hrl_abstraction.ros.hardware.turn import turn
-from hrl_abstraction.ros.runtime import HrlNode
+from hrl_abstraction.ros.runtime import HrlNode, tool_node
 from hrl_abstraction.world.kinematics import kinematics_of
 
 NUDGE = 0.15  # rad

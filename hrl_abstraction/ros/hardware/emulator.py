@@ -15,8 +15,7 @@ from hrl_abstraction.hardware.emulated_arm import EmulatedArm
 from hrl_abstraction.hardware.setup import Setup
 from hrl_abstraction.interrupts import deferred_interrupts, stop_requested
 from hrl_abstraction.ros import messages
-from hrl_abstraction.ros.hardware.tool_node import tool_node
-from hrl_abstraction.ros.runtime import HrlNode
+from hrl_abstraction.ros.runtime import HrlNode, tool_node
 
 _DISCOVERY_SECONDS = 1.0
 

@@ -10,8 +10,7 @@ from std_srvs.srv import Trigger
 from hrl_abstraction.errors import HrlError, InputError
 from hrl_abstraction.ros import messages
 from hrl_abstraction.ros.hardware.preflight import PATIENCE
-from hrl_abstraction.ros.hardware.tool_node import tool_node
-from hrl_abstraction.ros.runtime import HrlNode
+from hrl_abstraction.ros.runtime import HrlNode, tool_node
 
 
 class Remote:

@@ -11,7 +11,6 @@ from hrl_abstraction.control.pilots import Pilot
 from hrl_abstraction.errors import HrlError
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome
-from hrl_abstraction.experiments.run_folder import claim_run_folder
 from hrl_abstraction.hardware.paths import has_room, slowed
 from hrl_abstraction.hardware.setup import Setup
 from hrl_abstraction.ros import messages
@@ -28,13 +27,11 @@ _LABEL = "The arm replayed this path slowly and reported nothing. Every figure i
 def replay(node: HrlNode, experiment: Experiment, pilot: Pilot, setup: Setup) -> int:
     """The arm moves only if the simulated episode succeeds, with room to spare."""
     scenario = setup.scenario
-    recorded = experiment.run_settings(scenario)
-    with claim_run_folder(experiment.out, f"replay-{scenario.name}", recorded) as folder:
+    with experiment.claim_folder("replay", scenario) as folder:
         controller = pilot.controller(scenario, pilot.value_map(scenario))
         [trajectory] = play(scenario, Simulator(scenario), controller)
         poses = _replayable(setup, trajectory)
         _stream(node, setup, poses, experiment.startup_timeout)
-        scenario.save(folder)
         figures = {"replay": True, "replay_seconds": len(poses) * setup.period}
         summary = outcome.record_motion(folder, scenario, trajectory, figures)
         blocks = [

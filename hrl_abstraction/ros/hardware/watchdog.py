@@ -23,9 +23,8 @@ from hrl_abstraction.hardware.guard import Guard
 from hrl_abstraction.hardware.setup import Setup, load_setup
 from hrl_abstraction.interrupts import stop_requested
 from hrl_abstraction.ros.hardware.controller import STATES, ForwardController
-from hrl_abstraction.ros.hardware.tool_node import tool_node
 from hrl_abstraction.ros.hardware.turn import turn
-from hrl_abstraction.ros.runtime import HrlNode
+from hrl_abstraction.ros.runtime import HrlNode, tool_node
 from hrl_abstraction.world.scenario import load_scenario
 
 _STARTING_SECONDS = 60.0

@@ -5,10 +5,9 @@ from contextlib import suppress
 
 from hrl_abstraction.control.controller import play
 from hrl_abstraction.errors import HrlError, InterruptError
-from hrl_abstraction.ros.hardware.tool_node import tool_node
 from hrl_abstraction.ros.link import ArmLink
 from hrl_abstraction.ros.parameters import Experiment
-from hrl_abstraction.ros.runtime import HrlNode
+from hrl_abstraction.ros.runtime import HrlNode, tool_node
 
 
 def _fly(node: HrlNode) -> None:

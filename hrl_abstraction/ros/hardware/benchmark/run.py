@@ -15,7 +15,7 @@ from hrl_abstraction.experiments.run_folder import claim_run_folder, write_summa
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.ros.hardware.benchmark.faults import STOP_TARGET, Faults, Outcome
 from hrl_abstraction.ros.hardware.benchmark.rig import Rig
-from hrl_abstraction.ros.hardware.tool_node import tool_node
+from hrl_abstraction.ros.runtime import tool_node
 from hrl_abstraction.world.scenario import Scenario, load_scenario
 
 LOOP_TARGET = 0.005  # s from state to command, at the 99th percentile
