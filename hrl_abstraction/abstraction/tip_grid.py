@@ -78,10 +78,8 @@ def _cell_centres(scenario: Scenario, size: float) -> Floats:
 def _overlapped(scenario: Scenario, centres: Floats, size: float) -> Bools:
     points, half_cell = np.tile(scenario.target_point, (len(centres), 1)), np.zeros(3)
     points[:, : centres.shape[1]], half_cell[: centres.shape[1]] = centres, size / 2
-    overlapped = np.zeros(len(centres), dtype=bool)
-    for obstacle in scenario.obstacles:
-        overlapped |= obstacle.overlaps_cells(points, half_cell)
-    return overlapped
+    # A triangle has no depth, so a cell that it crosses may be no less than 0 from it.
+    return scenario.collider.cell_gaps(points, half_cell)[0] <= 0
 
 
 def _grid_mdp(is_open: Bools, goal: int, discount: float) -> GoalMdp:

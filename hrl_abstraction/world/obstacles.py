@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from pydantic import Field, SerializeAsAny, model_validator
 
-from hrl_abstraction.arrays import Bools, Floats
+from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import suggest
 from hrl_abstraction.geometry.pieces import Pieces
 from hrl_abstraction.schema import SchemaWithPart
@@ -109,18 +109,6 @@ class Obstacle(SchemaWithPart):
             half = half[1:]
         beyond = np.abs(local) - half
         return np.linalg.norm(np.maximum(beyond, 0), axis=-1) + np.minimum(beyond.max(axis=-1), 0)
-
-    def overlaps_cells(self, centres: Floats, half_cell: Floats) -> Bools:
-        """Which axis-aligned cells, of (3,) half size, it reaches into."""
-        offset = centres - self.centre
-        if self.shape != "box":
-            nearest_point = centres - np.clip(offset, -half_cell, half_cell)
-            return self.distance(nearest_point) < 0
-        # Two upright boxes are apart only if one of their own axes separates them.
-        spread = np.abs(self.rotation)
-        on_world_axes = np.abs(offset) < half_cell + spread @ self.half_size
-        on_own_axes = np.abs(offset @ self.rotation) < self.half_size + half_cell @ spread
-        return np.asarray((on_world_axes & on_own_axes).all(axis=-1))
 
 
 class Holding(Obstacle):

@@ -17,6 +17,7 @@ from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 
 _QUANTITIES = ("position", "velocity", "effort")
+_BOUNCE = 0.01  # m; about as far as a link rebounds within a control step
 
 
 @dataclass(frozen=True)
@@ -103,15 +104,17 @@ def least_clearance(scenario: Scenario, trajectory: Trajectory) -> float | None:
     horizon = kinematics_of(scenario.robot).reach
     rows = trajectory.positions
     between = np.linspace(rows[:-1], rows[1:], 4, endpoint=False).reshape(-1, rows.shape[1])
-    collider = Collider(scenario.robot, scenario.obstacles, horizon)
-    nearest = collider.clearances(np.vstack([between, rows[-1:]]))[:, 1].min()
-    return float(nearest) if nearest < horizon else None
+    nearest = scenario.collider.least_clearance(np.vstack([between, rows[-1:]]), horizon)
+    return nearest if nearest < horizon else None
 
 
 def _failure(scenario: Scenario, trajectory: Trajectory, settled_from: int) -> str | None:
-    poses, times = trajectory.positions, trajectory.times
+    collider, poses, times = scenario.collider, trajectory.positions, trajectory.times
     if trajectory.contacts.any():
-        return f"contact at {times[trajectory.contacts.argmax()]:.2f} s"
+        row = int(trajectory.contacts.argmax())
+        return f"contact at {times[row]:.2f} s" + _culprits(
+            collider, poses[max(row - 1, 0) : row + 1]
+        )
     if len(poses) <= scenario.steps:
         return f"stopped after {times[-1]:.2f} s"
     if settled_from > len(poses) - scenario.steps // 10:
@@ -119,9 +122,17 @@ def _failure(scenario: Scenario, trajectory: Trajectory, settled_from: int) -> s
         miss = scenario.goal.describe_miss(scenario.robot, poses[row])
         when = "it ends" if settled_from == len(poses) else f"at {times[row]:.2f} s it is still"
         return f"not at the target for the last tenth; {when} {miss}"
-    if scenario.collider.touches(poses[None])[0]:
-        return "contact between two control steps"
+    if collider.touches(poses[None])[0]:
+        return f"contact between two control steps: {collider.first_contact(poses)}"
     return _excess_speed(scenario.robot, trajectory)
+
+
+def _culprits(collider: Collider, step: Floats) -> str:
+    """Who touched during one step. Its ends may both be free, since an arm can bounce off."""
+    if contact := collider.first_contact(step):
+        return f": {contact}"
+    nearest = collider.contact_at(step[-1], within=_BOUNCE)
+    return f": probably {nearest}" if nearest else ""
 
 
 def _excess_speed(robot: Robot, trajectory: Trajectory) -> str | None:

@@ -111,3 +111,11 @@ def test_the_tip_grid_refuses_a_goal_that_is_more_than_a_position():
     joints = JointGoal.of(scenario.robot, np.array([0.3, 0.0]), 0.01)
     with pytest.raises(InputError, match="target_joints: the tip grid takes only a position"):
         TipGrid().solve(dataclasses.replace(scenario, goal=joints))
+
+
+def test_the_tip_grid_goes_round_a_wall_of_no_thickness(tmp_path):
+    (tmp_path / "sheet.obj").write_text("v 0 -.2 0\nv 0 .2 0\nv 0 .2 1\nv 0 -.2 1\nf 1 2 3 4\n")
+    sheet = Obstacle(shape="mesh", file=tmp_path / "sheet.obj", position=(0.013, 0, 0))
+    grid = TipGrid(cell_size=0.05)
+    round_sheet, round_box = (grid.solve(ball_among(each)) for each in (sheet, wall(0, 0.4)))
+    np.testing.assert_array_equal(round_sheet.values, round_box.values)

@@ -8,7 +8,8 @@ import pytest
 from scipy.optimize import least_squares
 
 from hrl_abstraction.world.scenario import load_scenario
-from hrl_abstraction.world.trajectory import Trajectory, score
+from hrl_abstraction.world.simulator import Simulator
+from hrl_abstraction.world.trajectory import Trajectory, score, trajectories_of
 
 LINKS = [0.1, 0.1, 0.11]  # of reacher3
 UPRIGHT = {"target": [0, 0, 0.591], "tolerance": 0.05}
@@ -46,7 +47,19 @@ def test_a_score_follows_its_definitions():
     assert "last tenth" in score(scenario, resting_after(scenario, 47)).failure
     assert "contact at 0.03" in score(scenario, resting_after(scenario, 10, contact_row=3)).failure
     in_the_way = load_scenario("reacher3_table1_env3")
-    assert "between" in score(in_the_way, resting_after(in_the_way, 10)).failure
+    failure = score(in_the_way, resting_after(in_the_way, 10)).failure
+    assert re.search(r"between two control steps: link\d touches obstacles\[\d\]$", failure)
+
+
+def test_a_contact_names_the_link_and_the_obstacle(load, tmp_path):
+    (tmp_path / "scan.xyz").write_text("0.14 0.05 0.015\n1 1 1\n")  # on the second link's way
+    scan = {"name": "scan", "shape": "points", "file": "scan.xyz", "radius": 0.002}
+    scenario = load(robot="reacher3", start=[0, 0, 0], target=[0.1, 0.2], obstacles=[scan])
+    simulator = Simulator(scenario)
+    states = [simulator.reset(np.zeros((1, 3)))]
+    states += [simulator.step(np.array([[20.0, 0, 0]])) for _ in range(15)]
+    failure = score(scenario, *trajectories_of(scenario, states)).failure
+    assert re.fullmatch(r"contact at 0\.\d\d s: link1 touches 'scan'", failure)
 
 
 @pytest.mark.parametrize(

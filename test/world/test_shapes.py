@@ -185,3 +185,12 @@ def test_a_faulty_file_gets_its_own_message(name, content, message, load, tmp_pa
     is_mesh = name.endswith(("stl", "obj", "glb"))
     with pytest.raises(InputError, match=rf"mine.yaml: obstacles\[0\].* {message}"):
         load(obstacles=[{"shape": "mesh", "file": name} if is_mesh else cloud(name)])
+
+
+def test_the_hand_can_go_into_a_bin_but_not_through_its_wall(bin_mesh, load, tmp_path):
+    bin_mesh.export(tmp_path / "bin.stl")
+    upside_down = {"position": [0, 0, 0.55], "rpy": [np.pi, 0, 0]}  # over the upright arm
+    scenario = load(obstacles=[{"name": "bin", "shape": "mesh", "file": "bin.stl", **upside_down}])
+    leaning = np.array([scenario.start, [0, 0.5, 0, 0, 0, 0]])
+    assert scenario.collider.contact_at(scenario.start) is None
+    assert scenario.collider.first_contact(leaning).endswith("touches 'bin'")

@@ -141,7 +141,7 @@ def test_a_cell_is_overlapped_when_points_in_it_are_inside(obstacle):
     centres = obstacle.centre + np.random.default_rng(3).uniform(-0.2, 0.2, (300, 3))
     lattice = np.stack(np.meshgrid(*[np.linspace(-0.04, 0.04, 9)] * 3), axis=-1).reshape(-1, 3)
     nearest = obstacle.distance(centres[:, None] + lattice).min(axis=1)
-    overlapped = obstacle.overlaps_cells(centres, np.full(3, 0.04))
+    overlapped = Collider(load_robot("ball"), [obstacle]).cell_gaps(centres, 0.04)[0] <= 0
     assert overlapped[nearest < 0].all()
     assert (nearest[overlapped] < 0.01).all()
 
