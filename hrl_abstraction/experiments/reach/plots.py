@@ -87,8 +87,8 @@ def efforts_figure(scenario: Scenario, trajectories: Mapping[str, Trajectory]) -
     panels = figure.subplots(robot.joint_count, sharex=True, squeeze=False)[:, 0]
     for joint, axes in enumerate(panels):
         for (name, trajectory), colour in zip(trajectories.items(), COLOURS, strict=False):
-            efforts = trajectory.efforts[:, joint]
-            axes.step(trajectory.times, efforts, where="post", color=colour, label=name)
+            efforts = trajectory.efforts[:-1, joint]  # the last row's never acts
+            axes.stairs(efforts, trajectory.times, baseline=None, color=colour, lw=1.5, label=name)
         unit = "N m" if robot.radian[joint] == 1 else "N"
         axes.set_ylabel(f"{robot.joint_names[joint]}\n({unit})", fontsize="small", parse_math=False)
     panels[-1].set_xlabel("time (s)")
