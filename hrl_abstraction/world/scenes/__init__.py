@@ -1,0 +1,1 @@
+"""Seeded shelves, tables, bins and cages for any arm."""
