@@ -92,7 +92,8 @@ class Policy:
             arms = arms_at(positions, velocities)
             reading = read_map(scenario, seen_map, arms.positions) if seen_map else None
             actions = self(observer(scenario.goal, arms.positions, arms.velocities, reading))
-            return action_commands(scenario.robot, actions, arms).reshape(np.shape(positions))
+            commands = action_commands(scenario.robot, actions, arms, scenario.control_period)
+            return commands.reshape(np.shape(positions))
 
         return control
 

@@ -76,7 +76,8 @@ class ReachTask:
     def step(self, actions: Floats) -> tuple[Floats, Floats, Floats]:
         """Act for a control period; returns observations, the task's reward and the guidance."""
         with self.stopwatch.timing("physics"):
-            state = self.plant.step(action_commands(self.scenario.robot, actions, self.state))
+            robot, period = self.scenario.robot, self.scenario.control_period
+            state = self.plant.step(action_commands(robot, actions, self.state, period))
         with self.stopwatch.timing("observation"):
             self.steps_taken += 1
             before, observations = self._potential, self._observe(state)

@@ -112,6 +112,7 @@ def new_learner(settings: TrainSettings, recipe: Recipe, observer: Observer, see
             i for i, name in enumerate(observer.names) if name.split("_")[0] in recipe.unseen
         ],
         "persistence": recipe.persistence,
+        "only_gains": recipe.only_gains,
         "log_std_init": recipe.log_std,
         "optimizer_kwargs": {"eps": 1e-5, "fused": True},
     }

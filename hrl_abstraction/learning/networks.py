@@ -31,6 +31,7 @@ class JointGainPolicy(ActorCriticPolicy):
         unseen_inputs: Observations that the actor does not use, though the critic does.
         persistence: The correlation of an arm's exploration noise from one step to the next.
             An arm's inertia averages away noise that has none.
+        only_gains: Leave out each joint's own action, so that the arm rests only at the goal.
     """
 
     def __init__(
@@ -39,12 +40,15 @@ class JointGainPolicy(ActorCriticPolicy):
         gained_inputs: Ints,
         unseen_inputs: Sequence[int],
         persistence: float,
+        only_gains: bool,
         **options: Any,
     ) -> None:
         self.gained_inputs = torch.as_tensor(gained_inputs)
         self._unseen_inputs = list(unseen_inputs)
         self._persistence, self._noise = persistence, torch.empty(0)
         super().__init__(*spaces, **options)
+        for weights in self.action_net.parameters() if only_gains else ():
+            torch.nn.init.zeros_(weights.requires_grad_(False))
 
     def gain_bias(self) -> torch.Tensor:
         """The gains' constant parts."""

@@ -36,6 +36,7 @@ class Recipe:
         dwell: Seconds that episodes go on after the tested policy arrives; None for all of them.
         slack: Seconds that episodes go on after the map's route could be done; None likewise.
         unseen: The parts of an observation that the tuned PPO's actor ignores.
+        only_gains: Whether that actor only sets its gains, and adds no action of its own.
         options: The rest of the SB3 learner's arguments.
     """
 
@@ -55,6 +56,7 @@ class Recipe:
     dwell: float | None = None
     slack: float | None = None
     unseen: tuple[str, ...] = ()
+    only_gains: bool = False
     weights: RewardWeights = field(default_factory=RewardWeights)
     options: dict[str, Any] = field(default_factory=dict)
 
@@ -109,9 +111,11 @@ def phases(settings: TrainSettings, scenario: Scenario, one_arm: bool) -> tuple[
     reaching = replace(_reaching(settings, scenario), wants_robust=settings.stop == "robust")
     if one_arm:  # which has one start, so it never proves robust and is never polished
         reaching = replace(reaching, arms=1, start_noise=0.0)
-    if settings.random_layouts:
-        return _for_any_scene(reaching, _polishing(settings))
-    return reaching, _polishing(settings)
+    polishing = _polishing(settings)
+    if scenario.robot.profile.max_acceleration and settings.rule.sees_slope:
+        # The model already holds the arm up, so an action of its own only spoils the last few mm.
+        reaching, polishing = (replace(r, only_gains=True) for r in (reaching, polishing))
+    return _for_any_scene(reaching, polishing) if settings.random_layouts else (reaching, polishing)
 
 
 def _reaching(settings: TrainSettings, scenario: Scenario) -> Recipe:

@@ -20,7 +20,7 @@ def action_scale(robot: Robot) -> Floats:
     return robot.effort_limit
 
 
-def action_commands(robot: Robot, actions: Floats, state: ArmState) -> Floats:
+def action_commands(robot: Robot, actions: Floats, state: ArmState, period: float) -> Floats:
     """The commands for (arms, joints) actions, which are clipped to [-1, 1]."""
     wanted = np.clip(actions, -1.0, 1.0) * action_scale(robot)
     if robot.profile.servo:
@@ -28,6 +28,7 @@ def action_commands(robot: Robot, actions: Floats, state: ArmState) -> Floats:
         goals = state.positions + wanted + sag(robot, state.positions)
         return np.clip(goals, robot.lower, robot.upper)
     if robot.profile.max_acceleration:
+        wanted = within_speed_limits(robot, state.velocities, wanted, period)
         return efforts_for(robot, state.positions, state.velocities, wanted)
     return wanted
 
