@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from hrl_abstraction.abstraction.paths import costs_along
-from hrl_abstraction.abstraction.route_map import OFF_ROUTE, SPACING, TUBE, cone_map
+from hrl_abstraction.abstraction.paths import costs_along, length
+from hrl_abstraction.abstraction.route_map import LOOKAHEAD, OFF_ROUTE, SPACING, TUBE, cone_map
 from hrl_abstraction.abstraction.routes.band import GOAL_DWELL, MISS, relaxed
 from hrl_abstraction.abstraction.routes.finding import LEAST_ROOM, find_path
 from hrl_abstraction.abstraction.routes.margin import survey
@@ -24,9 +24,11 @@ from hrl_abstraction.world.scenario import Scenario
 Cause = Literal["blocked start", "blocked goal", "unreachable goal", "time-out"]
 
 _TIGHT, _WIDE = 0.002, 0.015  # m of clearance: an arm crawls, and goes at full speed
+_LEVER = 0.5  # of the reach: about how far a radian moves the hand
 _ROOM = 0.012  # m that the first search asks for
-_FIRST_TRIES, _PATIENCE = 2000, 150  # poses: in the first search, and to improve on a path
+_FIRST_TRIES, _PATIENCE = 2000, 100  # poses: in the first search, and to improve on a path
 _GUESSES = (11, 32, 128, 256, 256, 256, 256, 256, 256, 256)  # at the goal's poses, for each search
+_DETOUR = 1.2  # times the direct distance, and a radian more, over which a way is long
 _NODES_PER_JOINT = 12  # tried round the route
 
 
@@ -74,9 +76,16 @@ class JointGraph:
             TUBE,
             _NODES_PER_JOINT * robot.joint_count,
         )
-        room, next_costs = (route.clearance - _TIGHT) / (_WIDE - _TIGHT), route.costs[aims]
+        next_costs = route.costs[aims]
         off_route = nodes, route.poses[aims], next_costs + OFF_ROUTE * lengths, next_costs
-        return cone_map(robot.joint_names, robot.radian, route.poses, route.costs, room, off_route)
+        return cone_map(
+            robot.joint_names,
+            robot.radian,
+            route.poses,
+            route.costs,
+            _room_along(robot, route),
+            off_route,
+        )
 
     def route(self, scenario: Scenario) -> Route:
         """The best path found from the start, or a NoRouteError."""
@@ -91,6 +100,7 @@ class JointGraph:
         robot, collider = scenario.robot, scenario.collider
         ends = kinematics_of(robot).rows(scenario.start[None])
         spent, tries, room = 0, min(_FIRST_TRIES, self.max_poses), _ROOM
+        best: tuple[float, Floats, float] | None = None
         for found in _goal_poses(scenario):
             ends = np.concatenate([ends, found])
             rates, _, rooms = survey(*collider.tables, ends)
@@ -99,13 +109,36 @@ class JointGraph:
             if not (rooms[1:] > LEAST_ROOM).any():
                 continue
             staying = MISS * scenario.goal.misses(robot, ends) ** 2 + GOAL_DWELL * (rates - 1)
-            path, kept = find_path(*collider.tables, ends, staying, rooms, room, tries, _PATIENCE)
+            path, cost, kept = find_path(
+                *collider.tables, ends, staying, rooms, room, tries, _PATIENCE
+            )
+            if best:
+                return min(best, (cost, path, kept), key=lambda each: each[0])[1:]
             if len(path):
-                return path, kept
+                best = cost, path, kept
+                if cost <= _DETOUR * length(path[[0, -1]], robot.radian) + 1:
+                    break
+                tries *= 2  # one more search, as other goal poses may have a better way
+                continue
             if (spent := spent + tries) >= self.max_poses:
                 break
             tries, room = min(2 * tries, self.max_poses - spent), max(room / 2, LEAST_ROOM)
+        if best:
+            return best[1:]
         raise _why_not(scenario, ends[1:], spent)
+
+
+def _room_along(robot: Robot, route: Route) -> Floats:
+    """From 0 where an arm must crawl to 1 where it may go at full speed.
+
+    An arm that heads for a point L further on cuts a bend of curvature k by k L^2 / 2.
+    """
+    legs = np.diff(route.poses, axis=0) / robot.radian
+    lengths = np.sqrt(np.square(legs).sum(axis=1)) + 1e-9
+    turns = np.sqrt(np.square(np.diff(legs / lengths[:, None], axis=0)).sum(axis=1))
+    bends = np.concatenate([[0.0], turns / lengths[1:], [0.0]]) + 1e-9
+    sight = np.sqrt(route.clearance / (bends * _LEVER * kinematics_of(robot).reach))
+    return np.minimum((route.clearance - _TIGHT) / (_WIDE - _TIGHT), 1.5 * sight / LOOKAHEAD - 0.5)
 
 
 def _goal_poses(scenario: Scenario) -> Iterator[Floats]:

@@ -9,7 +9,7 @@ from hrl_abstraction.arrays import Floats
 
 SPACING = 0.05  # rad between a route's poses
 OFF_ROUTE = 1.3  # unsmoothed ways cost this much more, so that none lures an arm off the route
-_LOOKAHEAD = 0.3  # rad from a state to its waypoint, where there is room
+LOOKAHEAD = 0.3  # rad from a state to its waypoint, where there is room
 TUBE = 0.35  # rad round the route in which only its own poses are states
 
 
@@ -54,16 +54,16 @@ def cone_map(
     )
     distances = np.sqrt(np.square(waypoints - centres) @ radian**-2)
     rates = np.divide(costs - next_costs, distances, out=np.ones(len(costs)), where=distances > 0)
-    extents = np.full(centres.shape, _LOOKAHEAD * radian)
+    extents = np.full(centres.shape, LOOKAHEAD * radian)
     values = value_of_cost(costs)
     return SmoothValueMap(
-        joint_names, centres, extents, values, costs, waypoints, _LOOKAHEAD * rates
+        joint_names, centres, extents, values, costs, waypoints, LOOKAHEAD * rates
     )
 
 
 def _waypoint_indices(room: Floats) -> np.ndarray:
     """Look less far ahead where it is tight: that cuts fewer corners, and slows the arm down."""
-    last, reach = len(room) - 1, round(_LOOKAHEAD / SPACING)
+    last, reach = len(room) - 1, round(LOOKAHEAD / SPACING)
     coming = np.minimum(np.arange(last + 1)[:, None] + np.arange(reach + 1), last)
     steps = np.round(np.interp(room[coming].min(axis=1), [0, 1], [reach / 3, reach]))
     return np.minimum(np.arange(last + 1) + steps.astype(int), last)

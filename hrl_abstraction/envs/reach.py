@@ -26,6 +26,7 @@ class RewardWeights:
         contact: Charged on a step with a contact.
         guidance: Multiplies the guidance F.
         progress: Within the guidance `progress`, paid per unit of cost gained.
+        haste: Within that guidance, multiplies the price on speed.
         error: Charged per metre of the goal's error.
         effort: Charged on the summed squared efforts, each as a fraction of its limit.
         speed: Charged on the summed squared speeds, each as a fraction of the cruise speed.
@@ -37,6 +38,7 @@ class RewardWeights:
     contact: float = 1.0
     guidance: float = 1.0
     progress: float = PROGRESS_WEIGHT
+    haste: float = 1.0
     error: float = 0.0
     effort: float = 0.0
     speed: float = 0.0
@@ -110,6 +112,6 @@ class ReachTask:
 
     def _guidance(self, before: Floats, squared_speeds: Floats) -> Floats:
         stride = self.scenario.robot.profile.cruise_speed * self.scenario.control_period
-        haste = stride * squared_speeds / (2 * _BEST_SPEED)
+        haste = self.weights.haste * stride * squared_speeds / (2 * _BEST_SPEED)
         step = Step(before, self._potential, self.discount, self.weights.progress, haste)
         return self.weights.guidance * self.rule.reward(step)

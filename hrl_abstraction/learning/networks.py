@@ -97,6 +97,9 @@ class JointGainPolicy(ActorCriticPolicy):
             weights = first_layer.get_parameter("weight")
             weights.data *= seen
             weights.register_hook(seen.mul)
+            is_gained = seen[self.gained_inputs[:, 0]]
+            self.gain_net.bias.register_hook(is_gained.mul)
+            self.gain_net.weight.register_hook(is_gained[:, None].mul)
 
 
 def card_for(scenario: Scenario, settings: TrainSettings) -> PolicyCard:

@@ -10,7 +10,7 @@ from hrl_abstraction.learning.progress import Progress, Trial
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.world.scenario import Scenario
 
-_MAX_CONTACT_GROWTH = 30.0
+_MAX_CONTACT_GROWTH, _MAX_HASTE_GROWTH = 30.0, 2.5
 _BRISK_STRIDE = 0.06  # rad per step
 # An actor that is blind to these can only follow the map.
 _PLACE = ("position", "sin", "cos", "offset", "cost")
@@ -33,6 +33,7 @@ class Recipe:
         patience: Steps without improvement, after which the learner starts afresh.
         contact_growth: Multiplies the charge for contact after each test that arrives but fails.
             At the paper's -1 a step, brushing through an obstacle pays better than going round.
+        haste_growth: Likewise for the price on speed, for an arm that can outrun its brakes.
         dwell: Seconds that episodes go on after the tested policy arrives; None for all of them.
         slack: Seconds that episodes go on after the map's route could be done; None likewise.
         unseen: The parts of an observation that the tuned PPO's actor ignores.
@@ -53,6 +54,7 @@ class Recipe:
     fixed_steps: int | None = None
     patience: float = math.inf
     contact_growth: float = 1.0
+    haste_growth: float = 1.0
     dwell: float | None = None
     slack: float | None = None
     unseen: tuple[str, ...] = ()
@@ -68,7 +70,9 @@ class Recipe:
         """The reward, with the charge for contact that the tests so far call for."""
         brushes = sum(not trial.is_robust for trial in progress.arrivals)
         growth = min(self.contact_growth ** min(brushes, 100), _MAX_CONTACT_GROWTH)
-        return replace(self.weights, contact=growth * self.weights.contact)
+        caution = min(self.haste_growth ** min(brushes, 100), _MAX_HASTE_GROWTH)
+        weights = self.weights
+        return replace(weights, contact=growth * weights.contact, haste=caution * weights.haste)
 
     def episode_steps(self, task: ReachTask, progress: Progress) -> int:
         """How long an episode of practice is."""
@@ -112,10 +116,11 @@ def phases(settings: TrainSettings, scenario: Scenario, one_arm: bool) -> tuple[
     if one_arm:  # which has one start, so it never proves robust and is never polished
         reaching = replace(reaching, arms=1, start_noise=0.0)
     polishing = _polishing(settings)
+    if settings.random_layouts:
+        reaching, polishing = _for_any_scene(reaching, polishing)
     if scenario.robot.profile.max_acceleration and settings.rule.sees_slope:
-        # The model already holds the arm up, so an action of its own only spoils the last few mm.
-        reaching, polishing = (replace(r, only_gains=True) for r in (reaching, polishing))
-    return _for_any_scene(reaching, polishing) if settings.random_layouts else (reaching, polishing)
+        return _through_the_model(reaching), _polishing_through_the_model(polishing, reaching)
+    return reaching, polishing
 
 
 def _reaching(settings: TrainSettings, scenario: Scenario) -> Recipe:
@@ -183,4 +188,23 @@ def _for_any_scene(reaching: Recipe, polishing: Recipe) -> tuple[Recipe, Recipe]
         test_interval=50_000,
         log_std=-2.6,
         weights=replace(polishing.weights, within_tolerance=0.1, contact=2.0, nearness=2.0),
+    )
+
+
+def _through_the_model(recipe: Recipe) -> Recipe:
+    """For an arm whose actions are accelerations, and whose goal may be a few millimetres wide.
+
+    The model holds it up, so an action of the actor's own only keeps it off the goal. Its brakes
+    are weak for its speed, so haste costs more. And a gain on `turn` swings it wide in bends.
+    """
+    weights, unseen = replace(recipe.weights, haste=1.5), (*recipe.unseen, "turn")
+    return replace(recipe, only_gains=True, haste_growth=1.25, weights=weights, unseen=unseen)
+
+
+def _polishing_through_the_model(polishing: Recipe, reaching: Recipe) -> Recipe:
+    """Paid for its error alone, it would run at its speed limits, where it cannot steer."""
+    recipe, progress = _through_the_model(polishing), reaching.weights.progress
+    weights = replace(recipe.weights, contact=5.0, guidance=1.0, progress=progress, haste=1.2)
+    return replace(
+        recipe, discount=0.95, learning_rate=5e-4, log_std=-1.8, haste_growth=1.0, weights=weights
     )

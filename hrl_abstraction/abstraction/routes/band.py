@@ -16,7 +16,6 @@ from hrl_abstraction.abstraction.routes.margin import (
     margin_of,
 )
 from hrl_abstraction.abstraction.routes.space import (
-    MAX_CORNERS,
     Space,
     between,
     copy_pose,
@@ -36,8 +35,8 @@ MISS = 8.0  # cost of ending a whole tolerance from the goal
 GOAL_DWELL = 0.3  # the last pose counts as this many radians of path, as the arm stays there
 _BENDING = 0.03  # cost per radian of path, at a curvature of 1 / rad
 _CORE, _CORE_PENALTY = 0.25, 10.0  # in this share of a margin, a stiffer spring joins in
-_ROUNDS = ((3, 6), (1, 2))  # the knots' spacing, in final spacings, and the most steps
-_LEAST_GAIN = 0.004  # of the cost; after a step that gains less, the round ends
+_ROUNDS = ((3, 25), (1, 6))  # the knots' spacing, in final spacings, and the most steps
+_LEAST_GAIN = 0.05  # rad; after a step that gains less, the round ends
 _LONGEST_STEP = 0.2  # rad
 _NEAR_ENOUGH = 0.3**2  # squared tolerances
 
@@ -153,7 +152,7 @@ def _relax(space: Space, chain: Chain, aim: Aim, knots: Floats, steps: int) -> F
         if is_better and (not attempt or is_free(space, tried)):
             gain, cost = cost - new_cost, new_cost
             knots, tried = tried, knots
-            if gain < _LEAST_GAIN * cost or attempt == steps:
+            if gain < _LEAST_GAIN or attempt == steps:
                 break
             for row in range(len(pull)):
                 band[row, 0] += 0.05 + (1 - longest / _LONGEST_STEP) * 2
@@ -182,7 +181,5 @@ def relaxed(
     """A better path than one that has this `room`, with knots at most `spacing` radians apart."""
     space = space_of(model, work, room / 3, 0)
     for coarseness, steps in _ROUNDS:
-        knots = subdivided(space, path, coarseness * spacing)
-        if len(knots) < MAX_CORNERS:
-            path = _relax(space, chain, aim, knots, steps)
+        path = _relax(space, chain, aim, subdivided(space, path, coarseness * spacing), steps)
     return subdivided(space, path, spacing)

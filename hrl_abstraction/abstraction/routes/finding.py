@@ -3,7 +3,7 @@
 import numpy as np
 
 from hrl_abstraction.abstraction.routes.search import connect
-from hrl_abstraction.abstraction.routes.shortcuts import CUTS, shorten
+from hrl_abstraction.abstraction.routes.shortcuts import shorten
 from hrl_abstraction.abstraction.routes.space import (
     MAX_CORNERS,
     Space,
@@ -18,6 +18,7 @@ from hrl_abstraction.geometry.compiled import FLOAT, FLOATS, FLOATS_2D, INT, all
 from hrl_abstraction.geometry.model import MODEL, WORK, Model, Work
 
 LEAST_ROOM = 2e-4  # m; a pose with less is as good as in contact
+_CUTTING = 50  # tries that shortening a path counts as
 _PROMISE = 0.85  # of the best cost so far, under which a goal's bound makes it worth a search
 
 
@@ -51,14 +52,14 @@ def find_path(
     room: float,
     tries: int,
     patience: int,
-) -> tuple[Floats, float]:
-    """The (corners, joints) path, with no corners if none was found, and the room it was given.
+) -> tuple[Floats, float, float]:
+    """The (corners, joints) path, its cost and the room it was given. With none, the cost is inf.
 
     Args:
         ends: The start, and then the goal poses.
         staying: The cost of ending at each.
         rooms: Metres at each. The `room` asked for shrinks to suit the start and the best goal.
-        patience: Tries after the first path, for a cheaper one.
+        patience: Tries for a cheaper path, for each hundred that the first took.
     """
     goals, bounds, room = _ranked_goals(space_of(model, work, room, 0), ends, staying, rooms)
     space, start = space_of(model, work, room, tries), ends[0]
@@ -83,7 +84,7 @@ def find_path(
         corners = shorten(space, path, corners)
         detour = length_of(space.per_radian, path[:corners])
         detour -= distance(space.per_radian, start, goals[goal])
-        left = (left - used if len(best) else patience) - CUTS
+        left = (left - used if len(best) else patience * (1 + used // 100)) - _CUTTING
         if bounds[goal] + detour < best_cost:
             best, best_cost = path[:corners].copy(), bounds[goal] + detour
-    return best, room
+    return best, best_cost, room

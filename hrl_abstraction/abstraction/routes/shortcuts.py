@@ -15,7 +15,7 @@ from hrl_abstraction.abstraction.routes.space import (
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.geometry.compiled import allocating, compiled
 
-CUTS = 50  # that are tried
+_PATIENCE = 25  # cuts that are tried, and as many again for each radian that they gain
 _WHOLE_SHARE = 0.6  # of them, that go straight with every joint
 _PART_WAY = 0.35
 _LEAST_GAIN = 0.005  # of the length; a cut that gains less is not worth checking
@@ -83,7 +83,9 @@ def shorten(space: Space, path: Floats, corners: int) -> int:
     cut, end = np.empty((MAX_CORNERS, path.shape[1])), np.empty(path.shape[1])
     corners = _drop_corners(space, path, corners, cut)
     total = length_of(space.per_radian, path[:corners])
-    for _ in range(CUTS):
+    left = 1.0 * _PATIENCE
+    while left > 0 and corners > 2:
+        left -= 1
         one, other = total * uniform(space.chance), total * uniform(space.chance)
         first = _locate(space, path[:corners], min(one, other), cut[0])
         last = _locate(space, path[:corners], max(one, other), end)
@@ -96,4 +98,5 @@ def shorten(space: Space, path: Floats, corners: int) -> int:
         gain = abs(one - other) - length_of(space.per_radian, cut[:count])
         if gain > _LEAST_GAIN * total and is_free(space, cut[:count]):
             corners, total = _splice(path, corners, first + 1, last + 1, cut[:count]), total - gain
+            left += _PATIENCE * gain
     return corners

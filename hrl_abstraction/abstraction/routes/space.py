@@ -10,7 +10,7 @@ from hrl_abstraction.geometry.compiled import allocating, compiled, inlined
 from hrl_abstraction.geometry.model import Model, Work
 from hrl_abstraction.geometry.sweeps import sweep
 
-MAX_CORNERS = 256  # of a path
+MAX_CORNERS = 256  # of a path that is searched for, and of what is checked at once
 _KEPT_SHARE = 0.1  # of the room that is sought, which a way is sure to keep
 
 
@@ -84,12 +84,14 @@ def copy_pose(source: Floats, pose: Floats) -> None:
         pose[joint] = source[joint]
 
 
-@inlined
+@compiled
 def is_free(space: Space, path: Floats) -> bool:
-    """Whether a path of at most `MAX_CORNERS` has room all the way."""
-    for leg in range(len(path) - 1):
-        space.verdicts[leg] = False
-    margin = _KEPT_SHARE * space.room
-    return not sweep(
-        space.model, space.work, path[:-1], path[1:], margin, space.room, space.verdicts, True
-    )
+    """Whether a path has room all the way."""
+    model, work, room, verdicts = space.model, space.work, space.room, space.verdicts
+    for first in range(0, len(path) - 1, MAX_CORNERS):
+        part = path[first : first + MAX_CORNERS + 1]
+        for leg in range(len(part) - 1):
+            verdicts[leg] = False
+        if sweep(model, work, part[:-1], part[1:], _KEPT_SHARE * room, room, verdicts, True):
+            return False
+    return True
