@@ -4,6 +4,7 @@ No planner is asked. A scene that one cannot solve is kept, so that its failure 
 """
 
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 from scipy.spatial.transform import RigidTransform, Rotation
@@ -34,7 +35,7 @@ _DRAWS, _GUESSES = 300, 32  # for each leeway, and at each draw's goal poses
 
 
 def generate_scene(
-    kind: str, robot: Robot | str = "arm7", goal: str = "pose", seed: int = 0
+    kind: str, robot: Robot | str | Path = "arm7", goal: str = "pose", seed: int = 0
 ) -> Scenario:
     """A scene in which the straight move from the start to the can is blocked.
 
@@ -78,7 +79,9 @@ def _draw(
     """One piece of furniture somewhere before the arm, and the grasp of its can."""
     arm = measure(robot)
     bearing = arm.facing + rng.uniform(-_BEARING, _BEARING)
-    distance, height = rng.uniform(*kind.distance), rng.uniform(*kind.height)
+    nearest, farthest = kind.distance
+    # An arm that cannot bend enough for the grasp may not fold up enough for the usual place.
+    distance, height = rng.uniform(nearest, 1.0 if leeway else farthest), rng.uniform(*kind.height)
     x, y, z = arm.hub + arm.reach * np.array(
         [distance * np.cos(bearing), distance * np.sin(bearing), height]
     )
