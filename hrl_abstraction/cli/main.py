@@ -25,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("hrl_abstraction").setLevel(logging.INFO)
     try:
-        return int(options.run(options))
+        return int(options.carry_out(options))
     except HrlError as error:
         print(f"hrl: {error}", file=sys.stderr)
         return error.exit_status

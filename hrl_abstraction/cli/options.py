@@ -1,4 +1,4 @@
-"""Arguments and output that several commands share."""
+"""Arguments that several commands share."""
 
 import argparse
 import math
@@ -32,7 +32,7 @@ def add_command(
 ) -> argparse.ArgumentParser:
     """Add a command. `run` and `declare` import what they need when they are called."""
     parser = commands.add_parser(name, help=summary, description=summary)
-    parser.set_defaults(run=run)
+    parser.set_defaults(carry_out=run)
     parser.declare = declare
     return parser
 
@@ -66,11 +66,6 @@ def _kind_of_value(field: Mapping[str, Any]) -> dict[str, Any]:
     return {"metavar": field["title"].upper().replace(" ", "_")}
 
 
-def add_scenario(parser: argparse.ArgumentParser) -> None:
-    """Add the argument SCENARIO."""
-    parser.add_argument("scenario", metavar="SCENARIO", help="a shipped name, or a YAML file")
-
-
 def add_out(parser: argparse.ArgumentParser, resume: str | None = None) -> None:
     """Add `--out`, and `--resume` if its help is given."""
     parser.add_argument(
@@ -78,13 +73,6 @@ def add_out(parser: argparse.ArgumentParser, resume: str | None = None) -> None:
     )
     if resume:
         parser.add_argument("--resume", action="store_true", help=resume)
-
-
-def add_seed(parser: argparse.ArgumentParser) -> None:
-    """Add `--seed`."""
-    parser.add_argument(
-        "--seed", type=_seed, default=0, metavar="N", help="fixes all chance (default: 0)"
-    )
 
 
 def whole_number(text: str) -> int:
@@ -106,16 +94,3 @@ def positive(text: str) -> float:
     if not 0 < float(text) < math.inf:
         raise argparse.ArgumentTypeError(f"give a number above 0, not {text}")
     return float(text)
-
-
-def conclude(folder: Path, summary: Mapping[str, Any]) -> int:
-    """Print a run's figures and where its report is, and return its exit status."""
-    from hrl_abstraction.experiments.report import announce
-
-    return announce(folder, summary)
-
-
-def _seed(text: str) -> int:
-    if not (text.isdecimal() and int(text) < 2**31):
-        raise argparse.ArgumentTypeError(f"give a whole number from 0 to {2**31 - 1}, not {text}")
-    return int(text)

@@ -9,7 +9,8 @@ from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.control.controller import Controller
 from hrl_abstraction.control.follower import Follower
 from hrl_abstraction.control.policy import POLICY_FILE, load_policy
-from hrl_abstraction.world.scenario import SAVED_SCENARIO, Scenario
+from hrl_abstraction.errors import InputError
+from hrl_abstraction.world.scenario import SAVED_SCENARIO, Scenario, load_scenario
 
 
 @dataclass(frozen=True)
@@ -62,3 +63,13 @@ def load_pilot(name: str | Path) -> Pilot:
         check_fits=policy.check_fits,
         run=policy.folder,
     )
+
+
+def pilot_and_scenario(run: str | Path, scenario: str | Path | None) -> tuple[Pilot, Scenario]:
+    """A pilot, and a scenario that it fits: the one named, or else its run's own."""
+    pilot = load_pilot(run)
+    if not (scenario := scenario or pilot.own_scenario):
+        raise InputError(f"{run}: has no scenario of its own; name one with --scenario")
+    loaded = load_scenario(scenario)
+    pilot.check_fits(loaded)
+    return pilot, loaded

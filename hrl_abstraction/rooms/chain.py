@@ -7,10 +7,12 @@ from typing import Any, Literal
 
 import numpy as np
 from gymnasium.wrappers import TimeLimit
+from pydantic import Field
 
 from hrl_abstraction.arrays import Floats, Ints
 from hrl_abstraction.envs.automaton import AutomatonProduct
 from hrl_abstraction.errors import InputError
+from hrl_abstraction.files import shipped_names
 from hrl_abstraction.learning.counting import CountedModel
 from hrl_abstraction.learning.hierarchy import Env, Level, PlannedLevel
 from hrl_abstraction.learning.tabular import DelayedQLearning, QLearning, Ramp
@@ -31,8 +33,7 @@ TableLearner = Literal["q-learning", "delayed-q"]
 class HierarchySettings(Options):
     """The options of `hrl hierarchy`: one run of Algorithm 1."""
 
-    task: str
-    """A shipped name, or a YAML file."""
+    task: str = Field(description=f"{', '.join(shipped_names('config/tasks'))}, or a YAML file.")
     learner: TableLearner = "q-learning"
     """The grid's learner. Rooms use Q-learning, and continuous driving uses Dueling DQN."""
     shaping: Literal["potential", "return-invariant", "none"] = "potential"

@@ -4,9 +4,8 @@ import sys
 
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import HrlError
-from hrl_abstraction.experiments.reach import compare
+from hrl_abstraction.experiments.reach.compare import CompareSettings, run_comparison
 from hrl_abstraction.experiments.report import announce
-from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.ros.link import ArmLink
 from hrl_abstraction.ros.optimizer import OptimizerParameters
 from hrl_abstraction.ros.runtime import HrlNode, run_node
@@ -41,16 +40,11 @@ class _FixedScene:
 def _work(node: HrlNode) -> int:
     parameters = node.read_parameters(OptimizerParameters)
     scenario, is_real_time = parameters.load_scenario(), not parameters.is_simulated
-    settings = compare.CompareSettings(
-        parameters.run,
-        TrainSettings.among(parameters.model_dump()),
-        parameters.optimizing(scenario, is_real_time),
-    )
+    optimizing = parameters.optimizing(scenario, is_real_time)
+    settings = CompareSettings.among(dict(parameters) | dict(optimizing))
     scene = Scene(node, scenario)
     plant = _FixedScene(ArmLink(node, scenario, parameters), scene, is_real_time)
-    folder, summary = compare.run_comparison(scenario, settings, parameters.out, plant)
-    print(*compare.comparison_lines(summary), sep="\n")
-    return announce(folder, summary)
+    return announce(*run_comparison(scenario, settings, parameters.out, plant))
 
 
 def main() -> int:

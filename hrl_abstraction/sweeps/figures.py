@@ -17,11 +17,10 @@ def curves_figure(results: Results) -> Figure:
     """The share of runs solved so far and, for arms, the median of the tests' mean error."""
     figure = Figure(figsize=(10, 3.4), layout="constrained")
     solved, errors = figure.subplots(1, 2, sharex=True)
-    steps = np.geomspace(1000, max(2000, *(cell.budget for cell in results.cells.values())), 200)
-    learners = {method for _, method in results.cells}
-    for method, runs in results.by_method.items():
-        if method not in learners:
-            continue
+    budgets = [cell.budget for cells in results.cells.values() for cell in cells.values()]
+    steps = np.geomspace(1000, max(2000, *budgets), 200)
+    for method in results.cells:
+        runs = results.by_method[method]
         needed = np.array([run.steps_to_success for run in runs])
         (line,) = solved.step(
             steps, (needed[:, None] <= steps).mean(axis=0), where="post", label=method

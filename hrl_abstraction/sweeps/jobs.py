@@ -180,9 +180,8 @@ def _run(job: Job, out: Path) -> None:
         case "optimize":
             run_optimization(load_scenario(job.path), settings, out, job.draws_report)
         case "compare":
-            run_comparison(
-                load_scenario(job.path), CompareSettings(training=settings), out, quiet=True
-            )
+            comparing = CompareSettings.among(dict(settings))
+            run_comparison(load_scenario(job.path), comparing, out, quiet=True)
         case "physics":
             run_bare_physics(load_scenario(job.path), out)
         case "hierarchy":

@@ -8,38 +8,49 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from pydantic import Field, PositiveInt
+
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.run_folder import (
     SETTINGS,
     claim_run_folder,
     read_settings,
-    read_summary,
     write_summary,
 )
 from hrl_abstraction.files import write_atomically
 from hrl_abstraction.interrupts import deferred_interrupts
+from hrl_abstraction.options import Options, Seed
 from hrl_abstraction.progress_bar import progress_bar
 from hrl_abstraction.sweeps import earlier, figures, workers
-from hrl_abstraction.sweeps.jobs import Files, Job, write_files
+from hrl_abstraction.sweeps.jobs import Files, write_files
 from hrl_abstraction.sweeps.suite import Suite, load_suite
 from hrl_abstraction.sweeps.tables import Results, Run, cells_csv, runs_csv
 
 RUNS = "runs"
 
 
+class SweepSettings(Options):
+    """The options of `hrl benchmark`."""
+
+    suite: str
+    """A shipped name such as quick, or a YAML file."""
+    seeds: PositiveInt | None = None
+    """How many, from --seed on."""
+    workers: PositiveInt | None = None
+    """By default one per core."""
+    cluster: str | None = Field(default=None, title="ADDRESS")
+    """A Dask scheduler to run on instead."""
+    wait: float = Field(default=3600.0, gt=0, title="SECONDS")
+    """How long a cluster may have no worker."""
+    seed: Seed = 0
+
+
 def run_suite(
-    name: str | Path,
-    out: Path | None = None,
-    resume: bool = False,
-    seeds: int | None = None,
-    first_seed: int = 0,
-    local_workers: int | None = None,
-    cluster: str | None = None,
-    patience: float = 3600.0,
+    settings: SweepSettings, out: Path | None = None, resume: bool = False
 ) -> tuple[Path, dict[str, Any]]:
     """The sweep succeeds if every run finished, whether or not each learned its task."""
-    suite, jobs = load_suite(name, seeds, first_seed)
-    title, recorded = Path(name).stem, {"suite": suite.model_dump(mode="json")}
+    suite, jobs = load_suite(settings.suite, settings.seeds, settings.seed)
+    title, recorded = Path(settings.suite).stem, {"suite": suite.model_dump(mode="json")}
     last_suite = _last_suite(out) if out and resume else None
     with claim_run_folder(out, f"benchmark-{title}", recorded, resume, ("suite",)) as folder:
         began, crashes = time.perf_counter(), {}
@@ -47,10 +58,10 @@ def run_suite(
             earlier.add_origins(folder / RUNS, last_suite)
         finished = earlier.finished_runs(folder / RUNS, jobs)
         pending = [job for job in jobs if job.name not in finished]
-        if cluster:
-            outcomes = workers.run_on_cluster(pending, cluster, patience)
+        if settings.cluster:
+            outcomes = workers.run_on_cluster(pending, settings.cluster, settings.wait)
         else:
-            outcomes = workers.run_locally(pending, local_workers or _cores())
+            outcomes = workers.run_locally(pending, settings.workers or _cores())
         bar = progress_bar(title, len(jobs), len(jobs) - len(pending), unit="run")
         with deferred_interrupts(), contextlib.closing(outcomes), bar:
             for job, outcome in outcomes:
@@ -62,7 +73,7 @@ def run_suite(
                     origin = {earlier.ORIGIN: earlier.origin_of(job)}
                     _keep(finished[job.name], {**outcome.files, **origin})
                 bar.update()
-        runs = [_read(job, finished[job.name]) for job in jobs if job.name in finished]
+        runs = [Run(job, finished[job.name]) for job in jobs if job.name in finished]
         summary = {
             "success": len(runs) == len(jobs),
             "runs": len(runs),
@@ -93,13 +104,6 @@ def _keep(folder: Path, files: Files) -> None:
     shutil.rmtree(partial, ignore_errors=True)
     write_files(partial, files)
     partial.rename(folder)
-
-
-def _read(job: Job, folder: Path) -> Run:
-    summary = read_summary(folder)
-    return Run(
-        job, folder, summary, read_settings(folder).get("max_steps") or summary.get("env_steps", 1)
-    )
 
 
 def _write_report(

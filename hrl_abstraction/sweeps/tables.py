@@ -2,22 +2,20 @@
 
 import csv
 import io
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from hrl_abstraction.experiments.report import readable
+from hrl_abstraction.experiments.run_folder import read_settings, read_summary
 from hrl_abstraction.sweeps.jobs import Job
-from hrl_abstraction.sweeps.scores import (
-    Cell,
-    published_mean,
-    published_rows,
-    score_interval,
-)
+from hrl_abstraction.sweeps.scores import Cell, published_mean, published_rows, score_interval
 from hrl_abstraction.sweeps.suite import Table
 
 _LEARNS = ("train", "retarget", "launch", "hierarchy", "star")
@@ -32,8 +30,14 @@ class Run:
 
     job: Job
     folder: Path
-    summary: dict[str, Any]
-    budget: int
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        return read_summary(self.folder)
+
+    @property
+    def budget(self) -> int:
+        return read_settings(self.folder).get("max_steps") or self.summary.get("env_steps", 1)
 
     @property
     def name(self) -> str:
@@ -82,19 +86,16 @@ class Results:
 
     @cached_property
     def by_method(self) -> dict[str, list[Run]]:
-        grouped = {m: [run for run in self.runs if run.job.method == m] for m in self.table.methods}
-        return {method: runs for method, runs in grouped.items() if runs}
+        grouped = _grouped(self.runs, "method")
+        return {method: grouped[method] for method in self.table.methods if method in grouped}
 
     @cached_property
-    def cells(self) -> dict[tuple[str, str], Cell]:
-        """By layout and method."""
-        grouped: dict[tuple[str, str], list[Run]] = {}
-        for run in self.runs:
-            if run.job.command in _LEARNS:
-                grouped.setdefault((run.job.layout, run.job.method), []).append(run)
+    def cells(self) -> dict[str, dict[str, Cell]]:
+        """By method and then layout, for the methods that learn."""
         return {
-            key: Cell(np.array([run.steps_to_success for run in runs]), max(r.budget for r in runs))
-            for key, runs in grouped.items()
+            method: {layout: _cell(own) for layout, own in _grouped(runs, "layout").items()}
+            for method, runs in self.by_method.items()
+            if runs[0].job.command in _LEARNS
         }
 
     def sheets(self) -> list[Sheet]:
@@ -110,25 +111,16 @@ class Results:
         return sheets + ([self._published()] if self.table.published else [])
 
     def _by_layout(self, title: str, show: Callable[[Cell], str]) -> Sheet:
-        layouts = dict.fromkeys(layout for layout, _ in self.cells)
-        methods = [m for m in self.by_method if self._cells_of(m)]
         rows = [
-            [
-                layout,
-                *(
-                    show(self.cells[layout, m]) if (layout, m) in self.cells else None
-                    for m in methods
-                ),
-            ]
-            for layout in layouts
+            [layout, *(show(own[layout]) if layout in own else None for own in self.cells.values())]
+            for layout in _grouped(self.runs, "layout")
         ]
-        return Sheet(f"{self.table.name}: {title}", ["layout", *methods], rows)
+        return Sheet(f"{self.table.name}: {title}", ["layout", *self.cells], rows)
 
     def _means(self) -> Sheet:
         rows = []
-        for method in filter(self._cells_of, self.by_method):
-            cells = self._cells_of(method)
-            pooled = Cell(np.concatenate([cell.steps for cell in cells]), cells[0].budget)
+        for method, by_layout in self.cells.items():
+            cells, pooled = list(by_layout.values()), _cell(self.by_method[method])
             median = np.median(np.nan_to_num(pooled.steps, nan=np.inf))
             row: list[object] = [
                 method,
@@ -156,7 +148,7 @@ class Results:
             to_success = float(np.median([run.seconds_to_success for run in runs]))
             has_split = [f"{share:.0%}" if any(shares) else None for share in shares]
             rows.append(
-                [method, to_success if self._cells_of(method) else None, round(rate), *has_split]
+                [method, to_success if method in self.cells else None, round(rate), *has_split]
             )
         header = ["method", "median s to success", "steps a second", *_ACTIVITIES]
         return Sheet(f"{self.table.name}: speed", header, rows)
@@ -197,8 +189,16 @@ class Results:
         rows = [[layout, *texts] for layout, texts in by_layout.items()]
         return Sheet(title, ["layout", "distance", "rs", "rhv", "rhd"], rows)
 
-    def _cells_of(self, method: str) -> list[Cell]:
-        return [cell for (_, name), cell in self.cells.items() if name == method]
+
+def _grouped(runs: Sequence[Run], by: str) -> dict[str, list[Run]]:
+    groups = defaultdict(list)
+    for run in runs:
+        groups[getattr(run.job, by)].append(run)
+    return groups
+
+
+def _cell(runs: Sequence[Run]) -> Cell:
+    return Cell(np.array([run.steps_to_success for run in runs]), max(run.budget for run in runs))
 
 
 def _contestants(run: Run) -> list[tuple[str, Mapping[str, Any]]]:
@@ -212,40 +212,28 @@ def _contestants(run: Run) -> list[tuple[str, Mapping[str, Any]]]:
 
 def runs_csv(runs: Sequence[Run]) -> str:
     """A row per finished run."""
-    rows = [
-        [
-            r.job.table,
-            r.job.layout,
-            r.job.method,
-            r.job.seed,
-            *map(r.summary.get, _RUN_COLUMNS),
-            r.name,
-        ]
-        for r in runs
-    ]
-    return _csv(["table", "layout", "method", "seed", *_RUN_COLUMNS, "folder"], rows)
+    labels = ("table", "layout", "method", "seed")
+    rows = [[*attrgetter(*labels)(r.job), *map(r.summary.get, _RUN_COLUMNS), r.name] for r in runs]
+    return _csv([*labels, *_RUN_COLUMNS, "folder"], rows)
 
 
 def cells_csv(all_results: Sequence[Results]) -> str:
     """A row per layout and method."""
     rows = [
-        [
-            *(
-                results.table.name,
-                *key,
-                len(cell.steps),
-                cell.success_rate,
-                *cell.success_interval(),
-            ),
-            *(cell.mean_steps, cell.deviation, cell.score, *score_interval([cell])),
-        ]
+        [results.table.name, layout, method, len(cell.steps), *_figures_of(cell)]
         for results in all_results
-        for key, cell in results.cells.items()
+        for layout in _grouped(results.runs, "layout")
+        for method, cells in results.cells.items()
+        if (cell := cells.get(layout))
     ]
-    header = ["table", "layout", "method", "runs", "success_rate", "success_low", "success_high"]
-    return _csv(
-        [*header, "mean_steps", "deviation", "overall_score", "score_low", "score_high"], rows
-    )
+    rates = ("success_rate", "success_low", "success_high")
+    scores = ("mean_steps", "deviation", "overall_score", "score_low", "score_high")
+    return _csv(["table", "layout", "method", "runs", *rates, *scores], rows)
+
+
+def _figures_of(cell: Cell) -> list[float | None]:
+    rates = cell.success_rate, *cell.success_interval()
+    return [*rates, cell.mean_steps, cell.deviation, cell.score, *score_interval([cell])]
 
 
 def _csv(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:

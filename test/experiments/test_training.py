@@ -16,9 +16,10 @@ import safetensors
 import torch
 
 from hrl_abstraction.control.observation import Observer
+from hrl_abstraction.control.pilots import pilot_and_scenario
 from hrl_abstraction.control.policy import load_policy
 from hrl_abstraction.errors import InputError
-from hrl_abstraction.experiments.reach.evaluate import pilot_and_scenario, run_evaluation
+from hrl_abstraction.experiments.reach.evaluate import run_evaluation
 from hrl_abstraction.experiments.reach.survey import run_survey
 from hrl_abstraction.experiments.reach.train import run_training
 from hrl_abstraction.learning import recipes

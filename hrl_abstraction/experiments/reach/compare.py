@@ -1,9 +1,8 @@
 """`hrl compare`: a policy, the follower and the optimiser, on one plant and with one score."""
 
 import time
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from hrl_abstraction.control.controller import play
 from hrl_abstraction.control.pilots import FOLLOWER, Pilot, load_pilot
@@ -42,19 +41,21 @@ _ROWS = {
     "env_steps": "training steps",
     "knows": "known beforehand",
 }
+_PRINTED = ("success", "failure", "mean_error", "energy", "time_to_target", "seconds")
 
 
-@dataclass(frozen=True)
-class CompareSettings:
-    """What to compare.
+class _Entry(NamedTuple):
+    """One method's result. Its own folder holds the same."""
 
-    Attributes:
-        run: The policy's run folder or shipped name. If None, one is trained as `training` says.
-    """
+    figures: dict[str, Any]
+    motion: Trajectory | None
 
-    run: str | Path | None = None
-    training: TrainSettings = field(default_factory=TrainSettings)
-    optimizing: OptimizeSettings = field(default_factory=OptimizeSettings)
+
+class CompareSettings(TrainSettings, OptimizeSettings):
+    """The options of `hrl compare`: those of training, those of optimising, and the policy."""
+
+    run: str | None = None
+    """A run folder, or a shipped policy's robot; by default a policy is trained first."""
 
 
 def run_comparison(
@@ -68,103 +69,89 @@ def run_comparison(
 
     It succeeds if the policy, the follower and the optimiser all do.
     """
-    recorded = settings.optimizing.model_dump()
+    training, optimizing = (
+        TrainSettings.among(dict(settings)),
+        OptimizeSettings.among(dict(settings)),
+    )
+    recorded = optimizing.model_dump()
     if settings.run is None:
-        recorded |= settings.training.resolved(scenario.robot).model_dump()
-    elif settings.training.max_steps or settings.training.polish_steps is not None:
+        recorded |= training.resolved(scenario.robot).model_dump()
+    elif training.max_steps or training.polish_steps is not None:
         raise InputError("run: a saved policy is not trained; leave out the run, or the steps")
     else:
         load_policy(settings.run).check_fits(scenario)
-        recorded["policy"] = str(settings.run)
+        recorded["policy"] = settings.run
     with outcome.claim(out, f"compare-{scenario.name}", scenario, recorded) as folder:
-        run = (
-            settings.run
-            or run_training(scenario, settings.training, folder / "training", quiet=quiet)[0]
-        )
-        contest = _Contest(scenario, plant or Simulator(scenario), folder)
-        policy = contest.run_pilot(load_pilot(run))
-        contest.run_pilot(FOLLOWER)
-        contest.run_optimizer("optimizer", settings.optimizing)
-        if policy["success"]:
-            as_fast = {"max_mean_error": policy["mean_error"]}
-            contest.run_optimizer(_MATCHED, settings.optimizing.model_copy(update=as_fast))
-        return folder, contest.conclude()
+        run = settings.run or run_training(scenario, training, folder / "training", quiet=quiet)[0]
+        plant, began = plant or Simulator(scenario), time.perf_counter()
+        entries = {
+            "policy": _run_pilot(scenario, load_pilot(run), plant, folder / "policy"),
+            "follower": _run_pilot(scenario, FOLLOWER, plant, folder / "follower"),
+            "optimizer": _run_optimizer(scenario, optimizing, plant, folder / "optimizer"),
+        }
+        if (policy := entries["policy"].figures)["success"]:
+            as_fast = optimizing.model_copy(update={"max_mean_error": policy["mean_error"]})
+            entries[_MATCHED] = _run_optimizer(scenario, as_fast, plant, folder / _MATCHED)
+        summary = _conclude(scenario, entries, time.perf_counter() - began, folder)
+    if not quiet:
+        for name, entry in entries.items():
+            print(
+                f"{name}:", report.summary_line({key: entry.figures.get(key) for key in _PRINTED})
+            )
+    return folder, summary
 
 
-def comparison_lines(summary: dict[str, Any]) -> list[str]:
-    """A line of figures for each method, for a terminal."""
-    shown = ("success", "failure", "mean_error", "energy", "time_to_target", "seconds")
-    return [
-        f"{name}: {report.summary_line({key: figures.get(key) for key in shown})}"
-        for name, figures in summary["methods"].items()
+def _run_pilot(scenario: Scenario, pilot: Pilot, plant: Plant, folder: Path) -> _Entry:
+    began, controller = time.perf_counter(), pilot.controller(scenario, pilot.value_map(scenario))
+    training = read_summary(pilot.run) if pilot.run and (pilot.run / SUMMARY).is_file() else {}
+    figures = {
+        "seconds": time.perf_counter() - began,
+        "training_seconds": training.get("seconds"),
+        "env_steps": training.get("env_steps"),
+        "knows": outcome.prior_knowledge(pilot, scenario.robot),
+    }
+    [motion] = play(scenario, plant, controller)
+    folder.mkdir()
+    return _Entry(outcome.record_motion(folder, scenario, motion, figures), motion)
+
+
+def _run_optimizer(
+    scenario: Scenario, settings: OptimizeSettings, plant: Plant, folder: Path
+) -> _Entry:
+    with deferred_interrupts():
+        result, motion = optimize(scenario, settings), None
+    if result.rehearsal and not result.failure:  # a failed plan never reaches the plant
+        [motion] = play(scenario, plant, result.rehearsal.motion.tracker())
+    folder.mkdir()
+    return _Entry(record_optimization(folder, scenario, result, motion) | {"knows": KNOWS}, motion)
+
+
+def _conclude(
+    scenario: Scenario, entries: dict[str, _Entry], seconds: float, folder: Path
+) -> dict[str, Any]:
+    methods = {name: entry.figures for name, entry in entries.items()}
+    failed = [name for name in methods if name != _MATCHED and not methods[name]["success"]]
+    matched = methods.get(_MATCHED, {})
+    has_ratio = matched.get("success") and matched["energy"] > 0
+    summary = {
+        "success": not failed,
+        "failure": "; ".join(f"{name}: {methods[name]['failure']}" for name in failed) or None,
+        "energy_ratio": methods["policy"]["energy"] / matched["energy"] if has_ratio else None,
+        "seconds": seconds,
+        "methods": methods,
+    }
+    write_summary(folder, summary)
+    rows = [(label, *(each.get(key) for each in methods.values())) for key, label in _ROWS.items()]
+    filled = [row for row in rows if any(cell is not None for cell in row[1:])]
+    motions = {_LABELS[name]: entry.motion for name, entry in entries.items() if entry.motion}
+    blocks = [
+        report.table(["", *(_LABELS[name] for name in methods)], filled),
+        report.paragraph(_verdict(summary["energy_ratio"])),
+        *outcome.motion_blocks(scenario, motions),
     ]
-
-
-class _Contest:
-    """Gives each method a folder of its own, with its trajectory and summary."""
-
-    def __init__(self, scenario: Scenario, plant: Plant, folder: Path) -> None:
-        self._scenario, self._plant, self._folder = scenario, plant, folder
-        self._began = time.perf_counter()
-        self._figures: dict[str, dict[str, Any]] = {}
-        self._trajectories: dict[str, Trajectory] = {}
-
-    def run_pilot(self, pilot: Pilot) -> dict[str, Any]:
-        scenario, name, began = self._scenario, pilot.kind, time.perf_counter()
-        controller = pilot.controller(scenario, pilot.value_map(scenario))
-        training = read_summary(pilot.run) if pilot.run and (pilot.run / SUMMARY).is_file() else {}
-        figures = {
-            "seconds": time.perf_counter() - began,
-            "training_seconds": training.get("seconds"),
-            "env_steps": training.get("env_steps"),
-            "knows": outcome.prior_knowledge(pilot, scenario.robot),
-        }
-        [trajectory] = play(scenario, self._plant, controller)
-        summary = outcome.record_motion(self._own_folder(name), scenario, trajectory, figures)
-        self._trajectories[name], self._figures[name] = trajectory, summary
-        return summary
-
-    def run_optimizer(self, name: str, settings: OptimizeSettings) -> None:
-        with deferred_interrupts():
-            result = optimize(self._scenario, settings)
-        if result.rehearsal and not result.failure:  # a failed plan never reaches the plant
-            tracker = result.rehearsal.motion.tracker()
-            [self._trajectories[name]] = play(self._scenario, self._plant, tracker)
-        folder, trajectory = self._own_folder(name), self._trajectories.get(name)
-        figures = record_optimization(folder, self._scenario, result, trajectory)
-        self._figures[name] = figures | {"knows": KNOWS}
-
-    def conclude(self) -> dict[str, Any]:
-        methods, matched = self._figures, self._figures.get(_MATCHED, {})
-        failed = [name for name in methods if name != _MATCHED and not methods[name]["success"]]
-        has_ratio = matched.get("success") and matched["energy"] > 0
-        summary = {
-            "success": not failed,
-            "failure": "; ".join(f"{name}: {methods[name]['failure']}" for name in failed) or None,
-            "energy_ratio": methods["policy"]["energy"] / matched["energy"] if has_ratio else None,
-            "seconds": time.perf_counter() - self._began,
-            "methods": methods,
-        }
-        write_summary(self._folder, summary)
-        rows = [
-            (label, *(each.get(key) for each in methods.values())) for key, label in _ROWS.items()
-        ]
-        motions = {_LABELS[name]: motion for name, motion in self._trajectories.items()}
-        blocks = [
-            report.table(
-                ["", *(_LABELS[name] for name in methods)],
-                [row for row in rows if any(cell is not None for cell in row[1:])],
-            ),
-            report.paragraph(_verdict(summary["energy_ratio"])),
-            *outcome.motion_blocks(self._scenario, motions),
-        ]
-        title = f"Policy, follower and optimiser on {self._scenario.name}"
-        report.write_report(self._folder / report.REPORT, title, blocks)
-        return summary
-
-    def _own_folder(self, name: str) -> Path:
-        (self._folder / name).mkdir()
-        return self._folder / name
+    title = f"Policy, follower and optimiser on {scenario.name}"
+    report.write_report(folder / report.REPORT, title, blocks)
+    return summary
 
 
 def _verdict(energy_ratio: Any) -> str:

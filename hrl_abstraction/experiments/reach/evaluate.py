@@ -5,27 +5,38 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import PositiveInt
 
 from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.control.controller import play
-from hrl_abstraction.control.pilots import Pilot, load_pilot
-from hrl_abstraction.errors import InputError
+from hrl_abstraction.control.pilots import Pilot, pilot_and_scenario
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome
+from hrl_abstraction.experiments.reach.survey import run_survey
 from hrl_abstraction.learning.progress import ROBUST_STARTS, moved_successes
-from hrl_abstraction.world.scenario import Scenario, load_scenario
+from hrl_abstraction.options import Options, Seed
+from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.simulator import Simulator
 from hrl_abstraction.world.trajectory import Trajectory
 
 
-def pilot_and_scenario(run: str | Path, scenario: str | Path | None) -> tuple[Pilot, Scenario]:
-    """A pilot, and a scenario that it fits: the one named, or else its run's own."""
-    pilot = load_pilot(run)
-    if not (scenario := scenario or pilot.own_scenario):
-        raise InputError(f"{run}: has no scenario of its own; name one with --scenario")
-    loaded = load_scenario(scenario)
-    pilot.check_fits(loaded)
-    return pilot, loaded
+class EvaluateSettings(Options):
+    """The options of `hrl evaluate`."""
+
+    run: str
+    """A run folder, a shipped policy's robot, or follower."""
+    scenario: str | None = None
+    """A layout; by default the run's own."""
+    random_layouts: PositiveInt | None = None
+    """Run it beside the follower on this many random layouts like the scenario."""
+    seed: Seed = 0
+
+
+def evaluate(settings: EvaluateSettings, out: Path | None = None) -> tuple[Path, dict[str, Any]]:
+    """Run a pilot on one layout, or survey it on many."""
+    if count := settings.random_layouts:
+        return run_survey(settings.run, settings.scenario, count, out, settings.seed)
+    return run_evaluation(settings.run, settings.scenario, out, settings.seed)
 
 
 def run_evaluation(

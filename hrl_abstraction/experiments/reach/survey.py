@@ -10,11 +10,10 @@ import numpy as np
 
 from hrl_abstraction.abstraction.random_layouts import random_layouts
 from hrl_abstraction.control.controller import play
-from hrl_abstraction.control.pilots import FOLLOWER
+from hrl_abstraction.control.pilots import FOLLOWER, pilot_and_scenario
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome
-from hrl_abstraction.experiments.reach.evaluate import pilot_and_scenario
 from hrl_abstraction.experiments.run_folder import write_summary
 from hrl_abstraction.progress_bar import progress_bar
 from hrl_abstraction.world.kinematics import kinematics_of

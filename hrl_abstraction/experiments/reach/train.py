@@ -49,8 +49,13 @@ def run_training(
     quiet: bool = False,
     draws: bool = True,
 ) -> tuple[Path, dict[str, Any]]:
-    """Train in this process. Returns the run folder and its summary; `draws` adds a report."""
-    settings, resumed = settings.resolved(scenario.robot), out if resume else None
+    """Train in this process. Returns the run folder and its summary; `draws` adds a report.
+
+    A resumed run keeps the settings that are not given.
+    """
+    resumed = out if resume else None
+    settings = training_settings(settings.model_dump(exclude_unset=True), resumed)
+    settings = settings.resolved(scenario.robot)
     assert settings.guidance is not None
     stopwatch, value_map, scenes = Stopwatch("planning"), None, None
     explorer = training_explorer(scenario, settings, resumed)
