@@ -49,6 +49,16 @@ def read_map(scenario: Scenario, value_map: ValueMap, poses: Floats) -> MapReadi
     return MapReading(value_map, np.hstack([poses, tips])[:, columns])
 
 
+def tips_of_states(scenario: Scenario, value_map: ValueMap) -> Floats | None:
+    """(states, 3) where each has its tip, if the map is over all joints or over the tip."""
+    centres, axes = value_map.centres, len(scenario.target)
+    if value_map.coordinates == scenario.robot.joint_names:
+        return kinematics_of(scenario.robot).tips(centres)
+    if value_map.coordinates == TIP_COORDINATES[:axes]:
+        return np.hstack([centres, np.tile(scenario.target_point[axes:], (len(centres), 1))])
+    return None
+
+
 @dataclass(frozen=True, eq=False)
 class Observer:
     """Positions, their sines and cosines, speeds and the tip's offset from where it must end.

@@ -69,6 +69,11 @@ class ReachTask:
     def is_over(self) -> bool:
         return self.steps_taken >= self.scenario.steps
 
+    @property
+    def errors(self) -> Floats:
+        """Each arm's metres from the goal. It costs forward kinematics, and few rewards need it."""
+        return self.scenario.goal.errors(self.scenario.robot, self.state.positions)
+
     def reset(self, starts: Floats) -> Floats:
         """Begin an episode from (arms, joints) poses, and return the observations."""
         with self.stopwatch.timing("physics"):
@@ -87,21 +92,21 @@ class ReachTask:
             return observations, self._reward(speeds), self._guidance(before, speeds)
 
     def _observe(self, state: ArmState) -> Floats:
-        goal = self.scenario.goal
-        self.state, self.errors = state, goal.errors(self.scenario.robot, state.positions)
-        self._potential, reading = -self.errors, None
+        self.state, reading = state, None
         if self.rule.potential:
             assert self.value_map is not None
             reading = read_map(self.scenario, self.value_map, state.positions)
             self._potential = self.rule.potential(reading)
-        return self.observer(goal, state.positions, state.velocities, reading)
+        else:
+            self._potential = -self.errors
+        return self.observer(self.scenario.goal, state.positions, state.velocities, reading)
 
     def _reward(self, squared_speeds: Floats) -> Floats:
         scenario, state, weights = self.scenario, self.state, self.weights
         reward = (
             weights.within_tolerance * scenario.goal.is_met(scenario.robot, state.positions)
             - weights.contact * state.contacts
-            - weights.error * self.errors
+            - (weights.error and weights.error * self.errors)
             - weights.effort * np.square(state.efforts / scenario.robot.effort_limit).sum(axis=1)
             - weights.speed * squared_speeds
         )

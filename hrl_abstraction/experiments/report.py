@@ -3,9 +3,9 @@
 import base64
 import io
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from html import escape
 from pathlib import Path
+from typing import NewType
 
 from matplotlib.figure import Figure
 
@@ -23,13 +23,8 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums; display: 
   overflow-x: auto; margin: 1rem 0 }
 th, td { padding: 0.25rem 0.8rem; border-bottom: 1px solid #e4e4e4; text-align: left }
 """
-
-
-@dataclass(frozen=True)
-class Block:
-    """A finished piece of a page. Make one with the functions below."""
-
-    html: str
+Block = NewType("Block", str)
+"""A finished piece of a page. Make one with the functions below."""
 
 
 def heading(text: str) -> Block:
@@ -73,7 +68,7 @@ def image(content: bytes, media_type: str, caption: str) -> Block:
 def write_report(path: Path, title: str, blocks: Iterable[Block]) -> None:
     """Write the page."""
     head = f'<meta charset="utf-8"><title>{escape(title)}</title><style>{_STYLE}</style>'
-    body = "\n".join(block.html for block in blocks)
+    body = "\n".join(blocks)
     write_atomically(
         path,
         f'<!doctype html>\n<html lang="en">{head}\n<h1>{escape(title)}</h1>\n{body}\n</html>\n',

@@ -83,8 +83,8 @@ class Logbook:
         progress, stopwatch = self.progress, self._course.task.stopwatch
         if progress.kept is None:
             self.keep(snapshot(self._learner.model, self.card))
-        if self._course.mapper:
-            self._course.mapper.explorer.save(self._folder)
+        if self._course.explorer:
+            self._course.explorer.save(self._folder)
         stopwatch.total()
         progress.seconds_in = dict(stopwatch.seconds)
         notes = {"progress": dataclasses.asdict(progress)}

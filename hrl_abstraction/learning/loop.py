@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from pydantic import TypeAdapter
 from stable_baselines3.common.utils import ConstantSchedule
 
 from hrl_abstraction.arrays import Floats
@@ -57,7 +58,7 @@ def train(course: Course, settings: TrainSettings, folder: Path, shows_bar: bool
     learner, progress = fresh_learner(reaching, 0), Progress()
     if (folder / CHECKPOINT).exists():
         notes = restore_learner(folder / CHECKPOINT, learner.model)
-        progress = Progress.from_json(notes["progress"])
+        progress = TypeAdapter(Progress).validate_python(notes["progress"])
     elif course.warm_start:
         restore_learner(course.warm_start / CHECKPOINT, learner.model, bool(settings.reuse))
 
@@ -71,8 +72,7 @@ def train(course: Course, settings: TrainSettings, folder: Path, shows_bar: bool
             log.begin("reaching", learner, budget)
             _learn(course, settings, Phase(learner, reaching, budget, reaching.is_over), log)
 
-        if course.mapper:
-            course.mapper.stop(task, folder)
+        course.settle_map(folder)
         if (reached_at := reaching.reached_at(progress)) is None:
             return progress
         last_step = min(budget, reached_at + settings.polish_steps)
@@ -127,7 +127,7 @@ def _practise(
         observations, reward, guidance = task.step(learner.act(observations))
         progress.steps = learner.model.num_timesteps = progress.steps + recipe.arms
         returns += reward.mean(), guidance.mean()
-        if course.mapper and course.mapper.hear(task):  # a new map is of more use than more steps
+        if course.hear(task):  # a new map is of more use than more steps
             length = min(length, task.steps_taken + _STEPS_WHILE_CAUGHT)
         if learner.remember(reward + guidance, observations, task.steps_taken >= length):
             task.plant.hold()

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any, Self
 
 import numpy as np
 
@@ -96,10 +95,3 @@ class Progress:
             if trial.success or trial.mean_error < 0.95 * best:
                 best, improved_at = min(best, trial.mean_error), trial.steps
         return self.steps - improved_at
-
-    @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> Self:
-        """The record that `asdict` took apart."""
-        progress = cls(**fields)
-        progress.trials = [Trial(**trial) for trial in fields["trials"]]
-        return progress

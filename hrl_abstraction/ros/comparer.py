@@ -13,24 +13,21 @@ from hrl_abstraction.ros.scene import Scene
 from hrl_abstraction.world.plant import ArmState
 
 
-class _FixedScene:
+class _FixedScene(ArmLink):
     """The link, for as long as the scene is the one that every method planned for."""
 
-    def __init__(self, link: ArmLink, scene: Scene, is_real_time: bool) -> None:
-        self._link, self._scene, self._first = link, scene, scene.id
-        self._is_real_time = is_real_time
+    def __init__(self, node: HrlNode, scene: Scene, parameters: OptimizerParameters) -> None:
+        super().__init__(node, scene.scenario, parameters)
+        self._scene, self._first = scene, scene.id
 
     def reset(self, starts: Floats) -> ArmState:
         self._check()
-        state = self._link.reset(starts)
-        return self._link.fresh_state() if self._is_real_time else state
+        state = super().reset(starts)
+        return self.fresh_state() if self._is_real else state
 
     def step(self, commands: Floats) -> ArmState:
         self._check()
-        return self._link.step(commands)
-
-    def hold(self) -> None:
-        self._link.hold()
+        return super().step(commands)
 
     def _check(self) -> None:
         if self._scene.id != self._first:
@@ -42,8 +39,7 @@ def _work(node: HrlNode) -> int:
     scenario, is_real_time = parameters.load_scenario(), not parameters.is_simulated
     optimizing = parameters.optimizing(scenario, is_real_time)
     settings = CompareSettings.among(dict(parameters) | dict(optimizing))
-    scene = Scene(node, scenario)
-    plant = _FixedScene(ArmLink(node, scenario, parameters), scene, is_real_time)
+    plant = _FixedScene(node, Scene(node, scenario), parameters)
     return announce(*run_comparison(scenario, settings, parameters.out, plant))
 
 

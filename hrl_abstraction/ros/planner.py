@@ -10,7 +10,8 @@ from sensor_msgs.msg import JointState, PointCloud2, PointField
 
 from hrl_abstraction.abstraction.catalogue import explorer_of, plan
 from hrl_abstraction.abstraction.learned_map import explored_map
-from hrl_abstraction.abstraction.value_map import ValueMap
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.control.observation import tips_of_states
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments.reach.train import training_explorer
 from hrl_abstraction.ros import messages
@@ -18,7 +19,6 @@ from hrl_abstraction.ros.exploring import Ears
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode, run_node
 from hrl_abstraction.ros.scene import Scene, scene_id
-from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.scenario import Scenario
 
 _SETTLING_SECONDS = 0.05  # a target and obstacles that are sent together are planned for together
@@ -74,9 +74,7 @@ class Planner:
         except InputError as error:
             self._node.status["fault"] = str(error)
             self._node.get_logger().error(str(error))
-            nothing = messages.table_message(
-                dict.fromkeys(("x", "y", "z", "value"), np.empty(0)), time.time_ns()
-            )
+            nothing = _view(np.empty((0, 3)), np.empty(0))
             self._maps.publish(nothing)
             self._views.publish(nothing)
 
@@ -94,7 +92,8 @@ class Planner:
         about |= {"learned_until": self._ears.learned_until} if self._ears else {}
         columns = value_map.columns() | {key: np.full(states, about[key]) for key in about}
         self._maps.publish(messages.table_message(columns, time.time_ns()))
-        self._views.publish(_view(scenario, value_map))
+        if (tips := tips_of_states(scenario, value_map)) is not None:
+            self._views.publish(_view(tips, value_map.values))
         self._node.status = {"abstraction": self._abstraction, "states": states, **about}
         if not about.get("learned_until"):  # learned maps come many times a second
             self._node.get_logger().info(
@@ -105,19 +104,13 @@ class Planner:
         self._is_stale = True
 
     def _hear_pose(self, message: JointState) -> None:
-        self._pose = messages.joint_values(
-            "position", self._scene.scenario.robot.joint_names, message
-        )[0]
+        joints = self._scene.scenario.robot.joint_names
+        self._pose = messages.joint_values("position", joints, message)[0]
 
 
-def _view(scenario: Scenario, value_map: ValueMap) -> PointCloud2:
-    """A point per state, where its tip is, in the single precision that RViz needs."""
-    if value_map.coordinates == scenario.robot.joint_names:
-        points = kinematics_of(scenario.robot).tips(value_map.centres)
-    else:
-        points = np.tile(scenario.target_point, (len(value_map.centres), 1))
-        points[:, : len(value_map.coordinates)] = value_map.centres
-    columns = dict(zip("xyz", points.T, strict=True)) | {"value": value_map.values}
+def _view(tips: Floats, values: Floats) -> PointCloud2:
+    """A point per state, in the single precision that RViz needs."""
+    columns = dict(zip("xyz", tips.T, strict=True)) | {"value": values}
     return messages.table_message(columns, time.time_ns(), PointField.FLOAT32)
 
 

@@ -69,10 +69,8 @@ def run_comparison(
 
     It succeeds if the policy, the follower and the optimiser all do.
     """
-    training, optimizing = (
-        TrainSettings.among(dict(settings)),
-        OptimizeSettings.among(dict(settings)),
-    )
+    training = TrainSettings.among(dict(settings))
+    optimizing = OptimizeSettings.among(dict(settings))
     recorded = optimizing.model_dump()
     if settings.run is None:
         recorded |= training.resolved(scenario.robot).model_dump()
@@ -94,10 +92,8 @@ def run_comparison(
             entries[_MATCHED] = _run_optimizer(scenario, as_fast, plant, folder / _MATCHED)
         summary = _conclude(scenario, entries, time.perf_counter() - began, folder)
     if not quiet:
-        for name, entry in entries.items():
-            print(
-                f"{name}:", report.summary_line({key: entry.figures.get(key) for key in _PRINTED})
-            )
+        for name, (figures, _) in entries.items():
+            print(f"{name}:", report.summary_line({key: figures.get(key) for key in _PRINTED}))
     return folder, summary
 
 

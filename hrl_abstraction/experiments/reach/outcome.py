@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from hrl_abstraction.abstraction.catalogue import abstraction_named
-from hrl_abstraction.abstraction.value_map import TIP_COORDINATES, ValueMap
+from hrl_abstraction.abstraction.value_map import ValueMap
+from hrl_abstraction.control.observation import tips_of_states
 from hrl_abstraction.control.pilots import Pilot
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import plots, scene
@@ -72,11 +73,8 @@ def record_motion(
 def summary_blocks(summary: Mapping[str, Any]) -> list[report.Block]:
     """The summary's plain figures as a table."""
     plain = {key: value for key, value in summary.items() if not isinstance(value, dict | list)}
-    return [
-        report.facts(
-            {key.replace("_", " ") + _UNITS.get(key, ""): value for key, value in plain.items()}
-        )
-    ]
+    labelled = {key.replace("_", " ") + _UNITS.get(key, ""): value for key, value in plain.items()}
+    return [report.facts(labelled)]
 
 
 def episode_blocks(
@@ -106,10 +104,7 @@ def motion_blocks(scenario: Scenario, trajectories: Mapping[str, Trajectory]) ->
 
 def value_map_blocks(scenario: Scenario, value_map: ValueMap | None) -> Sequence[report.Block]:
     """The value map's section, if there is a map over the joints or over the tip."""
-    drawable = (scenario.robot.joint_names, TIP_COORDINATES[: len(scenario.target)])
-    if value_map is None or value_map.coordinates not in drawable:
+    if value_map is None or (tips := tips_of_states(scenario, value_map)) is None:
         return []
-    return [
-        report.heading("Value map"),
-        report.picture(*plots.value_map_figure(scenario, value_map)),
-    ]
+    figure, caption = plots.value_map_figure(scenario, value_map, tips)
+    return [report.heading("Value map"), report.picture(figure, caption)]

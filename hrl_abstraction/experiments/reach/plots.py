@@ -11,21 +11,19 @@ from hrl_abstraction.abstraction.value_map import SmoothValueMap, ValueMap
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.experiments.reach.scene import COLOURS, arm_lines, scene_figure
 from hrl_abstraction.learning.progress import Progress
-from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.trajectory import Trajectory
 
 _PALETTE = "YlGnBu"
 
 
-def value_map_figure(scenario: Scenario, value_map: ValueMap) -> tuple[Figure, str]:
-    """The map over the scene, and a caption that says how to read it."""
+def value_map_figure(scenario: Scenario, value_map: ValueMap, tips: Floats) -> tuple[Figure, str]:
+    """The map over the scene, each state at its tip, and a caption that says how to read it."""
     is_of_joints = value_map.coordinates == scenario.robot.joint_names
     downhill = [_way_down(scenario, value_map)] if is_of_joints else []
     figure, panels = scene_figure(scenario, downhill)
     values, order = value_map.values, np.argsort(value_map.values)
     if is_of_joints:
-        tips = kinematics_of(scenario.robot).tips(value_map.centres)
         way = arm_lines(scenario, downhill[0])
         for axes, view in panels:
             x, y = (tips[order] @ view.basis).T
@@ -37,13 +35,11 @@ def value_map_figure(scenario: Scenario, value_map: ValueMap) -> tuple[Figure, s
         caption += "The line follows the map downhill from the start."
     else:
         size = value_map.extents[0, 0]
-        points = np.tile(scenario.target_point, (len(values), 1))
-        points[:, : value_map.centres.shape[1]] = value_map.centres
         for axes, view in panels:
-            offsets = points - scenario.target_point
+            offsets = tips - scenario.target_point
             in_slice = np.flatnonzero(np.abs(offsets @ np.cross(*view.basis.T)) <= size / 2)
             square = size / 2 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
-            cells = (points[in_slice] @ view.basis)[:, None] + square
+            cells = (tips[in_slice] @ view.basis)[:, None] + square
             drawn = PolyCollection(list(cells), array=values[in_slice], cmap=_PALETTE, zorder=1)
             axes.add_collection(drawn)
         caption = "The value of each cell of the tip grid, in a slice through the target."

@@ -19,7 +19,6 @@ from hrl_abstraction.experiments.run_folder import SETTINGS, SUMMARY, read_setti
 from hrl_abstraction.interrupts import deferred_interrupts, stop_requested
 from hrl_abstraction.learning.any_scene import random_scenes
 from hrl_abstraction.learning.course import Course, Scenes
-from hrl_abstraction.learning.mapping import Mapper
 from hrl_abstraction.learning.progress import CHECKPOINT, ROBUST_STARTS, Progress
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.stopwatch import Stopwatch
@@ -88,8 +87,7 @@ def train_task(
     """
     if warm_start and not (warm_start / CHECKPOINT).is_file():
         raise InputError(f"run: {warm_start} has no {CHECKPOINT}; name a folder of `hrl train`")
-    mapper = Mapper(explorer) if explorer else None
-    course = Course(task, scenes, mapper, one_arm, settings.reused_run or warm_start)
+    course = Course(task, scenes, explorer, one_arm, settings.reused_run or warm_start)
     claim = outcome.claim(out, task.scenario.name, task.scenario, settings.model_dump(), resume)
     with deferred_interrupts(), claim as folder:
         from hrl_abstraction.learning.loop import train  # not before: torch takes seconds
@@ -107,7 +105,7 @@ def train_task(
 def _conclude(
     course: Course, settings: TrainSettings, progress: Progress, folder: Path, draws: bool
 ) -> dict[str, Any]:
-    task, explorer = course.task, course.mapper.explorer if course.mapper else None
+    task, explorer = course.task, course.explorer
     scenario, first, pilot = task.scenario, progress.first_success, load_pilot(folder)
     task.stopwatch.switch("tests")
     [trajectory] = play(scenario, task.plant, pilot.controller(scenario, task.value_map))
