@@ -1,12 +1,11 @@
 """The whole-arm abstraction: collision-free poses, and the cost from each to reach the goal."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 
+from hrl_abstraction.abstraction.goal_poses import goal_poses
 from hrl_abstraction.abstraction.paths import costs_along, length
 from hrl_abstraction.abstraction.route_map import LOOKAHEAD, OFF_ROUTE, SPACING, TUBE, cone_map
 from hrl_abstraction.abstraction.routes.band import GOAL_DWELL, MISS, relaxed
@@ -17,7 +16,7 @@ from hrl_abstraction.abstraction.value_map import SmoothValueMap
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.faults import goal_fault, start_fault
-from hrl_abstraction.world.kinematics import kinematics_of, random_poses
+from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 
@@ -27,7 +26,6 @@ _TIGHT, _WIDE = 0.002, 0.015  # m of clearance: an arm crawls, and goes at full 
 _LEVER = 0.5  # of the reach: about how far a radian moves the hand
 _ROOM = 0.012  # m that the first search asks for
 _FIRST_TRIES, _PATIENCE = 2000, 100  # poses: in the first search, and to improve on a path
-_GUESSES = (11, 32, 128, 256, 256, 256, 256, 256, 256, 256)  # at the goal's poses, for each search
 _DETOUR = 1.2  # times the direct distance, and a radian more, over which a way is long
 _NODES_PER_JOINT = 12  # tried round the route
 
@@ -101,7 +99,7 @@ class JointGraph:
         ends = kinematics_of(robot).rows(scenario.start[None])
         spent, tries, room = 0, min(_FIRST_TRIES, self.max_poses), _ROOM
         best: tuple[float, Floats, float] | None = None
-        for found in _goal_poses(scenario):
+        for found in goal_poses(scenario):
             ends = np.concatenate([ends, found])
             rates, _, rooms = survey(*collider.tables, ends)
             if rooms[0] <= LEAST_ROOM or collider.at_stop(ends[0]):
@@ -139,26 +137,6 @@ def _room_along(robot: Robot, route: Route) -> Floats:
     bends = np.concatenate([[0.0], turns / lengths[1:], [0.0]]) + 1e-9
     sight = np.sqrt(route.clearance / (bends * _LEVER * kinematics_of(robot).reach))
     return np.minimum((route.clearance - _TIGHT) / (_WIDE - _TIGHT), 1.5 * sight / LOOKAHEAD - 0.5)
-
-
-def _goal_poses(scenario: Scenario) -> Iterator[Floats]:
-    """Batches of poses that meet the goal. After the first, half aim off its middle."""
-    robot, goal = scenario.robot, scenario.goal
-    first, *batches = _guesses(robot)
-    yield goal.joint_poses(robot, np.concatenate([scenario.start[None], first]))
-    rng = np.random.default_rng(0)
-    for batch in batches:
-        slacks = rng.normal(size=(len(batch) // 16, len(goal.aim.target)))
-        slacks *= rng.uniform(0.3, 0.9, (len(slacks), 1)) / np.linalg.norm(slacks, axis=1)[:, None]
-        groups = zip(np.split(batch[1::2], len(slacks)), slacks, strict=True)
-        off_middle = [goal.joint_poses(robot, guesses, slack) for guesses, slack in groups]
-        yield np.concatenate([goal.joint_poses(robot, batch[::2]), *off_middle])
-
-
-@lru_cache(maxsize=8)
-def _guesses(robot: Robot) -> list[Floats]:
-    rng = np.random.default_rng(0)
-    return [random_poses(robot, count, rng) for count in _GUESSES]
 
 
 def _blocked_start(scenario: Scenario) -> NoRouteError:

@@ -21,7 +21,7 @@ def solve_banded(band: Floats, vector: Floats) -> None:
         for k in range(1, reach):
             factor, source, target = row[k] * inverse, row[k:], band[i + k]
             later[uintp(k)] -= factor * later[0]
-            for m in range(reach - k if factor else 0):
+            for m in range(reach - k):
                 target[uintp(m)] -= factor * source[uintp(m)]
     for i in range(size - 1, -1, -1):
         rest = vector[i]

@@ -85,8 +85,8 @@ def _write(frames: Floats, index: int, frame: Frame) -> None:
 @compiled
 def place_frames(chain: Chain, pose: Floats, frames: Floats) -> None:
     """Fill (joints + 2, 4, 3) frames: the world's, each joint's and the tip's."""
-    frame: Frame = WORLD
-    _write(frames, 0, frame)
+    _write(frames, 0, WORLD)
+    frame = frame_of(frames[0])
     for index in range(len(pose)):
         frame = next_frame(frame, chain.joints[index], pose[index])
         _write(frames, index + 1, frame)
@@ -104,7 +104,7 @@ def tip_state(chain: Chain, pose: Floats, frames: Floats, state: Floats, slopes:
         state[POSE_SIZE + index] = pose[index]
         row, joint = slopes[index], chain.joints[index]
         for column in range(len(row)):
-            row[column] = column == POSE_SIZE + index
+            row[column] = 1.0 if column == POSE_SIZE + index else 0.0
         if index < chain.tip_frame:
             axis, origin = vector_of(frames[index + 1, 2]), vector_of(frames[index + 1, 3])
             row[3], row[7], row[11] = point_speed(joint, axis, origin, tip[3])

@@ -13,7 +13,17 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.core.imputils import impl_ret_borrowed
+from numba.core.typeconv import Conversion
+from numba.extending import (
+    intrinsic,
+    lower_builtin,
+    lower_cast,
+    models,
+    register_model,
+    type_callable,
+)
+from numba.np.arrayobj import populate_array
 
 from hrl_abstraction.arrays import Floats
 
@@ -27,7 +37,10 @@ _FLAGS, _PACKED, _INDEX = ir.VectorType(ir.IntType(1), WIDTH), ir.IntType(WIDTH)
 
 
 class _LanesType(types.Type):  # type: ignore[misc]
-    pass
+    """A number can be put wherever lanes are wanted."""
+
+    def can_convert_from(self, _: Any, other: Any) -> Any:
+        return Conversion.safe if isinstance(other, types.Number) else None
 
 
 LANES = _LanesType("Lanes")
@@ -102,7 +115,7 @@ larger, smaller, root, rounded, largest, splat = map(
     _compiled_only, ("larger", "smaller", "root", "rounded", "largest", "splat")
 )
 
-for _name, _instruction in (("add", "fadd"), ("sub", "fsub"), ("mul", "fmul")):
+for _name, _instruction in (("add", "fadd"), ("sub", "fsub"), ("mul", "fmul"), ("truediv", "fdiv")):
     _binary(getattr(operator, _name), _arithmetic(_instruction))
     _binary(getattr(operator, f"i{_name}"), _arithmetic(_instruction))
 _binary(operator.lt, _comparison("<"), types.int64)
@@ -115,6 +128,7 @@ _unary(abs, lambda builder, x: _llvm(builder, "fabs", x))
 _unary(root, lambda builder, x: _llvm(builder, "sqrt", x))
 _unary(rounded, lambda builder, x: _llvm(builder, "rint", x))
 _unary(largest, lambda b, x: _llvm(b, "vector.reduce.fmax", x, ir.FloatType()), types.float32)
+lower_cast(types.Number, _LanesType)(lambda c, b, kind, _, value: _spread(c, b, kind, value))
 type_callable(splat)(lambda _: lambda x: LANES)
 lower_builtin(splat, types.Number)(_lowered(lambda _, x: x))
 
@@ -144,6 +158,26 @@ def store(_: Any, table: Any, row: Any, column: Any, lanes: Any) -> Any:
         builder.store(values[3], _address(context, builder, signature, values), align=4)
 
     return types.void(table, types.intp, types.intp, LANES), emit
+
+
+@intrinsic
+def as_lanes(_: Any, singles: Any) -> Any:
+    """A contiguous (..., WIDTH) float32 array, seen as a (...) array of `Lanes`."""
+    kind = types.Array(LANES, singles.ndim - 1, "C", aligned=False)
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        given = context.make_array(singles)(context, builder, values[0])
+        view = populate_array(
+            context.make_array(kind)(context, builder),
+            data=builder.bitcast(given.data, _VECTOR.as_pointer()),
+            shape=cgutils.unpack_tuple(builder, given.shape)[:-1],
+            strides=cgutils.unpack_tuple(builder, given.strides)[:-1],
+            itemsize=4 * WIDTH,
+            meminfo=given.meminfo,
+        )
+        return impl_ret_borrowed(context, builder, kind, view._getvalue())
+
+    return kind(singles), emit
 
 
 @intrinsic

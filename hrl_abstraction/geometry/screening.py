@@ -3,6 +3,8 @@
 Each link is tried as one sphere, each of its pieces likewise, and then as the spheres covering it.
 """
 
+import math
+
 from hrl_abstraction.geometry.chain import next_frame
 from hrl_abstraction.geometry.compiled import Record, compiled, inlined
 from hrl_abstraction.geometry.frames import (
@@ -10,6 +12,7 @@ from hrl_abstraction.geometry.frames import (
     Vector,
     cross,
     dot,
+    frame_in_lane,
     frame_of,
     load_frame,
     load_vector,
@@ -21,6 +24,8 @@ from hrl_abstraction.geometry.frames import (
     store_frame,
     store_vector,
     times,
+    turned,
+    vector_in_lane,
     vector_of,
 )
 from hrl_abstraction.geometry.lanes import Bits, Lanes, load, root, splat, store
@@ -68,6 +73,27 @@ def _travel(model: Model, work: Work, frame: int, base: int) -> Lanes:
     move = plus(drift, cross(spin, load_vector(frames, row + CENTRE)))
     bend = load(frames, row + BEND, 0) - load(frames, base_row + BEND, 0)
     return root(dot(move, move)) + root(dot(spin, spin)) * model.links[frame].radius + bend
+
+
+@inlined
+def travel_along(model: Model, work: Work, frame: int, base: int, lane: int, way: Vector) -> float:
+    """As `_travel`, for one lane, and only along a direction that is fixed in the earlier frame."""
+    frames, row, base_row = work.frames, FRAME_ROWS * frame, FRAME_ROWS * base
+    way = turned(frame_in_lane(frames, base_row, lane), way)
+    spin = minus(
+        vector_in_lane(frames, row + SPIN, lane), vector_in_lane(frames, base_row + SPIN, lane)
+    )
+    drift = minus(
+        vector_in_lane(frames, row + DRIFT, lane), vector_in_lane(frames, base_row + DRIFT, lane)
+    )
+    move, tilt = (
+        plus(drift, cross(spin, vector_in_lane(frames, row + CENTRE, lane))),
+        cross(spin, way),
+    )
+    bend = frames[row + BEND, lane] - frames[base_row + BEND, lane]
+    return float(
+        abs(dot(move, way)) + math.sqrt(dot(tilt, tilt)) * model.links[frame].radius + bend
+    )
 
 
 @inlined

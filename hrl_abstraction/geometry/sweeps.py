@@ -7,7 +7,7 @@ stretch. Any other is divided, until it is shown free or a pose is found that is
 import numpy as np
 
 from hrl_abstraction.arrays import Bools, Floats
-from hrl_abstraction.geometry.compiled import FLAG, FLAGS, FLOAT, FLOATS_2D, compiled, entry
+from hrl_abstraction.geometry.compiled import FLAGS, FLOAT, FLOATS_2D, compiled, entry
 from hrl_abstraction.geometry.exact import NO_GUESS, nearest_under, pose_against
 from hrl_abstraction.geometry.lanes import (
     WIDTH,
@@ -20,7 +20,7 @@ from hrl_abstraction.geometry.lanes import (
     store,
 )
 from hrl_abstraction.geometry.model import MAX_PENDING, MODEL, WORK, Model, Work
-from hrl_abstraction.geometry.screening import place_links, screen, share_of
+from hrl_abstraction.geometry.screening import place_links, screen, share_of, travel_along
 
 _WORTH_MEASURING = 0.015  # m of travel; dividing a longer stretch is cheaper than the exact test
 
@@ -49,9 +49,12 @@ def _judge(
                 model.solids, model.corners, piece, here, suspect.other, normal,
                 far, min(near, far), tolerance,
             )  # fmt: skip
-            if row >= 0:
-                unsure |= 1 << lane
-                hits |= (gap < near) << lane
+            if row < 0:
+                continue
+            hits |= (gap < near) << lane
+            # A link that slides along one piece stays on its side of the plane between them.
+            closing = travel_along(model, work, piece.frame, other.frame, lane, normal)
+            unsure |= (other.span > 1 or gap < share * margin + closing) << lane
     return hits, unsure & ~hits
 
 
@@ -131,16 +134,9 @@ def _divide(work: Work, base: int, unsure: Bits, blocked: Bools) -> int:
     return top
 
 
-@entry(MODEL, WORK, FLOATS_2D, FLOATS_2D, FLOAT, FLOAT, FLAGS, FLAG)
+@entry(MODEL, WORK, FLOATS_2D, FLOATS_2D, FLOAT, FLAGS)
 def sweep_moves(
-    model: Model,
-    work: Work,
-    starts: Floats,
-    ends: Floats,
-    margin: float,
-    too_near: float,
-    blocked: Bools,
-    any_will_do: bool,
-) -> bool:
-    """`sweep`, for Python."""
-    return sweep(model, work, starts, ends, margin, too_near, blocked, any_will_do)
+    model: Model, work: Work, starts: Floats, ends: Floats, graze: float, blocked: Bools
+) -> None:
+    """Mark every move that touches anything, and perhaps those that come within `graze`."""
+    sweep(model, work, starts, ends, 0.0, graze, blocked, False)

@@ -35,7 +35,10 @@ class Collider:
         self._rows, self._gaps = kinematics_of(robot).rows, np.empty(1024, GAP)
 
     def gaps(self, poses: Floats, horizon: float | None = None) -> np.ndarray:
-        """A table of `geometry.gaps.GAP`: all that is near, with its distance and gradient."""
+        """A table of `geometry.gaps.GAP`: what is near, with its distance and gradient.
+
+        Of a mesh, a cloud or a clump of small obstacles, only the nearest part is sure to be there.
+        """
         return self._measure(poses, horizon or self.horizon).copy()
 
     def clearances(self, poses: Floats, horizon: float | None = None) -> Floats:
@@ -46,6 +49,7 @@ class Collider:
             gaps = self._measure(poses[first : first + _CHUNK], horizon)
             np.minimum.at(nearest[first:], (gaps["pose"], 1 * gaps["is_scene"]), gaps["metres"])
         nearest[:, 0] = nearest.min(axis=1)
+        nearest[~np.isfinite(poses).all(axis=1)] = -np.inf
         return nearest
 
     def clearance(self, poses: Floats) -> Floats:
@@ -71,18 +75,15 @@ class Collider:
         stopped = self.at_stop(paths).any(axis=1).repeat(legs)
         return np.asarray(self.blocked(starts, ends, known=stopped).reshape(count, legs).any(1))
 
-    def blocked(
-        self, starts: Floats, ends: Floats, too_near: float = GRAZE, known: Bools | None = None
-    ) -> Bools:
-        """Which straight moves touch anything. One that comes `too_near` may be counted too.
+    def blocked(self, starts: Floats, ends: Floats, known: Bools | bool = False) -> Bools:
+        """Which straight moves touch anything, whatever the joints' limits.
 
         Args:
             known: Moves that count as blocked without a look.
         """
-        blocked = np.zeros(len(starts), bool) if known is None else known.copy()
-        moves = self._rows(starts), self._rows(ends)
-        sweep_moves(*self.tables, *moves, 0.0, too_near, blocked, False)
-        return blocked
+        blocked = ~np.isfinite(ends - starts).all(axis=1) | known
+        sweep_moves(*self.tables, self._rows(starts), self._rows(ends), GRAZE, blocked)
+        return np.asarray(blocked)
 
     def contact_at(self, pose: Floats, within: float = 0.0) -> str | None:
         """What touches what at one pose, in words: the deepest contact, or a joint at its stop."""

@@ -12,6 +12,7 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from hrl_abstraction.arrays import Bools, Floats
+from hrl_abstraction.geometry.chain import POSE_SIZE
 from hrl_abstraction.geometry.inverse import Aim
 from hrl_abstraction.schema import Schema
 from hrl_abstraction.world.kinematics import kinematics_of
@@ -76,19 +77,24 @@ class Goal(ABC):
 
     @cached_property
     def aim(self) -> Aim:
-        """The conditions, each row in tolerances."""
-        matrix, target, radii = self._rows[:3]
-        return Aim(matrix / radii[:, None], target / radii)
+        """The conditions, row by row."""
+        return Aim(*self._rows[:3])
 
-    def joint_poses(self, robot: Robot, guesses: Floats, slack: Floats | float = 0.0) -> Floats:
+    def joint_poses(self, robot: Robot, guesses: Floats, slacks: Floats | None = None) -> Floats:
         """The poses that meet it, of those found from each guess. They may touch things.
 
         Args:
-            slack: Aim this far off the middle, in tolerances, for each row of `aim`.
+            slacks: (n, rows of `aim`) tolerances by which the first n guesses aim off the middle.
         """
-        aim = self.aim._replace(target=self.aim.target + slack)
-        poses = kinematics_of(robot).reach_for(aim, guesses)
+        if slacks is None and self._pins_every_joint:
+            guesses = guesses[:1]
+        poses = kinematics_of(robot).reach_for(self.aim, guesses, slacks)
         return poses[self.is_met(robot, poses)]
+
+    @cached_property
+    def _pins_every_joint(self) -> bool:
+        on_joints = self.aim.matrix[:, POSE_SIZE:]
+        return on_joints.size > 0 and bool(on_joints.any(axis=0).all())
 
     def _squared_offsets(self, robot: Robot, poses: Floats) -> Floats:
         matrix, target = self._rows[:2]

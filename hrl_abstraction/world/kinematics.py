@@ -67,10 +67,11 @@ class Kinematics:
         tip_states_at(self.chain, self.rows(poses), states, slopes)
         return states, slopes.mT
 
-    def reach_for(self, aim: Aim, guesses: Floats) -> Floats:
+    def reach_for(self, aim: Aim, guesses: Floats, slacks: Floats | None = None) -> Floats:
         """Each guess, moved within the limits until it meets the aim or gets no nearer."""
         poses = self.rows(guesses).copy()
-        reach_for(self.chain, aim, poses)
+        slacks = np.array(() if slacks is None else slacks, float).reshape(-1, len(aim.target))
+        reach_for(self.chain, aim, slacks, poses)
         return poses
 
     def rows(self, poses: Floats) -> Floats:

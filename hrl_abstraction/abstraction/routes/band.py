@@ -35,7 +35,7 @@ MISS = 8.0  # cost of ending a whole tolerance from the goal
 GOAL_DWELL = 0.3  # the last pose counts as this many radians of path, as the arm stays there
 _BENDING = 0.03  # cost per radian of path, at a curvature of 1 / rad
 _CORE, _CORE_PENALTY = 0.25, 10.0  # in this share of a margin, a stiffer spring joins in
-_ROUNDS = ((3, 25), (1, 6))  # the knots' spacing, in final spacings, and the most steps
+_ROUNDS = ((3, 25), (1, 10))  # the knots' spacing, in final spacings, and the most steps
 _LEAST_GAIN = 0.05  # rad; after a step that gains less, the round ends
 _LONGEST_STEP = 0.2  # rad
 _NEAR_ENOUGH = 0.3**2  # squared tolerances
@@ -109,7 +109,7 @@ def _return_to_goal(chain: Chain, aim: Aim, pose: Floats, scratch: Scratch) -> f
     for correction in range(3):
         band.fill(0.0)
         pull.fill(0.0)
-        miss = add_aim(chain, aim, pose, 1.0, band, pull, scratch)
+        miss = add_aim(chain, aim, pose, 1.0, 0.0, band, pull, scratch)[0]
         if miss < _NEAR_ENOUGH or correction == 2:
             break
         for joint in range(len(pose)):
@@ -118,7 +118,7 @@ def _return_to_goal(chain: Chain, aim: Aim, pose: Floats, scratch: Scratch) -> f
         share = 1 - 0.5 * math.sqrt(_NEAR_ENOUGH / miss)
         for joint in range(len(pose)):
             pose[joint] += share * pull[joint] * chain.joints[joint].radian
-    return miss
+    return float(miss)
 
 
 @compiled
@@ -137,13 +137,13 @@ def _relax(space: Space, chain: Chain, aim: Aim, knots: Floats, steps: int) -> F
     spacing = max(length_of(space.per_radian, knots) / (count - 1), 0.03)
     stretch, bend = np.array([-1.0, 1.0]), np.array([1.0, -2.0, 1.0])
     band, pull = np.empty((count * joints, 2 * joints + 1)), np.empty(count * joints)
-    scratch, last = scratch_for(joints), (count - 1) * joints
+    scratch, last = scratch_for(aim, joints), (count - 1) * joints
     tried, step, longest = knots.copy(), np.empty(0), _LONGEST_STEP
     cost, allowed_miss, share = np.inf, 0.0, 1.0
     for attempt in range(steps + 1):
         band.fill(0.0)
         pull.fill(0.0)
-        miss = add_aim(chain, aim, tried[-1], MISS, band[last:], pull[last:], scratch)
+        miss = add_aim(chain, aim, tried[-1], MISS, 0.0, band[last:], pull[last:], scratch)[0]
         allowed_miss = allowed_miss if attempt else max(miss, 0.6**2)
         new_cost = MISS * miss + _add_crowding(space, tried, spacing, band, pull)
         new_cost += _add_springs(space, tried, stretch, 0.5 / spacing, band, pull)
