@@ -1,10 +1,10 @@
 # Made by `hrl scene cage --goal pose --seed 0`.
 robot: arm7
 start: [0.0, -0.22, 0.0, 1.83, 0.0, 1.53, 0.0]
-target: [0.627, -0.0453, 0.2927]
+target: [0.6271, -0.0453, 0.2928]
 tolerance: 0.005
 orientation:
-  quaternion_xyzw: [-0.1655, -0.9862, 0.0, 0.0001]
+  quaternion_xyzw: [-0.1655, -0.9862, 0.0, 0.0]
   tolerance: 0.05
 control_period: 0.02
 duration: 6.0

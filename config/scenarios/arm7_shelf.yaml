@@ -4,7 +4,7 @@ start: [0.0, -0.22, 0.0, 1.83, 0.0, 1.53, 0.0]
 target: [0.3197, 0.7303, 0.4556]
 tolerance: 0.005
 orientation:
-  quaternion_xyzw: [-0.4107, 0.5756, 0.4107, 0.5756]
+  quaternion_xyzw: [-0.4106, 0.5756, 0.4107, 0.5757]
   tolerance: 0.05
 control_period: 0.02
 duration: 6.0

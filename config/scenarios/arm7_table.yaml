@@ -1,7 +1,7 @@
 # Made by `hrl scene table --goal pose --seed 0`.
 robot: arm7
 start: [0.0, -0.22, 0.0, 1.83, 0.0, 1.53, 0.0]
-target: [0.4171, -0.428, 0.4352]
+target: [0.4171, -0.4281, 0.4352]
 tolerance: 0.005
 orientation:
   quaternion_xyzw: [0.6267, 0.3737, -0.5873, 0.3502]

@@ -27,7 +27,7 @@ _LEVER = 0.5  # of the reach: about how far a radian moves the hand
 _ROOM = 0.012  # m that the first search asks for
 _FIRST_TRIES, _PATIENCE = 2000, 100  # poses: in the first search, and to improve on a path
 _DETOUR = 1.2  # times the direct distance, and a radian more, over which a way is long
-_NODES_PER_JOINT = 12  # tried round the route
+_NODES_PER_JOINT = 8  # tried round the route
 
 
 class NoRouteError(InputError):

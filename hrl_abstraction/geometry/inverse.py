@@ -3,6 +3,7 @@
 The terms of a step are written once, for arrays of numbers and for arrays of `Lanes`.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ from hrl_abstraction.geometry.lanes import (
     where,
 )
 
-_STEPS = 30
+_STEPS = 40
 _STOP_ROOM = 0.002  # rad that a solution keeps from each stop, if the joint's range allows
 _LONGEST_STEP = 0.8  # rad
 _EXACT = 1e-5  # squared tolerances
@@ -112,6 +113,9 @@ def _advance(chain: Chain, pose: Floats, step: Floats, held: Floats, moving: Bit
         room = min(_STOP_ROOM * joint.radian, (joint.upper - joint.lower) / 4)
         move = step[index] * (joint.radian * _LONGEST_STEP) / longest
         wanted = pose[index] + where(moving & (abs(move) < np.inf), move, 0)
+        if not joint.slides:  # past one stop, the same angle may lie within the other
+            wanted -= where(wanted > max(joint.upper, joint.lower + math.tau), math.tau, 0)
+            wanted += where(wanted < min(joint.lower, joint.upper - math.tau), math.tau, 0)
         pose[index] = smaller(larger(wanted, joint.lower + room), joint.upper - room)
         held[index] = wanted - pose[index]
 
@@ -128,13 +132,13 @@ def _descend(
             for column in range(len(pose)):
                 band[index, column] = 0.0
         miss, error = add_aim(chain, aim, pose, 1.0, blur, band, pull, scratch)
-        is_stuck = (error > 0.98 * before) & (before >= error) & (step > 5) * moving
+        is_stuck = (error > 0.99 * before) & (before >= error) & (step > 5) * moving
         moving &= (miss > _EXACT) & ~is_stuck
         if not moving:
             break
         for index in range(len(pose)):
             is_pressed = (held[index] * pull[index] > 0) & (step > 0) * moving
-            damping = 1e-5 * band[index, 0] + 0.01 * smaller(miss, 1) + 1e-6
+            damping = 1e-6 * band[index, 0] + 0.003 * smaller(miss, 1) + 1e-6
             band[index, 0] += where(is_pressed, 1e12, damping)
         solve_banded(band, pull)
         _advance(chain, pose, pull, held, moving)

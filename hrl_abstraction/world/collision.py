@@ -81,9 +81,9 @@ class Collider:
         Args:
             known: Moves that count as blocked without a look.
         """
-        blocked = ~np.isfinite(ends - starts).all(axis=1) | known
+        blocked = np.asarray(~np.isfinite(ends - starts).all(axis=1) | known)
         sweep_moves(*self.tables, self._rows(starts), self._rows(ends), GRAZE, blocked)
-        return np.asarray(blocked)
+        return blocked
 
     def contact_at(self, pose: Floats, within: float = 0.0) -> str | None:
         """What touches what at one pose, in words: the deepest contact, or a joint at its stop."""

@@ -28,8 +28,8 @@ def action_commands(robot: Robot, actions: Floats, state: ArmState, period: floa
         goals = state.positions + wanted + sag(robot, state.positions)
         return np.clip(goals, robot.lower, robot.upper)
     if robot.profile.max_acceleration:
-        wanted = within_speed_limits(robot, state.velocities, wanted, period)
-        return efforts_for(robot, state.positions, state.velocities, wanted)
+        allowed = within_speed_limits(robot, state.velocities, wanted, period)
+        return efforts_for(robot, state.positions, state.velocities, allowed)
     return wanted
 
 

@@ -56,24 +56,35 @@ def subdivided(space: Space, path: Floats, spacing: float) -> Floats:
     return knots[:count]
 
 
+@allocating
+def _stiffness(count: int, spacing: float) -> Floats:
+    """(count, 3) the band of one joint's springs, which resist stretching and bending."""
+    stiffness = np.zeros((count, 3))
+    springs = ((-1.0, 1.0, 0.0), 0.5 / spacing), ((1.0, -2.0, 1.0), _BENDING / spacing**3)
+    for order, (stencil, weight) in enumerate(springs):
+        for first in range(count - 1 - order):
+            for i in range(order + 2):
+                for k in range(order + 2 - i):
+                    stiffness[first + i, k] += weight * stencil[i] * stencil[i + k]
+    return stiffness
+
+
 @compiled
 def _add_springs(
-    space: Space, knots: Floats, stencil: Floats, weight: float, band: Floats, pull: Floats
+    space: Space, knots: Floats, stiffness: Floats, band: Floats, pull: Floats
 ) -> float:
-    """Add the squares of a difference, such as (-1, 1), taken all along each joint."""
     count, joints = knots.shape
     cost = 0.0
-    for first in range(count - len(stencil) + 1):
-        for joint in range(joints):
-            residual = 0.0
-            for i in range(len(stencil)):
-                residual += stencil[i] * knots[first + i, joint] * space.per_radian[joint]
-            cost += weight * residual**2
-            for i in range(len(stencil)):
-                row = (first + i) * joints + joint
-                pull[row] -= weight * stencil[i] * residual
-                for k in range(len(stencil) - i):
-                    band[row, k * joints] += weight * stencil[i] * stencil[i + k]
+    for knot in range(count):
+        for k in range(min(3, count - knot)):
+            spring, here, there = stiffness[knot, k], knot * joints, (knot + k) * joints
+            for joint in range(joints):
+                band[here + joint, k * joints] += spring
+                # Each row of the stiffness sums to 0, so only differences matter.
+                apart = (knots[knot + k, joint] - knots[knot, joint]) * space.per_radian[joint]
+                pull[here + joint] -= spring * apart
+                pull[there + joint] += spring * apart
+                cost -= spring * apart**2
     return cost
 
 
@@ -135,7 +146,7 @@ def _is_within_limits(space: Space, knots: Floats) -> bool:
 def _relax(space: Space, chain: Chain, aim: Aim, knots: Floats, steps: int) -> Floats:
     count, joints = knots.shape
     spacing = max(length_of(space.per_radian, knots) / (count - 1), 0.03)
-    stretch, bend = np.array([-1.0, 1.0]), np.array([1.0, -2.0, 1.0])
+    stiffness = _stiffness(count, spacing)
     band, pull = np.empty((count * joints, 2 * joints + 1)), np.empty(count * joints)
     scratch, last = scratch_for(aim, joints), (count - 1) * joints
     tried, step, longest = knots.copy(), np.empty(0), _LONGEST_STEP
@@ -146,8 +157,7 @@ def _relax(space: Space, chain: Chain, aim: Aim, knots: Floats, steps: int) -> F
         miss = add_aim(chain, aim, tried[-1], MISS, 0.0, band[last:], pull[last:], scratch)[0]
         allowed_miss = allowed_miss if attempt else max(miss, 0.6**2)
         new_cost = MISS * miss + _add_crowding(space, tried, spacing, band, pull)
-        new_cost += _add_springs(space, tried, stretch, 0.5 / spacing, band, pull)
-        new_cost += _add_springs(space, tried, bend, _BENDING / spacing**3, band, pull)
+        new_cost += _add_springs(space, tried, stiffness, band, pull)
         is_better = new_cost < cost and miss <= allowed_miss and _is_within_limits(space, tried)
         if is_better and (not attempt or is_free(space, tried)):
             gain, cost = cost - new_cost, new_cost
