@@ -41,6 +41,7 @@ setup(
         "dynamixel-sdk",
         "filelock",
         "gymnasium>=1.2",
+        "lxml>=6",
         "matplotlib>=3.8",
         "mujoco>=4.2",
         "numba>=0.61",

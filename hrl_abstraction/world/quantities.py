@@ -1,12 +1,52 @@
 """The lengths and turns that scenario files hold, in metres and radians."""
 
 import math
+from collections.abc import Sequence
 from typing import Annotated
 
+import numpy as np
 from pydantic import AfterValidator, Field
 from scipy.spatial.transform import Rotation
 
 from hrl_abstraction.arrays import Floats
+
+MOST_RADIANS = 3 * math.pi  # nobody states a turn by more, so it is in degrees
+_FARTHEST = 1000  # m
+
+
+def in_radians(degrees: Sequence[float] | Floats) -> str:
+    """The cure for angles that look like degrees."""
+    return f"angles are in radians, so if that is in degrees, write {_listed(np.radians(degrees))}"
+
+
+def in_metres(millimetres: Sequence[float] | Floats) -> str:
+    """The cure for lengths that look like millimetres."""
+    metres = _listed(np.divide(millimetres, 1000))
+    return f"lengths are in metres, so if that is in millimetres, write {metres}"
+
+
+def _listed(values: Floats) -> str:
+    text = ", ".join(f"{value:.5g}" for value in values)
+    return text if len(values) == 1 else f"[{text}]"
+
+
+def check_radians(angle: float) -> float:
+    """Raise a ValueError for a turn that can only be in degrees."""
+    if abs(angle) > MOST_RADIANS:
+        raise ValueError(f"a turn of {angle:g} is over a full one; {in_radians([angle])}")
+    return angle
+
+
+def _check_metres(length: float) -> float:
+    if abs(length) > _FARTHEST:
+        raise ValueError(f"is {length:g}, and the limit is {_FARTHEST}; {in_metres([length])}")
+    return length
+
+
+def _check_half_turn(angle: float) -> float:
+    if angle > math.pi:
+        raise ValueError(f"is {angle:g}, and the limit is 3.14; {in_radians([angle])}")
+    return angle
 
 
 def check_quaternion(quaternion: tuple[float, ...]) -> tuple[float, ...]:
@@ -26,9 +66,9 @@ def _unit(vector: tuple[float, ...]) -> tuple[float, ...]:
     return vector if math.isclose(length, 1) else tuple(value / length for value in vector)
 
 
-Length = Annotated[float, Field(gt=0, le=1000)]
-Coordinate = Annotated[float, Field(ge=-1000, le=1000)]
-Angle = Annotated[float, Field(gt=0, le=math.pi)]
+Length = Annotated[float, Field(gt=0), AfterValidator(_check_metres)]
+Coordinate = Annotated[float, AfterValidator(_check_metres)]
+Angle = Annotated[float, Field(gt=0), AfterValidator(_check_half_turn)]
 Direction = Annotated[tuple[Coordinate, Coordinate, Coordinate], AfterValidator(_unit)]
 Quaternion = Annotated[tuple[float, float, float, float], AfterValidator(check_quaternion)]
 Rpy = tuple[float, float, float]

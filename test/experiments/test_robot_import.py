@@ -13,7 +13,7 @@ import trimesh
 from hrl_abstraction.cli.main import main
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments.robot.run import ImportOptions, import_robot
-from hrl_abstraction.world.importer.shapes import HULL_TOLERANCE, simplified_hull
+from hrl_abstraction.world.importer.hulls import HULL_TOLERANCE, simplified_hull
 from hrl_abstraction.world.kinematics import kinematics_of, random_poses
 from hrl_abstraction.world.models import pinocchio_model
 from hrl_abstraction.world.scenario import load_scenario
@@ -111,7 +111,7 @@ def test_a_package_elsewhere_is_found_by_its_option(xacro):
         ('<link name="tool"/>', "", "joint tool_joint: no child link 'tool'"),
         ('"tool"', '"tool0"', "--tip: no link 'tool'; did you mean 'tool0'"),
         ("${height}", "${hight}", "xacro: .*hight"),
-        (MESH, "$(find lost)/link.stl", "xacro: .*lost.*--package NAME=FOLDER"),
+        (MESH, "$(find lost)/link.stl", "no package .lost.; .*--package NAME=FOLDER"),
         ("</robot>", "", "correct the XML"),
     ],
 )

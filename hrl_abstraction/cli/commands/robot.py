@@ -12,11 +12,13 @@ def register(commands: options.Commands) -> None:
     summary = "bring your own arm"
     group = commands.add_parser("robot", help=summary, description=summary)
     actions = group.add_subparsers(metavar="ACTION", required=True)
-    summary = "write a profile and a first scenario for an unedited URDF or xacro"
+    summary = "write a profile and a first scenario for an unedited URDF, xacro or MJCF"
     parser = options.add_command(actions, "import", summary, _import)
-    parser.add_argument("description", type=Path, metavar="URDF", help="a URDF or xacro file")
+    parser.add_argument("description", type=Path, metavar="FILE", help="a URDF, xacro or MJCF")
     parser.add_argument("--tip", required=True, metavar="LINK", help="what must reach the target")
     parser.add_argument("--out", required=True, type=Path, metavar="PROFILE.yaml")
+    parser.add_argument("--srdf", type=Path, metavar="FILE", help="MoveIt's disabled contacts")
+    parser.add_argument("--limits", type=Path, metavar="FILE", help="MoveIt's joint_limits.yaml")
     for flag, form, kind, meaning in (
         ("--hold", "JOINT=POSITION", float, "keep a joint still, in rad or m"),
         ("--package", "NAME=FOLDER", lambda f: Path(f).expanduser(), "where a package is"),
@@ -41,7 +43,8 @@ def _pair(form: str, kind: Callable[[str], object]) -> Callable[[str], tuple[str
 def _import(given: argparse.Namespace) -> int:
     from hrl_abstraction.experiments.robot.run import ImportOptions, import_robot
 
-    chosen = ImportOptions(given.tip, dict(given.hold), dict(given.package), dict(given.arg))
+    hold, packages, arguments = map(dict, (given.hold, given.package, given.arg))
+    chosen = ImportOptions(given.tip, hold, packages, arguments, given.srdf, given.limits)
     scenario, notes = import_robot(given.description, given.out, chosen)
     print(*notes, f"wrote {given.out}; try `hrl train {scenario}`", sep="\n")
     return 0

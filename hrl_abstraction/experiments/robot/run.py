@@ -5,20 +5,18 @@ import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from hrl_abstraction.errors import InputError
+from hrl_abstraction.errors import InputError, naming
+from hrl_abstraction.experiments.robot.profile import choose_profile, model_folder
 from hrl_abstraction.experiments.robot.starter import starter_scenario
-from hrl_abstraction.world.importer import drives
-from hrl_abstraction.world.importer.contacts import disabled_contacts, false_contacts
-from hrl_abstraction.world.importer.description import as_text, read_description
-from hrl_abstraction.world.importer.urdf import URDF_FILE, PlainUrdf, plain_urdf
-from hrl_abstraction.world.profile import Profile
-from hrl_abstraction.world.robot import Robot, load_robot
-
-_PHYSICS_STEP = 0.005  # s
+from hrl_abstraction.world.importer.contacts import disabled_contacts
+from hrl_abstraction.world.importer.description import read_description
+from hrl_abstraction.world.importer.limits import MoveItLimits, read_moveit_limits
+from hrl_abstraction.world.importer.markup import plain_elements, read_xml
+from hrl_abstraction.world.importer.notes import Notes
+from hrl_abstraction.world.importer.paths import MeshFinder, Packages
+from hrl_abstraction.world.importer.urdf import plain_urdf
+from hrl_abstraction.world.robot import Robot
 
 
 @dataclass(frozen=True)
@@ -29,12 +27,15 @@ class ImportOptions:
         hold: Joints to keep still, and where, in SI units.
         packages: The folders of packages that cannot be found otherwise.
         arguments: Values for a xacro's arguments.
+        srdf, limits: MoveIt's SRDF and `joint_limits.yaml`, if they are not beside the file.
     """
 
     tip: str
     hold: Mapping[str, float] = field(default_factory=dict)
     packages: Mapping[str, Path] = field(default_factory=dict)
     arguments: Mapping[str, str] = field(default_factory=dict)
+    srdf: Path | None = None
+    limits: Path | None = None
 
 
 def import_robot(description: Path, out: Path, options: ImportOptions) -> tuple[Path, list[str]]:
@@ -44,21 +45,15 @@ def import_robot(description: Path, out: Path, options: ImportOptions) -> tuple[
     """
     if out.suffix.lower() not in (".yaml", ".yml"):
         raise InputError(f"--out: is {out}; name a file that ends in .yaml")
-    names = (f"{out.stem}_model", f"{out.stem}_reach.yaml", out.name)
+    names = (model_folder(out).name, f"{out.stem}_reach.yaml", out.name)
     for taken in filter(Path.exists, map(out.with_name, reversed(names))):
         raise InputError(f"{taken}: already exists; remove it, or choose another --out")
     with tempfile.TemporaryDirectory() as scratch:
-        profile, model = Path(scratch, out.name), Path(scratch, names[0])
-        try:
-            original = read_description(description, options.packages, options.arguments)
-            plain = plain_urdf(original, description, options.tip, options.hold)
-            robot = _choose_profile(
-                plain, options.tip, profile, model, description.with_suffix(".srdf")
-            )
+        profile, notes = Path(scratch, out.name), Notes()
+        with naming(str(description)):
+            robot = convert(description, profile, options, notes)
             scenario = starter_scenario(robot).as_file().model_copy(update={"robot": out.name})
-        except InputError as error:
-            raise InputError(f"{description}: {error}") from None
-        comments = [f"Imported from {description.name}.", *plain.notes]
+        comments = [f"Imported from {description.name}.", *notes.lines()]
         profile.write_text(
             "".join(f"# {c}\n" for c in comments) + profile.read_text("utf-8"), "utf-8"
         )
@@ -70,59 +65,30 @@ def import_robot(description: Path, out: Path, options: ImportOptions) -> tuple[
         except OSError as error:
             raise InputError(f"{out}: {error.strerror}; choose another --out") from None
     driven = f"driven: {', '.join(robot.joint_names)}"
-    return out.with_name(names[1]), [driven, *plain.notes]
+    return out.with_name(names[1]), [driven, *notes.lines()]
 
 
-def _choose_profile(plain: PlainUrdf, tip: str, path: Path, model: Path, srdf: Path) -> Robot:
-    """Each choice needs a model with the choices before it."""
-    fields: dict[str, Any] = {"urdf": f"{model.name}/{URDF_FILE}", "tip": tip}
-
-    def load_with(**choices: Any) -> Robot:
-        fields.update(choices)
-        plain.write(model)
-        path.write_text(Profile.parse(fields, path.name).to_yaml(), "utf-8")
-        return load_robot(path)
-
-    limits = {j.attrib["name"]: limit for j in plain.robot for limit in j.findall("limit")}
-    unknown = {
-        key: [name for name, limit in limits.items() if limit.get(key) == "0"]
-        for key in ("effort", "velocity")
-    }
-    for key, joints in unknown.items():
-        for name in joints:
-            limits[name].set(key, "1")  # any value, so that the model loads
-    robot = load_with(physics_step=_PHYSICS_STEP)
-    guesses = {
-        "effort": drives.needed_efforts(robot),
-        "velocity": drives.GUESSED_SPEED * robot.radian,
-    }
-    for key, joints in unknown.items():
-        for name in joints:
-            limits[name].set(key, as_text(_rounded(guesses[key][robot.joint_names.index(name)])))
-        if joints:
-            plain.notes.append(
-                f"no {key} limit is given, so it is guessed for: {', '.join(joints)}"
-            )
-    ignored, has_floor = false_contacts(robot)
-    if not has_floor:
-        plain.notes.append("the arm is under z = 0 in nearly every pose, so it has no floor")
-    if ignored:
-        pairs = ", ".join(" with ".join(pair) for pair in ignored)
-        plain.notes.append(f"always close, so their contacts are ignored: {pairs}")
-    if srdf.is_file():
-        disabled = disabled_contacts(
-            srdf, [link.attrib["name"] for link in plain.robot.iter("link")]
-        )
-        ignored = list(dict.fromkeys(ignored + disabled))
-        plain.notes.append(f"the {len(disabled)} pairs that {srdf.name} disables are ignored")
-    armature = [_rounded(inertia) for inertia in drives.armature(load_with())]
-    robot = load_with(armature=armature, ignored_contacts=ignored, floor=has_floor)
-    return load_with(
-        cruise_speed=_rounded(drives.cruise_speed(robot)),
-        max_acceleration=_rounded(drives.max_acceleration(robot)),
-    )
+def convert(description: Path, profile: Path, options: ImportOptions, notes: Notes) -> Robot:
+    """Write the profile and its model, and return the robot that they load as."""
+    packages = Packages(description, options.packages)
+    original = read_description(description, packages, options.arguments, notes)
+    moveit: Mapping[str, MoveItLimits] = {}
+    if limits := options.limits or _beside(description, "joint_limits.yaml"):
+        moveit = read_moveit_limits(limits)
+        joints = [joint.get("name", "") for joint in original.findall("joint")]
+        notes.add(f"{limits.name} also limits", *(name for name in moveit if name in joints))
+        notes.add(f"{limits.name} names unknown joints", *(n for n in moveit if n not in joints))
+    meshes = MeshFinder.of(original, description, packages, notes)
+    plain = plain_urdf(original, options.tip, options.hold, moveit, meshes, notes)
+    links = [link.attrib["name"] for link in plain.robot.iter("link")]
+    disabled = disabled_contacts(original, links)
+    stems = (description.stem, Path(description.stem).stem)  # arm.urdf.xacro has arm.srdf
+    if srdf := options.srdf or _beside(description, *(f"{stem}.srdf" for stem in stems)):
+        with naming(str(srdf)):
+            disabled += (pairs := disabled_contacts(plain_elements(read_xml(srdf)), links))
+        notes.say(f"the {len(pairs)} pairs that {srdf.name} disables are ignored")
+    return choose_profile(plain, original, options.tip, disabled, profile, notes)
 
 
-def _rounded(value: float | np.floating[Any]) -> float:
-    """To two digits, which is all that a guess deserves."""
-    return float(f"{value:.2g}")
+def _beside(description: Path, *names: str) -> Path | None:
+    return next(filter(Path.is_file, map(description.with_name, names)), None)

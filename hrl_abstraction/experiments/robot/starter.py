@@ -16,7 +16,7 @@ from hrl_abstraction.world.goals.position import PositionGoal
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.robot import Robot
-from hrl_abstraction.world.scenario import Scenario
+from hrl_abstraction.world.scenario import MAX_STEPS, Scenario
 
 _PERIOD = 0.02  # s
 _LAYOUTS = 8  # tried before settling for a target in the open
@@ -26,6 +26,8 @@ _ROOM = 0.08  # of the arm's reach, between it and the scene at either end
 def starter_scenario(robot: Robot) -> Scenario:
     """The same arm always gets the same scenario."""
     rng, kinematics = np.random.default_rng(0), kinematics_of(robot)
+    if kinematics.reach < 1e-3:
+        raise InputError(f"--tip: {robot.profile.tip} only turns on the spot; choose a link beyond")
     start = _free_start(robot, rng)
     goals = _roomy_poses(robot, start, 0.9, rng)
     tips = kinematics.tips(np.vstack([start, goals]))
@@ -103,5 +105,7 @@ def _obstructed(robot: Robot, scenarios: Iterator[Scenario], goals: Floats) -> I
 
 
 def _duration(robot: Robot, radians: float) -> float:
-    """Time to go that far at half the cruise speed, and to settle, in half seconds."""
-    return math.ceil(2 * (1 + 2 * radians / robot.profile.cruise_speed)) / 2
+    """Time to go that far at half the cruise speed or acceleration, and settle, in half seconds."""
+    cruising = 2 * radians / robot.profile.cruise_speed
+    ramping = math.sqrt(8 * radians / (robot.profile.max_acceleration or math.inf))
+    return min(math.ceil(2 * (1 + max(cruising, ramping))) / 2, MAX_STEPS * _PERIOD)

@@ -1,1 +1,1 @@
-"""Turn a maker's URDF or xacro into the plain one that every model here is built from."""
+"""Turn a maker's URDF, xacro or MJCF into the plain URDF that every model here is built from."""

@@ -1,12 +1,10 @@
 """Find the contacts that an arm's simplified shapes show, and the arm itself does not have."""
 
 from collections.abc import Collection
-from pathlib import Path
-from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from hrl_abstraction.errors import InputError
 from hrl_abstraction.geometry.screening import SELF_SHARE
 from hrl_abstraction.world.body import THE_FLOOR, body_of
 from hrl_abstraction.world.collision import Collider
@@ -42,11 +40,8 @@ def false_contacts(robot: Robot) -> tuple[list[tuple[str, str]], bool]:
     return [pair for pair in ignored if has_floor or "floor" not in pair], has_floor
 
 
-def disabled_contacts(srdf: Path, links: Collection[str]) -> list[tuple[str, str]]:
+def disabled_contacts(root: Element, links: Collection[str]) -> list[tuple[str, str]]:
     """The pairs of these links that an SRDF says not to check."""
-    try:
-        rows = ElementTree.parse(srdf).getroot().findall("disable_collisions")
-    except (OSError, ValueError, ElementTree.ParseError) as error:
-        raise InputError(f"{srdf.name}, beside it: {error}; correct it, or move it away") from None
+    rows = root.findall("disable_collisions")
     pairs = [(row.get("link1", ""), row.get("link2", "")) for row in rows]
-    return [pair for pair in pairs if set(pair) <= set(links)]
+    return [pair for pair in pairs if set(pair) <= set(links) and pair[0] != pair[1]]

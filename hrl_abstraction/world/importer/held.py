@@ -3,19 +3,17 @@
 from dataclasses import replace
 from functools import lru_cache
 from xml.etree import ElementTree
-from xml.etree.ElementTree import Element
 
 from scipy.spatial.transform import Rotation
-from trimesh import Trimesh
-from trimesh.exchange.stl import export_stl
 
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.geometry.pieces import Pieces
-from hrl_abstraction.world.importer.description import add
+from hrl_abstraction.world.importer.elements import add, rpy_of
+from hrl_abstraction.world.importer.hulls import simplified_hull
 from hrl_abstraction.world.importer.inertia import guess_inertia
-from hrl_abstraction.world.importer.shapes import add_shape, simplified_hull
+from hrl_abstraction.world.importer.shapes import Solid, add_solid, primitive
 from hrl_abstraction.world.obstacles import Holding
-from hrl_abstraction.world.outlines import Primitive, as_primitive, core_corners, swollen
+from hrl_abstraction.world.outlines import as_primitive, core_corners, swollen
 from hrl_abstraction.world.robot import HELD, Robot
 
 _HULL_FILE = "held.stl"
@@ -28,14 +26,9 @@ def with_held(robot: Robot, holding: Holding) -> Robot:
     if tree.find(f"link[@name='{HELD}']") is not None:
         raise InputError(f"holding: {robot.name} has a link named '{HELD}' already; rename it")
     link = add(tree, "link", name=HELD)
-    if primitive := as_primitive(holding.pieces):
-        solid = add_shape(link, _collision(primitive), robot.path)
-        assert solid is not None
-    else:
-        solid = _hull(holding.pieces)
-        add(add(add(link, "collision"), "geometry"), "mesh", filename=_HULL_FILE)
-        meshes[_HULL_FILE] = export_stl(solid)
-    guess_inertia(link, [solid], density=holding.mass / solid.volume)
+    solid = _solid(holding.pieces)
+    add_solid(link, solid, meshes, _HULL_FILE)
+    guess_inertia(link, [solid.mesh], holding.mass)
     joint = add(tree, "joint", name=f"hrl_{HELD}", type="fixed")
     add(joint, "parent", link=robot.profile.tip)
     add(joint, "child", link=HELD)
@@ -43,15 +36,10 @@ def with_held(robot: Robot, holding: Holding) -> Robot:
     return replace(robot, urdf=urdf, meshes=meshes, holding=holding, original=robot.bare)
 
 
-def _collision(primitive: Primitive) -> Element:
-    kind, pose, size = primitive
-    collision = Element("collision")
-    rpy = Rotation.from_matrix(pose[:, :3]).as_euler("xyz", suppress_warnings=True)
-    add(collision, "origin", xyz=pose[:, 3], rpy=rpy)
-    add(add(collision, "geometry"), kind, size=size, radius=size[0] / 2, length=size[2])
-    return collision
-
-
-def _hull(pieces: Pieces) -> Trimesh:
+def _solid(pieces: Pieces) -> Solid:
+    if found := as_primitive(pieces):
+        kind, pose, size = found
+        sizes = {"size": size, "radius": size[:1] / 2, "length": size[2:]}
+        return primitive(kind, sizes, pose[:, 3], rpy_of(Rotation.from_matrix(pose[:, :3])))
     core = simplified_hull(core_corners(pieces))
-    return simplified_hull(swollen(core.vertices, pieces.radii.max()))
+    return Solid(simplified_hull(swollen(core.vertices, pieces.radii.max())))

@@ -1,85 +1,169 @@
-"""A link's collision shapes: primitives as they are, and each mesh as its convex hull."""
+"""A link's shapes as convex solids: primitives as they are, and meshes as their hulls."""
 
-from pathlib import Path
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
 import numpy as np
 import trimesh
-from scipy.linalg import null_space
-from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
+from trimesh.exchange.stl import export_stl
 
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
-from hrl_abstraction.world.importer.description import add, mesh_path, numbers
-from hrl_abstraction.world.shapes.mesh import read_mesh
+from hrl_abstraction.world.importer.elements import add, numbers, origin_of
+from hrl_abstraction.world.importer.hulls import (
+    enclosed_volume,
+    piece_hulls,
+    read_pieces,
+    simplified_hull,
+)
+from hrl_abstraction.world.importer.notes import Notes
+from hrl_abstraction.world.importer.paths import MeshFinder, MissingMeshError
+from hrl_abstraction.world.importer.sizes import check_length, is_outsized
 
-HULL_TOLERANCE = 5e-4  # m by which a mesh may stick out of its simplified hull
+THINNEST = 1e-3  # m, which a flat shape is given
+_HOLLOW = 0.5  # a mesh that fills less of its hulls is far from them
 _SIZES = {
     "box": {"size": 3},
     "sphere": {"radius": 1},
     "cylinder": {"radius": 1, "length": 1},
+    "capsule": {"radius": 1, "length": 1},
 }
 
 
-def add_shape(link: Element, shape: Element, description: Path) -> trimesh.Trimesh | None:
-    """Copy a <collision> or <visual> into a link. Returns its solid, or None if it has no size."""
-    geometry = shape.find("geometry/*")
-    if geometry is None or geometry.tag not in (*_SIZES, "mesh"):
-        raise InputError(f"<{shape.tag}> needs a <geometry> of box, cylinder, sphere or mesh")
-    sizes = {
-        key: numbers(geometry, key, [0] * count)
-        for key, count in _SIZES.get(geometry.tag, {}).items()
-    }
-    if any((size <= 0).any() for size in sizes.values()):
-        return None
-    place = numbers(shape.find("origin"), "xyz", [0, 0, 0])
-    angles = numbers(shape.find("origin"), "rpy", [0, 0, 0])
-    match geometry.tag:
-        case "mesh":
-            points = _read_points(mesh_path(geometry.get("filename", ""), description))
-            solid = simplified_hull(points * numbers(geometry, "scale", [1, 1, 1]))
+@dataclass(frozen=True)
+class Solid:
+    """A convex `mesh` in its link's frame. A primitive also has its URDF's attributes."""
+
+    mesh: trimesh.Trimesh
+    kind: str = "mesh"
+    sizes: Mapping[str, Floats] = field(default_factory=dict)
+    origin: Mapping[str, Floats] = field(default_factory=dict)
+
+
+def primitive(kind: str, sizes: Mapping[str, Floats], place: Floats, angles: Floats) -> Solid:
+    """A box, a sphere or a cylinder."""
+    match kind:
         case "box":
-            solid = trimesh.creation.box(sizes["size"])
+            mesh = trimesh.creation.box(sizes["size"])
         case "sphere":
-            solid = trimesh.creation.icosphere(radius=sizes["radius"][0])
+            mesh = trimesh.creation.icosphere(radius=sizes["radius"][0])
         case _:
-            solid = trimesh.creation.cylinder(sizes["radius"][0], sizes["length"][0])
-    solid.vertices = Rotation.from_euler("xyz", angles).apply(np.array(solid.vertices)) + place
+            mesh = trimesh.creation.cylinder(sizes["radius"][0], sizes["length"][0])
+    return Solid(_placed(mesh, place, angles), kind, sizes, {"xyz": place, "rpy": angles})
+
+
+def add_solid(link: Element, solid: Solid, meshes: dict[str, bytes], filename: str) -> None:
+    """Add a <collision> to a link, and a hull's file to `meshes`."""
     collision = add(link, "collision")
-    if sizes:  # a hull's corners are already in the link's frame
-        add(collision, "origin", xyz=place, rpy=angles)
-    add(add(collision, "geometry"), geometry.tag, **sizes)
-    return solid
+    if solid.kind == "mesh":
+        add(add(collision, "geometry"), "mesh", filename=filename)
+        meshes[filename] = export_stl(solid.mesh)
+    else:
+        add(collision, "origin", **solid.origin)
+        add(add(collision, "geometry"), solid.kind, **solid.sizes)
 
 
-def simplified_hull(points: Floats) -> trimesh.Trimesh:
-    """The convex hull of enough of the points to keep the rest within `HULL_TOLERANCE` of it."""
-    if np.linalg.matrix_rank(points - points[0], tol=1e-6) < 3:  # MuJoCo needs a volume
-        points = (points[:, None] + HULL_TOLERANCE * np.eye(4, 3)).reshape(-1, 3)
-    left = points[ConvexHull(points).vertices]
-    kept = left[:1]
-    while len(kept) < 4:  # a first solid: each corner is the farthest from those before it
-        across = null_space(kept - kept[0])
-        kept = np.vstack([kept, left[np.linalg.norm((left - kept[0]) @ across, axis=1).argmax()]])
-    while True:
-        faces = ConvexHull(kept).equations
-        heights = left @ faces[:, :3].T + faces[:, 3]
-        is_outside = heights.max(axis=1) > HULL_TOLERANCE
-        if not is_outside.any():
-            return trimesh.convex.convex_hull(kept)
-        highest = np.unique(heights.argmax(axis=0))  # over each face
-        kept = np.vstack([kept, left[highest[is_outside[highest]]]])
-        left = left[heights.max(axis=1) > 0]
+@dataclass(frozen=True)
+class LinkShapes:
+    """Reads the shapes of one link.
+
+    Attributes:
+        moves: If not, it may be a wide table or a far wall, so only its thickness is judged.
+    """
+
+    link: Element
+    moves: bool
+    arm_length: float
+    meshes: MeshFinder
+    notes: Notes
+
+    def solids(self) -> list[Solid]:
+        """Those of its <collision> elements, or else of its <visual> ones."""
+        if solids := self._read("collision"):
+            return solids
+        try:
+            solids = self._read("visual")
+        except MissingMeshError as error:
+            self._note("no <collision> and a missing visual mesh, so nothing collides on", error)
+        if solids:
+            self._note("no <collision> is given, so contacts use the <visual> of")
+        return solids
+
+    def _read(self, tag: str) -> list[Solid]:
+        solids = []
+        for shape in self.link.findall(tag):
+            known = (*_SIZES, "mesh", "hull")
+            geometries = [each for each in shape.findall("geometry/*") if each.tag in known]
+            if not geometries and (tag == "collision" or shape.find("geometry/*") is not None):
+                raise InputError(f"<{tag}> needs a <geometry> of {', '.join(_SIZES)} or mesh")
+            place, angles = origin_of(shape)
+            if self.moves:
+                check_length(f"<{tag}> <origin>", place, self.arm_length)
+            for geometry in geometries:
+                if geometry.tag in _SIZES:
+                    solids += self._primitives(geometry, place, angles)
+                else:
+                    solids += [Solid(_placed(h, place, angles)) for h in self._hulls(geometry)]
+        return solids
+
+    def _primitives(self, geometry: Element, place: Floats, angles: Floats) -> list[Solid]:
+        kind = geometry.tag
+        sizes = {key: numbers(geometry, key, [0] * count) for key, count in _SIZES[kind].items()}
+        lengths = np.concatenate(list(sizes.values()))
+        if (lengths < 0).any():
+            raise InputError(f"<{kind}> has a size of {lengths.min():g}; make it positive")
+        if not lengths.any():
+            self._note("a shape without any size is left out of")
+            return []
+        if self.moves or is_outsized(lengths.min(), self.arm_length):
+            check_length(f"<{kind}> {' and '.join(sizes)}", lengths, self.arm_length)
+        if not lengths.all():
+            self._note("a flat shape is made 1 mm thick on")
+            sizes = {key: np.where(size > 0, size, THINNEST) for key, size in sizes.items()}
+        if kind != "capsule":
+            return [primitive(kind, sizes, place, angles)]
+        half = Rotation.from_euler("xyz", angles).apply([0, 0, sizes["length"][0] / 2])
+        ends = [
+            primitive("sphere", {"radius": sizes["radius"]}, end, angles)
+            for end in (place - half, place + half)
+        ]
+        return [primitive("cylinder", sizes, place, angles), *ends]
+
+    def _hulls(self, geometry: Element) -> list[trimesh.Trimesh]:
+        if geometry.tag == "hull":  # MuJoCo has read the mesh
+            count = len(geometry.get("corners", "").split()) // 3 or 1
+            corners = numbers(geometry, "corners", [0] * 3 * count).reshape(-1, 3)
+            self._check_mesh(geometry.get("name", ""), corners)
+            return [simplified_hull(corners)]
+        address, scale = geometry.get("filename", ""), numbers(geometry, "scale", [1, 1, 1])
+        pieces = read_pieces(self.meshes.find(address))
+        points = [np.array(piece.vertices) * scale for piece in pieces]
+        self._check_mesh(address, np.vstack(points))
+        hulls = piece_hulls(points)
+        volume = abs(scale.prod()) * sum(map(enclosed_volume, pieces))
+        if 0 < volume < _HOLLOW * sum(hull.volume for hull in hulls):
+            self._note("hulls fill the hollows of")
+        return hulls
+
+    def _check_mesh(self, name: str, points: Floats) -> None:
+        sides = np.ptp(points, axis=0)
+        size = np.abs(points).max() if self.moves else max(sides.min(), sides.max() / 8)
+        if is_outsized(size, self.arm_length):
+            raise InputError(
+                f"mesh {name}: is {sides.max():.4g} m long and reaches {np.abs(points).max():.4g} m"
+                f" out, on an arm of {self.arm_length:.2g} m; if it is in millimetres, give it "
+                f'scale="0.001 0.001 0.001", which makes it {sides.max() / 1000:.3g} m long'
+            )
+        if sides.max() < THINNEST:
+            self._note("a mesh is under 1 mm long, so check its scale, on")
+
+    def _note(self, finding: str, reason: Exception | None = None) -> None:
+        name = self.link.attrib["name"]
+        self.notes.add(finding, f"{name} ({reason})" if reason else name)
 
 
-def _read_points(path: Path) -> Floats:
-    if not path.is_file():
-        raise InputError(f"mesh {path}: no such file; restore it, or add --package NAME=FOLDER")
-    try:
-        points = np.array(read_mesh(path).vertices)
-    except ValueError as error:
-        raise InputError(f"mesh {path}: {error}") from None
-    if not len(points) or not np.isfinite(points).all():
-        raise InputError(f"mesh {path}: holds no triangles; export it again as STL")
-    return points
+def _placed(mesh: trimesh.Trimesh, place: Floats, angles: Floats) -> trimesh.Trimesh:
+    mesh.vertices = Rotation.from_euler("xyz", angles).apply(np.array(mesh.vertices)) + place
+    return mesh

@@ -6,14 +6,15 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from trimesh import Trimesh
-from trimesh.exchange.stl import export_stl
-
 from hrl_abstraction.errors import InputError, naming
 from hrl_abstraction.world.importer import inertia
-from hrl_abstraction.world.importer.description import add, number
-from hrl_abstraction.world.importer.joints import Tree, add_joint, held_positions
-from hrl_abstraction.world.importer.shapes import add_shape
+from hrl_abstraction.world.importer.elements import add
+from hrl_abstraction.world.importer.joints import add_joint, held_positions, offset_of
+from hrl_abstraction.world.importer.limits import Limits, MoveItLimits, limits_of
+from hrl_abstraction.world.importer.notes import Notes
+from hrl_abstraction.world.importer.paths import MeshFinder
+from hrl_abstraction.world.importer.shapes import LinkShapes, add_solid
+from hrl_abstraction.world.importer.tree import Tree
 
 URDF_FILE = "robot.urdf"
 
@@ -23,13 +24,13 @@ class PlainUrdf:
     """A URDF that `load_robot` takes once its limits are complete.
 
     Attributes:
+        limits: By joint, with those that it cannot hold.
         meshes: The contents of the files that it names.
-        notes: What was decided or guessed on the user's behalf.
     """
 
     robot: Element
+    limits: dict[str, Limits] = field(default_factory=dict)
     meshes: dict[str, bytes] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
 
     def write(self, folder: Path) -> None:
         """Write `URDF_FILE` and its meshes."""
@@ -40,48 +41,29 @@ class PlainUrdf:
             (folder / name).write_bytes(content)
 
 
-def plain_urdf(original: Element, path: Path, tip: str, hold: Mapping[str, float]) -> PlainUrdf:
-    """Keep links, joints and collision shapes. `path` is where meshes are looked for from."""
+def plain_urdf(
+    original: Element,
+    tip: str,
+    hold: Mapping[str, float],
+    moveit: Mapping[str, MoveItLimits],
+    meshes: MeshFinder,
+    notes: Notes,
+) -> PlainUrdf:
+    """Keep links, joints and collision shapes."""
     tree = Tree.of(original)
-    held = held_positions(tree, tip, hold)
-    plain = PlainUrdf(Element("robot", name=original.get("name") or path.stem))
+    plain = PlainUrdf(Element("robot", name=original.get("name") or "robot"))
+    joints = {joint.attrib["name"]: joint for joint in tree.carriers.values()}
+    for name, joint in joints.items():
+        with naming(f"joint {name}"):
+            plain.limits[name] = limits_of(joint, moveit.get(name))
+    held = held_positions(tree, tip, hold, plain.limits)
+    notes.add("held still", *(f"{name} at {position:g}" for name, position in held.items()))
     bodies = {name: _driver_of(tree, name, held) for name in tree.links}
-    shapes = "collision" if original.find("link/collision") is not None else "visual"
-    if original.find(f"link/{shapes}") is None:
-        raise InputError("no link has a <collision> or a <visual>; give the links their shapes")
-    weighed = {
-        body
-        for name, body in bodies.items()
-        if abs(inertia.mass_of(tree.links[name])) >= inertia.NEGLIGIBLE_MASS
-    }
-    guessed = []
-    for name, source in tree.links.items():
-        with naming(f"link {name}"):
-            link = add(plain.robot, "link", name=name)
-            solids = _add_shapes(plain, link, source.findall(shapes), path)
-            if bodies[name] is None:  # fixed to the world, so its inertia never matters
-                inertia.add_no_inertia(link)
-            elif bodies[name] in weighed or not solids:
-                inertia.copy_inertia(link, source)
-            else:
-                inertia.guess_inertia(link, solids)
-                guessed.append(name)
-    for joint in tree.carriers.values():
-        with naming(f"joint {joint.get('name')}"):
-            add_joint(plain.robot, joint, held)
-    driven = [joint for joint in tree.chain(tip) if joint.get("name") in bodies.values()]
-    findings = {
-        "held still": [f"{name} at {position:g}" for name, position in held.items()],
-        "continuous, so limited to a turn each way": [
-            joint.attrib["name"] for joint in driven if joint.get("type") == "continuous"
-        ],
-        "dry friction is left out of": [
-            joint.attrib["name"] for joint in driven if number(joint.find("dynamics"), "friction")
-        ],
-        "no mass is given, so it is guessed from the shape of": guessed,
-        "no <collision> is given, so contacts use": ["<visual>"] * (shapes == "visual"),
-    }
-    plain.notes += [f"{what}: {', '.join(names)}" for what, names in findings.items() if names]
+    _check_loops(original, bodies)
+    _add_links(plain, tree, tip, bodies, meshes, notes)
+    for name, joint in joints.items():
+        with naming(f"joint {name}"):
+            add_joint(plain.robot, joint, held, plain.limits[name], notes)
     return plain
 
 
@@ -91,15 +73,51 @@ def _driver_of(tree: Tree, link: str, held: Mapping[str, float]) -> str | None:
     return next((name for name in reversed(above) if name not in held), None)
 
 
-def _add_shapes(
-    plain: PlainUrdf, link: Element, shapes: list[Element], path: Path
-) -> list[Trimesh]:
-    solids = []
-    for shape in shapes:
-        if (solid := add_shape(link, shape, path)) is None:
-            continue
-        solids.append(solid)
-        if (mesh := link[-1].find("geometry/mesh")) is not None:
-            mesh.set("filename", f"hull{len(plain.meshes)}.stl")
-            plain.meshes[mesh.attrib["filename"]] = export_stl(solid)
-    return solids
+def _check_loops(original: Element, bodies: Mapping[str, str | None]) -> None:
+    """One within a held gripper does no harm."""
+    for loop in original.findall("loop"):
+        first, second = loop.get("link1", ""), loop.get("link2", "")
+        if bodies.get(first) != bodies.get(second):
+            raise InputError(
+                f"{loop.get('name')}: ties {first} to {second}, and a closed loop cannot be "
+                "driven; remove it, or --hold the joints between them"
+            )
+
+
+def _add_links(
+    plain: PlainUrdf,
+    tree: Tree,
+    tip: str,
+    bodies: Mapping[str, str | None],
+    meshes: MeshFinder,
+    notes: Notes,
+) -> None:
+    chain = tree.chain(tip)
+    offsets = {tree.carriers[n]: offset_of(tree.carriers[n]) for n in bodies if bodies[n]}
+    arm_length = max(sum(offsets.get(joint, 0.0) for joint in tree.chain(n)) for n in bodies)
+    weighed = set()
+    for name, source in tree.links.items():
+        with naming(f"link {name}"):
+            if abs(inertia.mass_of(source)) >= inertia.NEGLIGIBLE_MASS:
+                weighed.add(bodies[name])
+    for name, source in tree.links.items():
+        with naming(f"link {name}"):
+            link, moves = add(plain.robot, "link", name=name), bodies[name] is not None
+            solids = LinkShapes(source, moves, arm_length, meshes, notes).solids()
+            for solid in solids:
+                add_solid(link, solid, plain.meshes, f"hull{len(plain.meshes)}.stl")
+            shapes = [solid.mesh for solid in solids]
+            if not moves:  # its inertia never matters
+                inertia.add_no_inertia(link)
+            elif shapes and bodies[name] not in weighed:
+                inertia.guess_inertia(link, shapes)
+                notes.add("no mass is given, so it is guessed from the shape of", name)
+            elif flaw := inertia.copy_inertia(
+                link, source, shapes, arm_length, tree.carriers[name] in chain
+            ):
+                notes.add(f"<inertia> is {flaw}, so it comes from the mass and shape of", name)
+    if plain.robot.find("link/collision") is None:
+        raise InputError(
+            "no link has a <collision>, or a <visual> whose mesh is found; give the links their "
+            "shapes, or add --package NAME=FOLDER"
+        )

@@ -27,9 +27,9 @@ class MeshFile(ShapeFile):
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        mesh = read_mesh(path)
-        cls.check_count(len(mesh.faces))
-        return cls(mesh.triangles)
+        parts = read_parts(path)
+        cls.check_count(sum(len(part.faces) for part in parts))
+        return cls(np.concatenate([np.empty((0, 3, 3)), *(part.triangles for part in parts)]))
 
     def content(self) -> bytes:
         from trimesh.exchange.stl import export_stl
@@ -67,21 +67,22 @@ class Mesh(Shape):
         return hulls(triangles * self.scale)
 
 
-def read_mesh(path: Path) -> "trimesh.Trimesh":
-    """All of a file's parts as one mesh, in metres if it states its unit. Raises ValueError."""
+def read_parts(path: Path) -> list["trimesh.Trimesh"]:
+    """A file's objects, in metres if it states its unit. Raises ValueError."""
     import trimesh  # slow to import, and few scenes need it
 
     content = io.BytesIO(path.read_bytes().removeprefix(codecs.BOM_UTF8))
-    beside = trimesh.resolvers.FilePathResolver(str(path))
+    beside, kind = trimesh.resolvers.FilePathResolver(str(path)), path.suffix.lower()[1:]
     try:
         scene = trimesh.load_scene(
-            content, path.suffix.lower()[1:], beside, process=False, skip_materials=True
+            content, kind, beside, process=False, skip_materials=True, split_objects=True
         )
-        mesh = scene.to_mesh()
-        mesh.vertices = mesh.vertices * trimesh.units.unit_conversion(scene.units or "m", "m")
+        parts = [part for part in scene.dump() if isinstance(part, trimesh.Trimesh)]
+        for part in parts:
+            part.vertices = part.vertices * trimesh.units.unit_conversion(scene.units or "m", "m")
     except Exception as error:  # each format's reader has errors of its own
         raise ValueError(f"unreadable ({error}); export it as STL") from None
-    return mesh
+    return parts
 
 
 def _as_trimesh(triangles: Floats) -> "trimesh.Trimesh":

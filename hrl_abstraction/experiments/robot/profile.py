@@ -1,0 +1,105 @@
+"""Choose an imported arm's profile, and the limits that its description leaves out."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.world.importer import drives
+from hrl_abstraction.world.importer.contacts import false_contacts
+from hrl_abstraction.world.importer.elements import as_text, number
+from hrl_abstraction.world.importer.notes import Notes
+from hrl_abstraction.world.importer.urdf import URDF_FILE, PlainUrdf
+from hrl_abstraction.world.profile import Profile
+from hrl_abstraction.world.robot import Robot, load_robot
+
+_PHYSICS_STEP = 0.005  # s
+
+
+def choose_profile(
+    plain: PlainUrdf,
+    original: Element,
+    tip: str,
+    disabled: Sequence[tuple[str, str]],
+    path: Path,
+    notes: Notes,
+) -> Robot:
+    """Write the profile and its model's folder. Each choice needs a model with those before it."""
+    model = model_folder(path)
+    fields: dict[str, Any] = {"urdf": f"{model.name}/{URDF_FILE}", "tip": tip}
+
+    def load_with(**choices: Any) -> Robot:
+        fields.update(choices)
+        plain.write(model)
+        path.write_text(Profile.parse(fields, path.name).to_yaml(), "utf-8")
+        return load_robot(path)
+
+    limits = {j.attrib["name"]: limit for j in plain.robot for limit in j.findall("limit")}
+    unknown = [
+        (name, key)
+        for key in ("effort", "velocity")
+        for name, limit in limits.items()
+        if limit.get(key) == "0"
+    ]
+    for name, key in unknown:
+        limits[name].set(key, "1")  # any value, so that the model loads
+    robot = load_with(physics_step=_PHYSICS_STEP)
+    armature, stiffness = (_stated(original, robot, key) for key in ("armature", "stiffness"))
+    robot = load_with(
+        armature=armature.tolist(), stiffness=stiffness.tolist() if stiffness.any() else 0
+    )
+    guesses = {
+        "effort": drives.needed_efforts(robot),
+        "velocity": drives.GUESSED_SPEED * robot.radian,
+    }
+    for name, key in unknown:
+        limits[name].set(key, as_text(_rounded(guesses[key][robot.joint_names.index(name)])))
+        notes.add(f"no {key} limit is given, so it is guessed for", name)
+    ignored, has_floor = false_contacts(robot)
+    if not has_floor:
+        notes.say("the arm is under z = 0 in nearly every pose, so it has no floor")
+    notes.add("always close, so their contacts are ignored", *map(" with ".join, ignored))
+    guessed = [_rounded(inertia) for inertia in drives.armature(load_with(), notes)]
+    robot = load_with(
+        armature=np.where(armature > 0, armature, guessed).tolist(),
+        ignored_contacts=list(dict.fromkeys([*ignored, *disabled])),
+        floor=has_floor,
+    )
+    return load_with(
+        cruise_speed=_rounded(drives.cruise_speed(robot)),
+        max_acceleration=_max_acceleration(robot, plain, notes),
+    )
+
+
+def model_folder(profile: Path) -> Path:
+    """Where its URDF and hulls go."""
+    return profile.with_name(f"{profile.stem}_model")
+
+
+def _stated(original: Element, robot: Robot, key: str) -> Floats:
+    """An attribute of each driven joint's <dynamics>."""
+    dynamics = {joint.get("name"): joint.find("dynamics") for joint in original.findall("joint")}
+    return np.abs([number(dynamics[name], key) for name in robot.joint_names])
+
+
+def _max_acceleration(robot: Robot, plain: PlainUrdf, notes: Notes) -> float:
+    """A profile has one for all joints, so the strictest limit that is stated counts."""
+    possible = _rounded(drives.max_acceleration(robot))
+    stated = [
+        plain.limits[name].acceleration or np.inf for name in robot.joint_names
+    ] / robot.radian
+    if stated.min() >= possible:
+        return possible
+    strictest = robot.joint_names[stated.argmin()]
+    notes.add(
+        "every joint keeps to the acceleration limit of", f"{strictest}, {stated.min():g} rad/s^2"
+    )
+    return float(stated.min())
+
+
+def _rounded(value: float | np.floating[Any]) -> float:
+    """To two digits, which is all that a guess deserves."""
+    return float(f"{value:.2g}")
