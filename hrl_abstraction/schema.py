@@ -14,6 +14,7 @@ from hrl_abstraction.errors import InputError, suggest
 MAX_FILE_BYTES = 1_000_000
 MAX_NESTING = 20
 _BYTES_PER_VALUE = 5  # limits a file's values, counted with aliases expanded
+_PASTED_SPACES = str.maketrans("\u00a0\u2007\u2009\u202f\u3000", " " * 5, "\u200b")
 
 
 class Schema(pydantic.BaseModel):
@@ -132,6 +133,7 @@ class _TextLoader(yaml.SafeLoader):
 
     def __init__(self, stream: bytes, max_values: int) -> None:
         super().__init__(stream)
+        self.buffer = self.buffer.translate(_PASTED_SPACES)  # all of the text, now decoded
         self._max_values = max_values
         self._depth = 0
         self._values = 0
@@ -142,13 +144,31 @@ class _TextLoader(yaml.SafeLoader):
         self._depth += 1
         if self._depth > MAX_NESTING:
             raise yaml.MarkedYAMLError(None, None, f"nested over {MAX_NESTING} deep", mark)
+        is_alias = self.check_event(yaml.AliasEvent)
         node = super().compose_node(parent, index)
+        if is_alias and id(node) not in self._sizes:
+            raise yaml.MarkedYAMLError(None, None, "an alias is inside its own anchor", mark)
         self._depth -= 1
         self._values += self._sizes.get(id(node), 1)
         self._sizes.setdefault(id(node), self._values - before)
         if self._values > self._max_values:
             raise yaml.MarkedYAMLError(None, None, f"over {self._max_values:,} values", mark)
         return node
+
+    def scan_flow_scalar(self, style: Any) -> Any:
+        try:
+            return super().scan_flow_scalar(style)
+        except (ValueError, OverflowError):
+            problem = "a backslash starts no character; use / in paths, or 'single quotes'"
+            raise yaml.MarkedYAMLError(None, None, problem, self.get_mark()) from None
+
+    def construct_object(self, node: Any, deep: bool = False) -> Any:
+        try:
+            return super().construct_object(node, deep)
+        except (ValueError, LookupError, AttributeError):  # each tag's reader has its own
+            tag = node.tag.replace("tag:yaml.org,2002:", "!!")
+            problem = f"the tag {tag} does not fit {node.value!r:.40}, and none is needed"
+            raise yaml.MarkedYAMLError(None, None, problem, node.start_mark) from None
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
         node = super().compose_mapping_node(anchor)

@@ -15,7 +15,7 @@ from hrl_abstraction.abstraction.routes.surroundings import surroundings
 from hrl_abstraction.abstraction.value_map import SmoothValueMap
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
-from hrl_abstraction.world.faults import goal_fault, start_fault
+from hrl_abstraction.world.faults import contact_cure, goal_fault, start_fault
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
@@ -152,9 +152,10 @@ def _why_not(scenario: Scenario, goals: Floats, tried: int) -> NoRouteError:
         return _no_route(scenario, "unreachable goal", key, fault)
     clearances = collider.clearance(goals)
     if not tried:
-        contact = collider.contact_at(goals[clearances.argmax()], LEAST_ROOM)
+        best = goals[clearances.argmax()]
+        contact, cure = collider.contact_at(best, LEAST_ROOM), contact_cure(collider, best)
         fault = f"is blocked: every pose found that reaches it is in contact, and at best {contact}"
-        return _no_route(scenario, "blocked goal", key, f"{fault}; move one of them")
+        return _no_route(scenario, "blocked goal", key, f"{fault}; {cure}")
     free = goals[clearances > 0]
     nearest = free[np.linalg.norm((free - scenario.start) / scenario.robot.radian, axis=1).argmin()]
     contact = collider.first_contact(np.array([scenario.start, nearest]))

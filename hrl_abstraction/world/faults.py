@@ -1,13 +1,20 @@
 """Why an arm cannot be at a start or at a goal."""
 
+from xml.etree import ElementTree
+
 import numpy as np
 
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.world.body import body_of
 from hrl_abstraction.world.collision import GRAZE, Collider
 from hrl_abstraction.world.goal import Goal
+from hrl_abstraction.world.goals.joints import JointGoal
 from hrl_abstraction.world.kinematics import kinematics_of, random_poses
-from hrl_abstraction.world.robot import Robot
+from hrl_abstraction.world.quantities import in_metres, in_radians
+from hrl_abstraction.world.robot import HELD, Robot
+
+_HAIR = 2e-3  # rad; as much as a limit that is rounded to two decimals is off
+_INSIDE = 5e-7  # rad or m
 
 
 def start_fault(collider: Collider, start: Floats) -> str | None:
@@ -15,19 +22,64 @@ def start_fault(collider: Collider, start: Floats) -> str | None:
     robot = collider.robot
     if len(start) != robot.joint_count:
         return f"has {len(start)} numbers; give one for each of {', '.join(robot.joint_names)}"
-    for name, value, low, high in zip(
-        robot.joint_names, start, robot.lower, robot.upper, strict=True
-    ):
-        if not low < value < high:
-            return f"{name} is {value:g}; keep it between {low:g} and {high:g} (SI units)"
+    if fault := range_fault(robot, start, 0.0):
+        return fault
     if contact := collider.contact_at(start, 2 * GRAZE):
         return f"is blocked, as {contact}; move one of them, or choose another start"
     return None
 
 
+def off_limits(robot: Robot, start: Floats) -> Floats:
+    """A start with each joint that is on its limit, or a hair past it, just inside.
+
+    To be at a stop counts as contact, yet many arms are parked there.
+    """
+    if len(start) != robot.joint_count:
+        return start
+    inside = np.clip(start, robot.lower + _INSIDE, robot.upper - _INSIDE)
+    is_stopped = (start <= robot.lower) | (start >= robot.upper)
+    return np.where(is_stopped & (np.abs(inside - start) < _HAIR * robot.radian), inside, start)
+
+
+def range_fault(robot: Robot, pose: Floats, slack: float) -> str | None:
+    """Which joint is `slack` or more past its limit, if any is."""
+    for joint in np.flatnonzero(~((robot.lower - slack < pose) & (pose < robot.upper + slack))):
+        value, low, high = pose[joint], robot.lower[joint], robot.upper[joint]
+        fault = f"{robot.joint_names[joint]} is {value:g}; keep it between {low:g} and {high:g}"
+        turns = robot.units[joint] == "rad"
+        unit, cure = (np.pi / 180, in_radians) if turns else (1e-3, in_metres)
+        is_slip = abs(value) > 1.5 * max(-low, high) and low <= value * unit <= high
+        return f"{fault} {robot.units[joint]}" + f"; {cure([value])}" * bool(is_slip)
+    return None
+
+
+def contact_cure(collider: Collider, pose: Floats) -> str:
+    """What to do about the deepest contact at a pose. A finger may only need opening."""
+    robot, gaps = collider.robot, collider.gaps(pose[None])
+    if not len(gaps):
+        return "move one of them"
+    link = body_of(robot).names[gaps["piece"][gaps["metres"].argmin()]]
+    carriers = {
+        child.get("link"): joint
+        for joint in ElementTree.fromstring(robot.urdf).findall("joint")
+        for child in joint.findall("child")
+    }
+    chain = [robot.profile.tip]
+    while chain[-1] in carriers:
+        chain += [parent.get("link", "") for parent in carriers[chain[-1]].findall("parent")]
+    if link in (*chain, HELD) or link not in carriers or robot.is_shipped:
+        return "move one of them"
+    return (
+        f"move one of them, or if {link} is a finger, import the robot again with "
+        f"--hold {carriers[link].get('name')}=POSITION to open it"
+    )
+
+
 def goal_fault(collider: Collider, goal: Goal) -> str | None:
     """What is wrong with a goal, as far as can be told without looking for a free pose at it."""
     robot, kinematics = collider.robot, kinematics_of(collider.robot)
+    if isinstance(goal, JointGoal) and (fault := range_fault(robot, goal.joints, goal.tolerance)):
+        return f"is out of reach, as {fault}"
     if len(goal.point) != kinematics.tip_axes:
         wanted = "[x, y]" if kinematics.tip_axes == 2 else "[x, y, z]"
         return f"has {len(goal.point)} numbers; give {wanted} for {robot.name}"

@@ -14,7 +14,7 @@ from hrl_abstraction.errors import InputError, naming
 from hrl_abstraction.files import locate, write_atomically
 from hrl_abstraction.schema import SchemaWithPart
 from hrl_abstraction.world.collision import Collider
-from hrl_abstraction.world.faults import goal_fault, start_fault
+from hrl_abstraction.world.faults import goal_fault, off_limits, start_fault
 from hrl_abstraction.world.goal import Goal, GoalKeys
 from hrl_abstraction.world.goals import GOALS, kind_of
 from hrl_abstraction.world.goals.position import PositionKeys
@@ -23,6 +23,7 @@ from hrl_abstraction.world.moveit import read_scene
 from hrl_abstraction.world.obstacles import MAX_OBSTACLES, Holding, Obstacle
 from hrl_abstraction.world.robot import Robot, load_robot, with_floor
 from hrl_abstraction.world.shape import MAX_ELEMENTS, ShapeFile
+from hrl_abstraction.world.slips import check_units
 
 MAX_SCENE_ELEMENTS = 2 * MAX_ELEMENTS
 MIN_STEPS, MAX_STEPS = 10, 10_000  # per episode; success is judged on the last tenth
@@ -171,14 +172,20 @@ def load_scenario(name: str | Path) -> Scenario:
         name=path.resolve().parent.name if path.name == SAVED_SCENARIO else path.stem,
         source=str(path),
         robot=robot,
-        start=np.array(file.start),
+        start=off_limits(robot, np.array(file.start)),
         goal=goal,
         control_period=file.control_period,
         duration=file.duration,
         obstacles=(*file.obstacles, *added),
     )
+    if not _is_in_run(path):  # a run must open as it was made
+        check_units(scenario.collider, scenario.start, goal, scenario.source)
     scenario.check()
     return scenario
+
+
+def _is_in_run(path: Path) -> bool:
+    return path.name == SAVED_SCENARIO and path.with_name("settings.json").is_file()
 
 
 def _in_scene(robot: Robot, file: ScenarioFile) -> Robot:

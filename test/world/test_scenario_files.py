@@ -1,7 +1,11 @@
 """Scenario files as people write them: the same result, or one message that names the cause."""
 
+import re
+
 import numpy as np
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.files import shipped_names
@@ -39,6 +43,7 @@ def test_a_shipped_scenario_survives_saving(name, tmp_path):
         CLEAN.encode("utf-16"),
         CLEAN.upper(),
         CLEAN.replace("0.03", "3e-2").replace("2.0", "'2'"),
+        CLEAN.replace(" ", "\u00a0"),
         "---\n# a comment\n" + CLEAN,
     ],
 )
@@ -67,6 +72,10 @@ def test_other_spellings_give_the_same_scenario(content, tmp_path):
         ("cylinder", "box", "a box is sized by size"),
         ("[0, 0, 0]", "[" * 500, "nested over 20 deep"),
         ("[0, 0, 0]", "!!python/object/apply:os.getcwd []", "could not determine a constructor"),
+        ("0.03", "!!int 0.03", "line 4: the tag !!int does not fit '0.03'"),
+        ("0.03", "!!bool 0.03", "line 4: the tag !!bool"),
+        ("0.03", "&a {b: *a}", "line 4: an alias is inside its own anchor"),
+        ("reacher3", r'"arms\Uffffffff"', "line 1: a backslash starts no character"),
         ("robot", "#" * 1_000_000, "larger than"),
         (CLEAN, "", "expected 'key: value' lines"),
     ],
@@ -75,6 +84,38 @@ def test_other_spellings_give_the_same_scenario(content, tmp_path):
 def test_a_fault_gets_its_own_message(old, new, message, tmp_path):
     with pytest.raises(InputError, match=f"mine.yaml: .*{message}"):
         load(tmp_path, CLEAN.replace(old, new))
+
+
+@settings(
+    max_examples=150, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+)
+@given(
+    st.sampled_from([found.span() for found in re.finditer(r"[\w.]+|\[.*?\]|\W", CLEAN)]),
+    st.sampled_from(
+        [
+            "",
+            "0",
+            "-1",
+            "1e308",
+            "1e-320",
+            "[]",
+            "{}",
+            "~",
+            "!!set ",
+            "!!timestamp ",
+            "*a",
+            "\t",
+            "x" * 300,
+        ]
+    ),
+)
+def test_a_damaged_file_gives_a_scenario_or_one_message(tmp_path, span, damage):
+    try:
+        scenario = load(tmp_path, CLEAN[: span[0]] + damage + CLEAN[span[1] :])
+    except InputError as error:
+        assert re.fullmatch(r".*mine\.yaml: .+", str(error))
+    else:
+        assert not scenario.collider.touches(scenario.start[None, None])[0]
 
 
 def test_aliases_cannot_blow_a_small_file_up(tmp_path):

@@ -8,6 +8,7 @@ from hrl_abstraction.cli.main import main
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.importer import drives
 from hrl_abstraction.world.importer.contacts import false_contacts
+from hrl_abstraction.world.importer.notes import Notes
 from hrl_abstraction.world.robot import load_robot
 from hrl_abstraction.world.scenario import load_scenario
 from hrl_abstraction.world.scenes.furniture import KINDS
@@ -17,7 +18,7 @@ from hrl_abstraction.world.scenes.measurements import measure
 
 def test_arm7s_profile_is_what_an_import_would_choose():
     robot = load_robot("arm7")
-    np.testing.assert_allclose(robot.armature, drives.armature(robot), rtol=0.05)
+    np.testing.assert_allclose(robot.armature, drives.armature(robot, Notes()), rtol=0.05)
     assert robot.profile.cruise_speed == pytest.approx(drives.cruise_speed(robot), rel=0.05)
     assert robot.profile.max_acceleration == pytest.approx(drives.max_acceleration(robot), rel=0.05)
     assert false_contacts(robot) == ([], True)
