@@ -1,7 +1,8 @@
 """The whole-arm abstraction: collision-free poses, and the cost from each to reach the goal."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -51,6 +52,14 @@ class Route:
     costs: Floats
 
 
+class _Found(NamedTuple):
+    """What `find_path` returns."""
+
+    path: Floats
+    cost: float
+    room: float
+
+
 @dataclass(frozen=True)
 class JointGraph:
     """Finds a route first, relaxes it, and maps only the poses round it.
@@ -62,7 +71,7 @@ class JointGraph:
         max_poses: How many poses the search may try before it gives up.
     """
 
-    max_poses: int = 300_000
+    max_poses: int = 1_000_000
 
     def solve(self, scenario: Scenario) -> SmoothValueMap:
         """The route's poses, and poses round it that have a way back to it."""
@@ -76,54 +85,49 @@ class JointGraph:
         )
         next_costs = route.costs[aims]
         off_route = nodes, route.poses[aims], next_costs + OFF_ROUTE * lengths, next_costs
-        return cone_map(
-            robot.joint_names,
-            robot.radian,
-            route.poses,
-            route.costs,
-            _room_along(robot, route),
-            off_route,
-        )
+        room = _room_along(robot, route)
+        return cone_map(robot.joint_names, robot.radian, route.poses, route.costs, room, off_route)
 
     def route(self, scenario: Scenario) -> Route:
         """The best path found from the start, or a NoRouteError."""
         robot, tables = scenario.robot, scenario.collider.tables
-        path, room = self._search(scenario)
-        poses = relaxed(*tables, kinematics_of(robot).chain, scenario.goal.aim, path, room, SPACING)
+        searches = self._searches(scenario, _ROOM, _PATIENCE)
+        best = next(found for found in searches if len(found.path))
+        if best.cost > _DETOUR * length(best.path[[0, -1]], robot.radian) + 1:
+            # Other goal poses may have a better way.
+            best = min(best, next(searches, best), key=lambda found: found.cost)
+        chain, aim = kinematics_of(robot).chain, scenario.goal.aim
+        poses = relaxed(*tables, chain, aim, best.path, best.room, SPACING)
         rates, clearance, _ = survey(*tables, poses)
         return Route(poses, clearance, costs_along(poses, robot.radian, rates))
 
-    def _search(self, scenario: Scenario) -> tuple[Floats, float]:
-        """Each search that fails is followed by a longer, to more goal poses and with less room."""
+    def path(self, scenario: Scenario) -> Floats:
+        """The (corners, joints) of the first free path found. It is short, but may pass close."""
+        searches = self._searches(scenario, _ROOM / 3, patience=0)
+        return next(found.path for found in searches if len(found.path))
+
+    def _searches(self, scenario: Scenario, room: float, patience: int) -> Iterator[_Found]:
+        """Ever longer ones, to more goal poses, and with less room for as long as they fail."""
         robot, collider = scenario.robot, scenario.collider
         ends = kinematics_of(robot).rows(scenario.start[None])
-        spent, tries, room = 0, min(_FIRST_TRIES, self.max_poses), _ROOM
-        best: tuple[float, Floats, float] | None = None
-        for found in goal_poses(scenario):
-            ends = np.concatenate([ends, found])
+        spent, has_path = 0, False
+        for more in goal_poses(scenario):
+            ends = np.concatenate([ends, more])
             rates, _, rooms = survey(*collider.tables, ends)
             if rooms[0] <= LEAST_ROOM or collider.at_stop(ends[0]):
                 raise _blocked_start(scenario)
-            if not (rooms[1:] > LEAST_ROOM).any():
+            tries = min(spent + _FIRST_TRIES, self.max_poses - spent)
+            if not (tries and (rooms[1:] > LEAST_ROOM).any()):
                 continue
             staying = MISS * scenario.goal.misses(robot, ends) ** 2 + GOAL_DWELL * (rates - 1)
-            path, cost, kept = find_path(
-                *collider.tables, ends, staying, rooms, room, tries, _PATIENCE
+            found = _Found(
+                *find_path(*collider.tables, ends, staying, rooms, room, tries, patience)
             )
-            if best:
-                return min(best, (cost, path, kept), key=lambda each: each[0])[1:]
-            if len(path):
-                best = cost, path, kept
-                if cost <= _DETOUR * length(path[[0, -1]], robot.radian) + 1:
-                    break
-                tries *= 2  # one more search, as other goal poses may have a better way
-                continue
-            if (spent := spent + tries) >= self.max_poses:
-                break
-            tries, room = min(2 * tries, self.max_poses - spent), max(room / 2, LEAST_ROOM)
-        if best:
-            return best[1:]
-        raise _why_not(scenario, ends[1:], spent)
+            yield found
+            spent, has_path = spent + tries, has_path or len(found.path) > 0
+            room = room if has_path else max(room / 2, LEAST_ROOM)
+        if not has_path:
+            raise _why_not(scenario, ends[1:], spent)
 
 
 def _room_along(robot: Robot, route: Route) -> Floats:

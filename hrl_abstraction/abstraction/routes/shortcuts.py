@@ -15,7 +15,7 @@ from hrl_abstraction.abstraction.routes.space import (
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.geometry.compiled import allocating, compiled
 
-_PATIENCE = 25  # cuts that are tried, and as many again for each radian that they gain
+_PATIENCE = 30  # cuts that are tried, and as many again for each radian that they gain
 _WHOLE_SHARE = 0.6  # of them, that go straight with every joint
 _PART_WAY = 0.35
 _LEAST_GAIN = 0.005  # of the length; a cut that gains less is not worth checking
