@@ -83,3 +83,14 @@ def test_the_hand_sweeps_along_a_slot_that_is_barely_wider(gap, is_blocked):
     for plate in plates:
         collider = Collider(load_robot("arm7"), [plate])
         assert collider.blocked(level, level + 0.2 * np.eye(7)[0])[0] == is_blocked
+
+
+@pytest.mark.parametrize("copies", [1, 16])  # a move alone is divided among the lanes at once
+def test_a_link_that_is_at_rest_half_way_still_sweeps(copies):
+    """The upright arm buckles to one side and the other, which lowers its palm by 15 mm."""
+    upper_arm, forearm = 0.2, -0.2 * 0.37 / 0.35  # their tilts, which leave the wrist on the axis
+    buckled = np.tile([0, upper_arm, 0, forearm - upper_arm, 0, -forearm, 0], (copies, 1))
+    speck = Obstacle(shape="sphere", position=(0, 0.075, 1.175 - 0.012), radius=1e-4)
+    collider = Collider(load_robot("arm7"), [speck])
+    assert not collider.blocked(-0.8 * buckled, 0.8 * buckled).any()
+    assert collider.blocked(-buckled, buckled).all()
