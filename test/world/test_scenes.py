@@ -6,9 +6,7 @@ from reference_arms import Reference, densely
 
 from hrl_abstraction.cli.main import main
 from hrl_abstraction.errors import InputError
-from hrl_abstraction.world.importer import drives
-from hrl_abstraction.world.importer.contacts import false_contacts
-from hrl_abstraction.world.importer.notes import Notes
+from hrl_abstraction.experiments.robot.run import ImportOptions, import_robot
 from hrl_abstraction.world.robot import load_robot
 from hrl_abstraction.world.scenario import load_scenario
 from hrl_abstraction.world.scenes.furniture import KINDS
@@ -16,12 +14,11 @@ from hrl_abstraction.world.scenes.generator import GOALS, generate_scene
 from hrl_abstraction.world.scenes.measurements import measure
 
 
-def test_arm7s_profile_is_what_an_import_would_choose():
-    robot = load_robot("arm7")
-    np.testing.assert_allclose(robot.armature, drives.armature(robot, Notes()), rtol=0.05)
-    assert robot.profile.cruise_speed == pytest.approx(drives.cruise_speed(robot), rel=0.05)
-    assert robot.profile.max_acceleration == pytest.approx(drives.max_acceleration(robot), rel=0.05)
-    assert false_contacts(robot) == ([], True)
+def test_arm7s_profile_is_what_an_import_would_choose(tmp_path):
+    shipped, out = load_robot("arm7"), tmp_path / "imported.yaml"
+    import_robot(shipped.path.parent / shipped.profile.urdf, out, ImportOptions(tip="tip"))
+    chosen = load_robot(out).profile
+    assert chosen.model_dump(exclude={"urdf"}) == shipped.profile.model_dump(exclude={"urdf"})
 
 
 @pytest.mark.parametrize("kind", KINDS)
