@@ -20,9 +20,9 @@ from hrl_abstraction.ros.link import ArmLink
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode, run_node
 from hrl_abstraction.ros.scene import Scene, scene_id
+from hrl_abstraction.trajopt.clearance import MARGIN
 from hrl_abstraction.trajopt.motion import Motion
 from hrl_abstraction.trajopt.optimizer import Result, optimize
-from hrl_abstraction.trajopt.search import MARGIN
 from hrl_abstraction.trajopt.settings import OptimizeSettings
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.plant import ArmState

@@ -5,6 +5,7 @@ placements, axes and inertias. Spatial vectors are (linear, angular), as in Pino
 """
 
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import casadi as ca
 import numpy as np
@@ -26,46 +27,37 @@ class _Link:
 
 
 class SymbolicArm:
-    """Frame 0 is the world's, and frame i moves with joint i, counted from 1."""
+    """A robot's nominal model, for columns of symbols."""
 
     def __init__(self, robot: Robot) -> None:
         self.robot = robot
         model = pinocchio_model(robot)
-        data, zero = model.createData(), np.zeros(model.nq)
+        data, zero, jacobian = (
+            model.createData(),
+            np.zeros(model.nq),
+            pinocchio.computeJointJacobian,
+        )
         self._links = [
             _Link(
                 # Rounding makes exact zeros, which CasADi drops from its expressions.
                 model.jointPlacements[joint].homogeneous.round(14),
-                pinocchio.computeJointJacobian(model, data, zero, joint).reshape(6, -1)[
-                    :, joint - 1
-                ],
+                np.reshape(jacobian(model, data, zero, joint), (6, -1))[:, joint - 1],
                 model.inertias[joint].matrix(),
             )
             for joint in range(1, model.njoints)
         ]
         tip = model.frames[model.getFrameId(robot.profile.tip, pinocchio.FrameType.BODY)]
-        self._tip_frame, self._tip_offset = tip.parentJoint, tip.placement.translation.copy()
+        self._to_tip = self._links[: tip.parentJoint]
+        self._tip = tip.placement.homogeneous.round(14)[:3]
         self._gravity = model.gravity.vector.copy()
 
-    def frames(self, positions: ca.SX, base: int = 0) -> dict[int, Frame]:
-        """The frame `base` and every later one, as seen from it."""
-        frames = {base: (ca.SX.eye(3), ca.SX.zeros(3))}
-        for index, link in enumerate(self._links[base:], start=base):
-            (rotation, origin), (turn, shift) = frames[index], _placed(link, positions[index])
-            frames[index + 1] = rotation @ turn, origin + rotation @ shift
-        return frames
-
-    def placements(self, poses: Floats) -> Floats:
-        """(n, frames, 3, 4) numbers: each frame's rotation and origin in the world."""
-        positions = ca.SX.sym("positions", poses.shape[1])
-        columns = ca.horzcat(*(ca.horzcat(*frame) for frame in self.frames(positions).values()))
-        placed = ca.Function("placements", [positions], [columns]).map(len(poses))(poses.T)
-        return placed.full().T.reshape(len(poses), -1, 4, 3).mT
-
-    def tip(self, positions: ca.SX) -> ca.SX:
-        """The tip's position in the world."""
-        rotation, origin = self.frames(positions)[self._tip_frame]
-        return origin + rotation @ self._tip_offset
+    def tip_state(self, positions: ca.SX) -> ca.SX:
+        """The tip's (3, 4) pose row by row, then the joints: what a goal's conditions are on."""
+        pose = ca.SX(self._tip)
+        for index, link in reversed(list(enumerate(self._to_tip))):
+            rotation, origin = _placed(link, positions[index])
+            pose = rotation @ pose + ca.horzcat(ca.SX(3, 3), origin)
+        return ca.vertcat(ca.vec(pose.T), positions)
 
     def efforts(self, positions: ca.SX, velocities: ca.SX, accelerations: ca.SX) -> ca.SX:
         """Recursive Newton-Euler, with gravity, armature, damping and springs."""
@@ -86,6 +78,26 @@ class SymbolicArm:
         robot = self.robot
         passive = velocities * robot.damping + positions * robot.stiffness
         return rigid + accelerations * robot.armature + passive
+
+    def linear_loads(self, states: Floats) -> tuple[Floats, Floats]:
+        """The efforts as shares of their limits, at rows of positions, speeds and accelerations.
+
+        With them come (n, 1 + 3 joints, joints) linear models: the factors of 1 and of the state.
+        """
+        columns = self._loads_and_slopes.map(len(states))(states.T).full()
+        model = columns.T.reshape(len(states), -1, self.robot.joint_count)
+        loads = model[:, 0].copy()
+        model[:, 0] -= np.einsum("ns,nsj->nj", states, model[:, 1:])
+        return loads, model
+
+    @cached_property
+    def _loads_and_slopes(self) -> ca.Function:
+        state = ca.SX.sym("state", 3 * self.robot.joint_count)
+        loads = self.efforts(*ca.vertsplit(state, self.robot.joint_count)) / self.robot.effort_limit
+        return ca.Function("loads", [state], [ca.horzcat(loads, ca.jacobian(loads, state))])
+
+
+symbolic_arm = lru_cache(maxsize=8)(SymbolicArm)
 
 
 def _placed(link: _Link, position: ca.SX) -> Frame:

@@ -36,7 +36,7 @@ class Motion:
         elapsed = (steps - self.knots[knot])[:, None] * self.scenario.control_period
         accelerations = np.vstack([self.accelerations, 0 * self.accelerations[:1]])[knot]
         state = self.positions[knot], self.velocities[knot]
-        return *advance(self.scenario, *state, accelerations, elapsed), accelerations
+        return *advance(*state, accelerations, elapsed, physics_step(self.scenario)), accelerations
 
     def tracker(self) -> Tracker:
         """A controller that executes it once, with feedback."""
@@ -48,25 +48,29 @@ class Motion:
         return self.at(np.append(steps, self.knots[-1]))[0]
 
     def error_so_far(self) -> Floats:
-        """At each knot, how many metres of the mean error have been run up."""
+        """At each knot, the metre-seconds of error that have been run up."""
         scenario = self.scenario
-        errors = np.linalg.norm(scenario.tips(self.positions) - scenario.target, axis=1)
-        return cumulative_trapezoid(errors, self.times, initial=0) / scenario.duration
+        errors = scenario.goal.errors(scenario.robot, self.positions)
+        return cumulative_trapezoid(errors, self.times, initial=0)
 
 
 def advance(
-    scenario: Scenario, positions: Any, velocities: Any, accelerations: Any, seconds: Any
+    positions: Any, velocities: Any, accelerations: Any, seconds: Any, step: float
 ) -> tuple[Any, Any]:
     """The state after a constant acceleration, for arrays and for CasADi's symbols.
 
-    The simulator moves by each physics step's final speed, which puts it half a step ahead.
+    The simulator moves by each physics `step`'s final speed, which puts it half a step ahead.
     """
-    period = scenario.control_period
-    physics_step = period / math.ceil(period / scenario.robot.profile.physics_step - 1e-9)
-    mean_velocities = velocities + accelerations * (seconds + physics_step) / 2
+    mean_velocities = velocities + accelerations * (seconds + step) / 2
     return positions + mean_velocities * seconds, velocities + accelerations * seconds
 
 
+def physics_step(scenario: Scenario) -> float:
+    """The simulator's, in seconds: a whole fraction of the control period."""
+    period = scenario.control_period
+    return period / math.ceil(period / scenario.robot.profile.physics_step - 1e-9)
+
+
 def first_judged_step(scenario: Scenario) -> int:
-    """From this control step on, the tip must be within tolerance."""
+    """From this control step on, the goal must be met."""
     return scenario.steps - scenario.steps // 10 + 1

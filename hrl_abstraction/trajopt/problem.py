@@ -1,104 +1,147 @@
-"""The optimal control problem in numbers: a guess, bounds and parameters in, a motion out."""
+"""The optimal control problem in numbers: a motion and its walls in, a better motion out."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from hrl_abstraction.arrays import Floats
-from hrl_abstraction.trajopt.capsules import body_of
-from hrl_abstraction.trajopt.motion import Motion, first_judged_step
-from hrl_abstraction.trajopt.separation import Pair
+from hrl_abstraction.trajopt.clearance import Walls
+from hrl_abstraction.trajopt.dynamics import symbolic_arm
+from hrl_abstraction.trajopt.motion import Motion
 from hrl_abstraction.trajopt.settings import OptimizeSettings
-from hrl_abstraction.trajopt.solver import build_solver
-from hrl_abstraction.trajopt.stage import (
-    HEADROOM,
-    build_stage,
-    joint_range,
-    length_unit,
-    speed_limit,
-)
+from hrl_abstraction.trajopt.solver import Bounds, Solver
+from hrl_abstraction.trajopt.stage import Form, build_stage, length_unit
+from hrl_abstraction.world.robot import Robot
+from hrl_abstraction.world.scenario import Scenario
+
+_HEADROOM = 0.95  # the share of each limit that a plan may use; the rest is left to the feedback
+_STOP_MARGIN = 0.02  # rad from a joint stop
+_SMOOTHING = 0.1, 0.03  # of the error near zero: the larger of these, in radii and length units
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """What is asked of the goal's error.
+
+    Attributes:
+        misses: The share of each condition's radius that it may be off in the last tenth.
+        max_error: The bound on the smoothed mean error, in metres.
+    """
+
+    misses: Floats | float = np.inf
+    max_error: float | None = None
+
+
+@dataclass(frozen=True)
+class Step:
+    """Where the solver got to, going at most `intrusion` metres through a wall."""
+
+    motion: Motion
+    cost: float
+    intrusion: float
+    converged: bool
+    iterations: int
 
 
 class Problem:
-    """Keeps the solver's variables, a row per knot, so that each call goes on from the last."""
+    """One scenario's limits and goal. The arm starts at rest, and rests in the last interval."""
 
-    def __init__(self, guess: Motion, pairs: Sequence[Pair], settings: OptimizeSettings) -> None:
-        self.pairs, self._guess, self._scenario = pairs, guess, guess.scenario
-        self._seconds = np.diff(guess.times)[:, None]
-        self._speed_limit = speed_limit(guess.scenario.robot, settings)
-        stage = build_stage(guess.scenario, settings, pairs)
-        self._solver = build_solver(stage, len(self._seconds), settings)
-        joints, states = guess.scenario.robot.joint_count, stage.next_state.numel()
-        self._positions, self._velocities = slice(joints), slice(joints, 2 * joints)
-        self._error, self._changes = 2 * joints, slice(states, states + joints)
-        self._table = self._first_table(sums_error=settings.max_mean_error is not None)
-        self._size = self._table[:-1].size + states  # the last knot has no controls
-        most = np.repeat([0, np.inf], [states, stage.room.numel()])
-        self._most = np.tile(most, len(self._seconds))
+    def __init__(self, scenario: Scenario, route: Floats, settings: OptimizeSettings) -> None:
+        self._scenario, self._settings = scenario, settings
+        self._form, self._range = Form.of(scenario, settings), _joint_range(scenario.robot, route)
+        self._length = length_unit(scenario.robot)
 
-    @property
-    def motion(self) -> Motion:
-        """Where the solver has got to. It is a valid plan only once that has converged."""
-        return replace(
-            self._guess,
-            positions=self._table[:, self._positions].copy(),
-            velocities=self._table[:, self._velocities].copy(),
-            accelerations=self._table[:-1, self._changes] / self._seconds,
-        )
+    def improve(self, motion: Motion, walls: Walls, tether: float, arrival: Arrival) -> Step:
+        """The best motion within the walls, if each rad^2 s away from this one costs `tether`."""
+        scenario, seconds = self._scenario, np.diff(motion.times)[:, None]
+        middles = motion.at((motion.knots[:-1] + motion.knots[1:]) / 2)
+        loads, load_model = symbolic_arm(scenario.robot).linear_loads(np.hstack(middles))
+        conditions = scenario.goal.conditions()
+        radii = np.array([each.radius for each in conditions])
+        guess = {
+            "positions": motion.positions[:-1],
+            "velocities": motion.velocities[:-1],
+            "error_so_far": self._form.sums_error * motion.error_so_far()[:-1, None] / self._length,
+            "middle": middles[0],
+            "loads": loads,
+            "intrusion": 0.0,
+        }
+        parameters = {
+            "seconds": seconds,
+            "dwell": self._dwell(motion),
+            "is_last": motion.knots[1:, None] == scenario.steps,
+            "anchor": middles[0],
+            "tether": tether,
+            "smoothing": max(_SMOOTHING[0] * radii.min(), _SMOOTHING[1] * self._length),
+            "targets": np.concatenate([each.target for each in conditions]),
+            "radii": radii,
+            "walls": walls.table.reshape(len(seconds), -1),
+            "load_model": load_model.reshape(len(seconds), -1),
+        }
+        solver = _solver_for(self._form, len(seconds), self._settings.solver or "fatrop")
+        found = solver.solve(guess, parameters, self._bounds(seconds, arrival))
+        resting = [*range(len(seconds)), -1]  # the last knot repeats the one before
+        positions, velocities = (found.values[n][resting] for n in ("positions", "velocities"))
+        accelerations = np.diff(velocities, axis=0) / seconds
+        better = Motion(scenario, motion.knots, positions, velocities, accelerations)
+        intrusion = found.values["intrusion"].max() * self._length
+        return Step(better, found.cost, intrusion, found.converged, found.iterations)
 
-    def iterate(
-        self, gaps: Sequence[float], max_error: float | None, radius: float | None
-    ) -> tuple[bool, int]:
-        """Run the solver for a while. Returns whether it converged, and its iterations.
+    def _dwell(self, motion: Motion) -> Floats:
+        """(intervals, 2) seconds for which the errors at each one's start and middle count.
 
-        Args:
-            gaps: The metres to keep between each of `pairs`.
-            max_error: The bound on the smoothed mean error, in metres.
-            radius: How far from the target the tip may be in the last tenth; None for anywhere.
+        It is Simpson's rule, shifted to the score's sum over the ends of the control steps.
         """
-        lower, upper = self._bounds(max_error)
-        first, low, high = (table.ravel()[: self._size] for table in (self._table, lower, upper))
-        result = self._solver(
-            x0=first,
-            lbx=low,
-            ubx=high,
-            p=self._parameters(gaps, radius).ravel(),
-            lbg=0,
-            ubg=self._most,
-        )
-        self._table.flat[: self._size] = result["x"].full()
-        stats = self._solver.stats()
-        return stats["success"], stats["iter_count"]
+        seconds, shift = np.diff(motion.times), self._scenario.control_period / 2
+        at_knots = (seconds + np.append(0, seconds[:-1])) / 6
+        at_knots[[0, -1]] += -shift, shift + seconds[-1] / 6
+        dwell = np.column_stack([at_knots, 2 / 3 * seconds])
+        if self._form.weights.hurries:  # the median knot is about 0.7 of the way to the arrival
+            times = motion.times[:-1, None] + np.outer(seconds, [0, 0.5])
+            dwell *= np.minimum(np.square(times / np.median(motion.times)), 2)
+        return dwell
 
-    def _first_table(self, sums_error: bool) -> Floats:
-        guess, scenario = self._guess, self._scenario
-        so_far = guess.error_so_far() / length_unit(scenario) * sums_error
-        halfway = body_of(scenario.robot).arm.placements(guess.poses(2)[1::2])
-        planes = [pair.planes(halfway) for pair in self.pairs]
-        controls = np.hstack([guess.accelerations * self._seconds, *planes])
-        padded = np.vstack([controls, controls[-1]])
-        return np.column_stack([guess.positions, guess.velocities, so_far, padded])
-
-    def _parameters(self, gaps: Sequence[float], radius: float | None) -> Floats:
-        scenario, ends = self._scenario, self._guess.knots[1:]
-        anywhere = 100 * length_unit(scenario)
-        steps = np.column_stack([(self._guess.knots[:-1] + ends) / 2, ends])
-        is_judged = steps >= first_judged_step(scenario)
-        farthest = np.where(is_judged, radius or anywhere, anywhere)
-        each_gap = np.tile(gaps, (len(ends), 1))
-        return np.column_stack([self._seconds, ends == scenario.steps, farthest, each_gap])
-
-    def _bounds(self, max_error: float | None) -> tuple[Floats, Floats]:
+    def _bounds(self, seconds: Floats, arrival: Arrival) -> dict[str, Bounds]:
         scenario, robot = self._scenario, self._scenario.robot
-        upper = np.full_like(self._table, np.inf)
-        upper[:, self._velocities] = self._speed_limit
-        if most := robot.profile.max_acceleration:
-            upper[:-1, self._changes] = HEADROOM * most * robot.radian * self._seconds
-        lower = -upper
-        lower[:, self._positions], upper[:, self._positions] = joint_range(scenario)
-        for bound in (lower, upper):
-            bound[0, self._positions], bound[0, self._error] = scenario.start, 0
-            bound[[0, -1], self._velocities] = 0
-        upper[-1, self._error] = np.inf if max_error is None else max_error / length_unit(scenario)
-        return lower, upper
+        order = np.arange(len(seconds))[:, None]
+        is_first, is_last = order == 0, order == order[-1]
+        lowest, highest = (np.where(is_first, scenario.start, end) for end in self._range)
+        fastest = np.where(is_first | is_last, 0, speed_limit(robot, self._settings))
+        hardest = _HEADROOM * (robot.profile.max_acceleration or np.inf) * robot.radian
+        changes = np.where(is_last, 0, hardest * seconds)
+        earlier = np.where(is_first, 0, np.inf)
+        in_all = (arrival.max_error or np.inf) * scenario.duration / self._length
+        return {
+            "positions": (lowest, highest),
+            "velocities": (-fastest, fastest),
+            "error_so_far": (-earlier, earlier),
+            "middle": self._range,
+            "loads": (-_HEADROOM, _HEADROOM),
+            "intrusion": (0.0, np.inf),
+            "speed_changes": (-changes, changes),
+            "next_error": (-np.inf, np.where(is_last, in_all, np.inf)),
+            "squared_misses": (-np.inf, np.where(is_last, np.square(arrival.misses), np.inf)),
+            "spare": (0.0, np.inf),
+        }
+
+
+def speed_limit(robot: Robot, settings: OptimizeSettings) -> Floats:
+    """A servo arm keeps to its cruise speed, as a policy's bounded steps make it do too."""
+    own = robot.profile.cruise_speed if robot.profile.servo else np.inf
+    wanted = min(own, settings.max_speed or np.inf)
+    return np.minimum(_HEADROOM * robot.speed_limit, wanted * robot.radian)
+
+
+def _joint_range(robot: Robot, route: Floats) -> tuple[Floats, Floats]:
+    """The lowest and highest positions: a margin from the stops, unless the route is within it."""
+    margin = _STOP_MARGIN * robot.radian
+    return (
+        robot.lower + np.minimum(margin, (route.min(axis=0) - robot.lower) / 2),
+        robot.upper - np.minimum(margin, (robot.upper - route.max(axis=0)) / 2),
+    )
+
+
+@lru_cache(maxsize=8)
+def _solver_for(form: Form, intervals: int, name: str) -> Solver:
+    return Solver(build_stage(form), intervals, name)

@@ -1,31 +1,29 @@
-"""Drive the solver to a motion that is clear of everything, constraining only what is near."""
+"""Improve a motion in rounds: measure its gaps, solve within them, and measure again.
+
+Walls are true only near the motion that they were measured on, so the next is tethered to it. The
+tether slackens while the walls prove right, and tightens when they do not.
+"""
 
 import time
-from collections.abc import Iterable
 
 import numpy as np
 
 from hrl_abstraction.abstraction.joint_graph import JointGraph
-from hrl_abstraction.arrays import Floats
+from hrl_abstraction.abstraction.paths import resample
 from hrl_abstraction.errors import HrlError, InputError, InterruptError
 from hrl_abstraction.interrupts import stop_requested
-from hrl_abstraction.trajopt.capsules import body_of
+from hrl_abstraction.trajopt.clearance import Clearance
 from hrl_abstraction.trajopt.guess import at_rest, paced
 from hrl_abstraction.trajopt.motion import Motion
-from hrl_abstraction.trajopt.problem import Problem
-from hrl_abstraction.trajopt.separation import Pair, all_pairs
+from hrl_abstraction.trajopt.problem import Arrival, Problem
 from hrl_abstraction.trajopt.settings import OptimizeSettings
-from hrl_abstraction.world.kinematics import kinematics_of
-from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.scenario import Scenario
 
-MAX_PAIRS = 120
-# These three are shares of the robot's reach.
-MARGIN = 0.01  # the default gap
-_NEAR = 0.1  # pairs that come this close to their gap are constrained
-_SLACK = 0.002  # how much nearer than on the first path a tight pair may come
-_PAIRS_AT_ONCE = 24
-_RESTARTS = 4  # a solver that has stalled often recovers once its multipliers are forgotten
+_SPACING = 0.02  # rad between the poses at which the route's room is measured
+_ROUNDS, _STALLS = 30, 4  # the most in one descent, and of those the most that do not converge
+_FIRST_TETHER = 0.03
+_LEAST_GAIN = 0.01  # of the cost; after a round that gains less, only the gaps are put right
+_SWELLINGS = (0.6, 0.3, 0.15, 0.0)  # of the obstacles in a cold start, as shares of the reach
 
 
 class NoPlanError(HrlError):
@@ -42,86 +40,70 @@ class Search:
     def __init__(self, scenario: Scenario, settings: OptimizeSettings) -> None:
         self._scenario, self._settings = scenario, settings
         self._deadline = time.monotonic() + settings.time_limit
-        self._body, self._reach = body_of(scenario.robot), kinematics_of(scenario.robot).reach
-        self._problem: Problem | None = None
-        self._margin, self._widening = settings.margin or MARGIN * self._reach, 0.0
+        self._motion: Motion | None = None
         self.max_error, self.iterations = settings.max_mean_error, 0
 
     def solve(self) -> Motion:
         """A locally optimal motion, or a NoPlanError."""
-        self._problem = self._problem or self._first_problem()
-        while True:
-            motion, pairs = self._converge(self._problem), self._problem.pairs
-            others = self._gaps((p for p in self._on_path if p not in pairs), motion.poses(8))
-            if all(along.min() >= self._least_gap(pair) for pair, along in others.items()):
-                return motion
-            # It strayed into something. Begin again, since the guess is on that thing's right side.
-            self._problem = self._new_problem([*pairs, *self._nearest(others)])
-
-    def widen(self) -> None:
-        """Keep further off everything from now on, and further inside the tolerance."""
-        self._widening += self._margin / 2  # even where the first path had no more room
-        self._margin *= 2
-
-    def _first_problem(self) -> Problem:
-        scenario, is_cold = self._scenario, self._settings.guess == "cold"
-        try:
-            path = scenario.start[None] if is_cold else JointGraph().route(scenario).poses
-        except InputError as error:
-            raise NoPlanError(f"no solution: {error}") from None
-        self._guess = at_rest(scenario) if is_cold else paced(scenario, path, self._settings)
-        miss = float(np.linalg.norm(scenario.tips(path[-1:]) - scenario.target))
-        self._least_miss = 0.0 if is_cold else miss
-        gaps = self._gaps(all_pairs(self._body, scenario.obstacles), path)
-        self._on_path = {pair: along.min() for pair, along in gaps.items()}
-        self._at_start = {pair: along[0] for pair, along in gaps.items()}
-        if not is_cold:
-            return self._new_problem(self._nearest(gaps))
-        with_obstacles = [pair for pair in gaps if isinstance(pair.other, Obstacle)]
-        return self._new_problem(sorted(with_obstacles, key=lambda p: gaps[p][0])[:_PAIRS_AT_ONCE])
-
-    def _new_problem(self, pairs: list[Pair]) -> Problem:
-        if len(pairs) > MAX_PAIRS:
-            raise NoPlanError(
-                f"no solution: over {MAX_PAIRS} pairs of a link and an obstacle are in the way; "
-                "replace small obstacles by fewer large ones"
-            )
-        problem = Problem(self._guess, pairs, self._settings)
-        if self._settings.guess == "cold":  # rest is a feasible guess only until it must arrive
-            self._iterate(problem, must_arrive=False)
-        return problem
-
-    def _converge(self, problem: Problem) -> Motion:
-        if any(self._iterate(problem) for _ in range(_RESTARTS)):
-            return problem.motion
+        motion = self._motion or self._begin()
+        radii = np.array([each.radius for each in self._scenario.goal.conditions()])
+        misses = np.maximum(1 - self._clearance.margin / radii, (1 + self._least_miss) / 2)
+        self._motion = self._descend(motion, Arrival(misses, self.max_error))
+        if self._motion:
+            return self._motion
         cure = "a larger mean error" if self.max_error else "a longer duration"
         cure = "starting from the route" if self._settings.guess == "cold" else cure
         raise NoPlanError(f"no solution: the solver could not meet every constraint; try {cure}")
 
-    def _iterate(self, problem: Problem, must_arrive: bool = True) -> bool:
+    def widen(self) -> None:
+        """Keep further off everything from now on, and further inside the tolerance."""
+        self._clearance.widen()
+
+    def _begin(self) -> Motion:
+        scenario, settings, is_cold = self._scenario, self._settings, self._settings.guess == "cold"
+        try:
+            path = scenario.start[None] if is_cold else JointGraph().route(scenario).poses
+        except InputError as error:
+            raise NoPlanError(f"no solution: {error}") from None
+        path = resample(path, scenario.robot.radian, _SPACING)
+        self._least_miss = 0.0 if is_cold else scenario.goal.misses(scenario.robot, path[-1:])[0]
+        self._clearance = Clearance(scenario, path, settings.margin)
+        self._problem = Problem(scenario, path, settings)
+        if not is_cold:
+            return paced(scenario, path, settings)
+        # Led by the cost alone, an arm comes to lean on the first obstacle. Swollen ones fold it.
+        motion = at_rest(scenario)
+        for swelling in _SWELLINGS:
+            motion = self._descend(motion, Arrival(), swelling) or motion
+        return motion
+
+    def _descend(self, motion: Motion, arrival: Arrival, swelling: float = 0.0) -> Motion | None:
+        """The last motion found that is clear and keeps the gaps that the solver promised."""
+        walls, margin = self._clearance.walls(motion, swelling), self._clearance.margin
+        tether, cost, stalls, sound = _FIRST_TETHER, np.inf, 0, None
+        for _ in range(_ROUNDS):
+            self._check_time()
+            step = self._problem.improve(motion, walls, tether, arrival)
+            self.iterations += step.iterations
+            if (stalls := stalls + (not step.converged)) == _STALLS:
+                break
+            found = self._clearance.walls(step.motion, swelling)
+            # From deep inside a thing, the shortest way out may be on its far side.
+            if not step.converged or found.nearest < min(walls.nearest, -margin):
+                tether *= 5
+                continue
+            is_settled = step.cost > (1 - _LEAST_GAIN) * cost
+            surprise = found.shortfall - max(step.intrusion, 0.0)
+            motion, walls, cost = step.motion, found, step.cost
+            if surprise <= 0:
+                sound = motion if walls.nearest > 0 else sound
+                if is_settled:
+                    break
+            tether *= 4 if is_settled else 2 if surprise > margin else 1 / 3
+        return sound
+
+    def _check_time(self) -> None:
         if stop_requested.is_set():
             raise InterruptError("interrupted")
         if time.monotonic() > self._deadline:
             raise NoPlanError(f"time-out: the limit of {self._settings.time_limit:g} s has passed")
-        gaps = [self._least_gap(pair) for pair in problem.pairs]
-        tolerance = self._scenario.tolerance
-        radius = max(tolerance - self._margin, (tolerance + self._least_miss) / 2)
-        goal = (self.max_error, radius) if must_arrive else (None, None)
-        converged, iterations = problem.iterate(gaps, *goal)
-        self.iterations += iterations
-        return converged
-
-    def _gaps(self, pairs: Iterable[Pair], poses: Floats) -> dict[Pair, Floats]:
-        placements = self._body.arm.placements(poses)
-        return {pair: pair.gaps(placements) for pair in pairs}
-
-    def _nearest(self, gaps: dict[Pair, Floats]) -> list[Pair]:
-        """Those that might come too close, tightest first. A gap that hardly varies will not."""
-        spare = {pair: along.min() - self._least_gap(pair) for pair, along in gaps.items()}
-        near = [p for p in gaps if spare[p] < min(_NEAR * self._reach, np.ptp(gaps[p]))]
-        return sorted(near, key=lambda pair: spare[pair])[:_PAIRS_AT_ONCE]
-
-    def _least_gap(self, pair: Pair) -> float:
-        """The first path is free of contact, even where a capsule round a mesh says otherwise."""
-        attainable = min(self._at_start[pair], self._on_path[pair] + self._widening)
-        return min(self._margin, attainable - _SLACK * self._reach)

@@ -24,7 +24,7 @@ class OptimizeSettings(Options):
     max_speed: float | None = Field(default=None, gt=0, title="RAD_PER_S")
     """The optimiser's limit for every joint, if lower than the robot's own."""
     solver: Literal["fatrop", "ipopt"] | None = None
-    """By default FATROP, unless so many pairs are near that IPOPT's sparse algebra is faster."""
+    """By default FATROP, which is the faster."""
     time_limit: float = Field(default=120.0, gt=0, le=86_400, title="SECONDS")
     """After which the optimiser gives up."""
 
@@ -34,12 +34,13 @@ class Weights:
     """The cost per second, and at the end.
 
     Attributes:
-        error: Per metre from the tip to the target.
+        error: Per metre of the goal's error.
         squared_error: Per square metre of the same.
         energy: On the summed squared efforts, each as a fraction of its limit.
         speed: Per (rad/s)^2, summed over the joints.
         acceleration: Per (rad/s^2)^2, summed over the joints.
         final_squared_error: Per square metre, once.
+        hurries: Whether the error counts for more as time goes on, which favours an early arrival.
     """
 
     error: float = 0.0
@@ -48,6 +49,7 @@ class Weights:
     speed: float = 0.0
     acceleration: float = 0.0
     final_squared_error: float = 0.0
+    hurries: bool = False
 
 
 def cost_weights(scenario: Scenario, settings: OptimizeSettings) -> Weights:
@@ -57,9 +59,9 @@ def cost_weights(scenario: Scenario, settings: OptimizeSettings) -> Weights:
     if settings.weights == "paper":  # the paper's error weight is 0.1 for each step of 0.01 s
         return Weights(squared_error=10.0, speed=1e-5, acceleration=1e-5, final_squared_error=5.0)
     profile = scenario.robot.profile
-    return Weights(
-        error=1 / kinematics_of(scenario.robot).reach,
-        energy=1.0,
-        speed=0.01 / profile.cruise_speed**2,
-        acceleration=0.1 / profile.max_acceleration**2 if profile.max_acceleration else 0.0,
-    )
+    error, speed = 1 / kinematics_of(scenario.robot).reach, 0.01 / profile.cruise_speed**2
+    if not profile.max_acceleration:
+        return Weights(error=error, speed=speed, energy=1.0)
+    # Such an arm's energy goes on bearing its weight. To save that, it would loiter off the goal.
+    acceleration = 0.1 / profile.max_acceleration**2
+    return Weights(error=error, speed=speed, acceleration=acceleration, hurries=True)

@@ -4,39 +4,101 @@ Derivatives are taken of the one stage and laid along the diagonal. Letting CasA
 whole program would take longer than solving it.
 """
 
+from dataclasses import dataclass
 from typing import Any
 
 import casadi as ca
+import numpy as np
 
-from hrl_abstraction.trajopt.settings import OptimizeSettings
-from hrl_abstraction.trajopt.stage import Stage
+from hrl_abstraction.arrays import Floats
 
-_WIDEST_DENSE_STAGE = 50  # variables; FATROP's time grows with the cube of this
+Numbers = dict[str, Any]
+Bounds = tuple[Floats | float, Floats | float]
+
 _TUNING = {
     "print_level": 0,
-    "max_iter": 100,  # a call cannot be interrupted, so it is kept short and repeated
+    "max_iter": 100,  # a call cannot be interrupted, so it is kept short
     "tol": 1e-4,
+    "mu_init": 1e-4,  # a small barrier keeps the solver near its guess
     "bound_push": 1e-3,
     "bound_frac": 1e-3,
 }
 
 
-def build_solver(stage: Stage, intervals: int, settings: OptimizeSettings) -> ca.Function:
-    """An `nlpsol` whose variables are each interval's and then the last state.
+@dataclass(frozen=True)
+class Stage:
+    """One interval's symbols, and expressions of them. `zeros` must be 0; `bounded` get bounds."""
 
-    Its constraints are, for each interval, the defect of the next state and then the room.
+    states: dict[str, ca.SX]
+    controls: dict[str, ca.SX]
+    parameters: dict[str, ca.SX]
+    cost: ca.SX
+    next_state: ca.SX
+    zeros: ca.SX
+    bounded: dict[str, ca.SX]
+
+
+@dataclass(frozen=True)
+class Solution:
+    """`values` has a table for each state and control, with a row for each interval."""
+
+    values: dict[str, Floats]
+    cost: float
+    converged: bool
+    iterations: int
+
+
+class Solver:
+    """Takes numbers by the stage's names, each broadcast to a row for every interval."""
+
+    def __init__(self, stage: Stage, intervals: int, name: str) -> None:
+        self._stage, self._intervals = stage, intervals
+        self._nlpsol = _nlpsol(stage, intervals, name)
+
+    def solve(self, guess: Numbers, parameters: Numbers, bounds: dict[str, Bounds]) -> Solution:
+        """The state after the last interval is left free."""
+        stage, states = self._stage, self._stage.next_state.numel()
+        variables = stage.states | stage.controls
+        lower, upper = ({name: pair[side] for name, pair in bounds.items()} for side in (0, 1))
+        first, free = self._table(variables, guess), np.full(states, np.inf)
+        zeros = np.zeros((self._intervals, states + stage.zeros.numel()))
+        result = self._nlpsol(
+            x0=np.append(first, first[-1, :states]),
+            p=self._table(stage.parameters, parameters).ravel(),
+            lbx=np.append(self._table(variables, lower), -free),
+            ubx=np.append(self._table(variables, upper), free),
+            lbg=np.hstack([zeros, self._table(stage.bounded, lower)]).ravel(),
+            ubg=np.hstack([zeros, self._table(stage.bounded, upper)]).ravel(),
+        )
+        table, stats = result["x"].full()[:-states].reshape(first.shape), self._nlpsol.stats()
+        ends = np.cumsum([column.numel() for column in variables.values()])
+        values = dict(zip(variables, np.hsplit(table, ends[:-1]), strict=True))
+        return Solution(values, float(result["f"]), stats["success"], stats["iter_count"])
+
+    def _table(self, columns: dict[str, ca.SX], numbers: Numbers) -> Floats:
+        shapes = {name: (self._intervals, column.numel()) for name, column in columns.items()}
+        return np.hstack([np.full(shape, numbers[name], float) for name, shape in shapes.items()])
+
+
+def _nlpsol(stage: Stage, intervals: int, solver: str) -> ca.Function:
+    """Its variables are each interval's and then the last state.
+
+    Its constraints are, for each interval: the next state's defect, the zeros and the bounded.
     """
-    states, width, rooms = stage.next_state.numel(), stage.variables.numel(), stage.room.numel()
+    variables = ca.vertcat(*stage.states.values(), *stage.controls.values())
+    parameters = ca.vertcat(*stage.parameters.values())
+    rows = ca.vertcat(-stage.next_state, stage.zeros, *stage.bounded.values())
+    states, width, height = stage.next_state.numel(), variables.numel(), rows.numel()
     x = ca.MX.sym("x", width * intervals + states)
-    p = ca.MX.sym("p", stage.parameters.numel() * intervals)
-    lam_f, lam_g = ca.MX.sym("lam_f"), ca.MX.sym("lam_g", (states + rooms) * intervals)
-    own_f, own_g = ca.SX.sym("lam_f"), ca.SX.sym("lam_g", states + rooms)
-    symbols = [stage.variables, stage.parameters, own_f, own_g]
+    p = ca.MX.sym("p", parameters.numel() * intervals)
+    lam_f, lam_g = ca.MX.sym("lam_f"), ca.MX.sym("lam_g", height * intervals)
+    own_f, own_g = ca.SX.sym("lam_f"), ca.SX.sym("lam_g", height)
+    symbols = [variables, parameters, own_f, own_g]
     columns = [ca.reshape(v, -1, intervals) for v in (x[:-states], p)]
     multipliers = [lam_f, ca.reshape(lam_g, -1, intervals)]
 
     def each(expression: ca.SX, *extra: ca.MX) -> ca.MX:
-        function = ca.Function("stage", symbols[: 2 + len(extra)], [expression], {"cse": True})
+        function = ca.Function("stage", symbols[: 2 + len(extra)], [expression])
         return function.map(intervals)(*columns, *extra)
 
     def stacked(gradients: ca.MX) -> ca.MX:
@@ -50,24 +112,24 @@ def build_solver(stage: Stage, intervals: int, settings: OptimizeSettings) -> ca
             name, inputs, [*outputs.values()], [i.name() for i in inputs], [*outputs]
         )
 
-    rows, next_states = ca.vertcat(-stage.next_state, stage.room), _next_states(stage, intervals)
+    # This matrix puts each interval's following state in its defect's rows.
+    corner = ca.diagcat(ca.DM.eye(states), ca.DM(height - states, width - states))
+    shifted = ca.horzcat(ca.DM(height * intervals, width), ca.kron(ca.DM.eye(intervals), corner))
+    next_states = shifted[:, : x.numel()]
     f, g = ca.sum2(each(stage.cost)), ca.vec(each(rows)) + next_states @ x
-    gradient = stacked(each(ca.gradient(stage.cost, stage.variables)))
-    jacobian = diagonal(each(ca.jacobian(rows, stage.variables)), 0) + next_states
-    curvature, slope = ca.hessian(own_f * stage.cost + ca.dot(own_g, rows), stage.variables)
+    gradient = stacked(each(ca.gradient(stage.cost, variables)))
+    jacobian = diagonal(each(ca.jacobian(rows, variables)), 0) + next_states
+    curvature, slope = ca.hessian(own_f * stage.cost + ca.dot(own_g, rows), variables)
     hessian, dual = diagonal(each(curvature, *multipliers), states), [x, p, lam_f, lam_g]
 
     derivatives = [named("nlp_jac_g", [x, p], g=g, jac_g_x=jacobian)]
     options: dict[str, Any]
-    solver = settings.solver or ("fatrop" if width <= _WIDEST_DENSE_STAGE else "ipopt")
-    # A small barrier keeps the route on its side of each obstacle; rest needs a larger one.
-    tuning = _TUNING | {"mu_init": 1e-2 if settings.guess == "cold" else 1e-4}
     if solver == "ipopt":
         derivatives += [
             named("nlp_grad_f", [x, p], f=f, grad_f_x=gradient),
             named("nlp_hess_l", dual, triu_hess_gamma_x_x=ca.triu(hessian)),
         ]
-        options = {"ipopt": tuning | {"sb": "yes"}, "no_nlp_grad": True}
+        options = {"ipopt": _TUNING | {"sb": "yes"}, "no_nlp_grad": True}
     else:
         slopes = stacked(each(slope, *multipliers)) + next_states.T @ lam_g
         derivatives += [
@@ -75,13 +137,13 @@ def build_solver(stage: Stage, intervals: int, settings: OptimizeSettings) -> ca
             named("nlp_hess_l", dual, grad_gamma_x=slopes, hess_gamma_x_x=hessian),
         ]
         options = {
-            "fatrop": tuning,
+            "fatrop": _TUNING,
             "structure_detection": "manual",
             "N": intervals,
             "nx": [states] * (intervals + 1),
             "nu": [width - states] * intervals + [0],
-            "ng": [rooms] * intervals + [0],
-            "equality": ([True] * states + [False] * rooms) * intervals,
+            "ng": [height - states] * intervals + [0],
+            "equality": [row < states + stage.zeros.numel() for row in range(height)] * intervals,
         }
     options |= {
         "cache": {d.name(): d for d in derivatives},
@@ -89,12 +151,3 @@ def build_solver(stage: Stage, intervals: int, settings: OptimizeSettings) -> ca
         "calc_lam_p": False,
     }
     return ca.nlpsol("plan", solver, {"x": x, "p": p, "f": f, "g": g}, options)
-
-
-def _next_states(stage: Stage, intervals: int) -> ca.DM:
-    """The sparse matrix that puts each interval's following state in its defect's rows."""
-    states, width, rooms = stage.next_state.numel(), stage.variables.numel(), stage.room.numel()
-    blocks = ca.kron(
-        ca.DM.eye(intervals), ca.diagcat(ca.DM.eye(states), ca.DM(rooms, width - states))
-    )
-    return ca.horzcat(ca.DM(blocks.size1(), width), blocks)[:, : width * intervals + states]

@@ -1,122 +1,118 @@
-"""One interval of the optimal control problem: its cost, its constraints and where it leads."""
+"""One interval of the optimal control problem: its cost, its constraints and where it leads.
 
-from collections.abc import Sequence
+The tip's pose is exact. Efforts and gaps are linear, with slopes that are parameters.
+"""
+
 from dataclasses import dataclass
+from typing import Self
 
 import casadi as ca
 import numpy as np
 
-from hrl_abstraction.arrays import Floats
-from hrl_abstraction.trajopt.capsules import body_of
-from hrl_abstraction.trajopt.motion import advance
-from hrl_abstraction.trajopt.separation import PLANE_SIZE, Pair, bezier_point
-from hrl_abstraction.trajopt.settings import OptimizeSettings, cost_weights
+from hrl_abstraction.trajopt.clearance import WALLS
+from hrl_abstraction.trajopt.dynamics import symbolic_arm
+from hrl_abstraction.trajopt.motion import advance, physics_step
+from hrl_abstraction.trajopt.settings import OptimizeSettings, Weights, cost_weights
+from hrl_abstraction.trajopt.solver import Stage
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 
-HEADROOM = 0.95  # the share of each limit that a plan may use; the rest is left to the feedback
-STOP_MARGIN = 0.02  # rad from a joint stop
-_SMOOTHING = 0.1  # of the distance to the target near zero, as a share of the tolerance
+_INTRUSION = 3.0  # the cost of going one `length_unit` through an interval's walls
 
 
 @dataclass(frozen=True)
-class Stage:
-    """CasADi expressions of one interval.
+class Form:
+    """All that a stage is built from. One stage serves every scene, start and target.
 
     Attributes:
-        variables: The state (positions, velocities, the mean error so far), then the controls
-            (the change of velocities, and a plane for each pair but the floor's).
-        parameters: The interval's seconds, whether it is the last, the farthest that the tip may be
-            from the target at its middle and its end, and each pair's least gap.
-        room: What must not be negative.
+        matrices: Those of the goal's conditions, as tuples of rows.
+        sums_error: Whether the state keeps the error so far, which makes its step nonlinear.
     """
 
-    variables: ca.SX
-    parameters: ca.SX
-    cost: ca.SX
-    next_state: ca.SX
-    room: ca.SX
+    robot: Robot
+    matrices: tuple[tuple[tuple[float, ...], ...], ...]
+    weights: Weights
+    physics_step: float
+    sums_error: bool
+
+    @classmethod
+    def of(cls, scenario: Scenario, settings: OptimizeSettings) -> Self:
+        """The form of this problem."""
+        matrices = tuple(tuple(map(tuple, each.matrix)) for each in scenario.goal.conditions())
+        weights, sums_error = cost_weights(scenario, settings), bool(settings.max_mean_error)
+        return cls(scenario.robot, matrices, weights, physics_step(scenario), sums_error)
 
 
-def length_unit(scenario: Scenario) -> float:
+def length_unit(robot: Robot) -> float:
     """Metres. The solver sees lengths in this unit, which keeps them near 1 for any robot."""
-    return 0.1 * kinematics_of(scenario.robot).reach
+    return 0.1 * kinematics_of(robot).reach
 
 
-def build_stage(scenario: Scenario, settings: OptimizeSettings, pairs: Sequence[Pair]) -> Stage:
-    """Efforts come from inverse dynamics, which keeps the step from knot to knot linear."""
-    robot, arm = scenario.robot, body_of(scenario.robot).arm
-    weights = cost_weights(scenario, settings)
-    positions, velocities, changes = (ca.SX.sym(name, robot.joint_count) for name in "qvc")
-    error_so_far, seconds, is_last = (ca.SX.sym(name) for name in "etl")
-    farthest = ca.SX.sym("farthest", 2)
-    planes = [ca.SX.sym("plane", PLANE_SIZE if pair.other else 0) for pair in pairs]
-    gaps = ca.SX.sym("gap", len(pairs))
+def build_stage(form: Form) -> Stage:
+    """The acceleration is steered by the pose at the interval's middle.
 
-    accelerations = changes / seconds
-    middle, last = (
-        advance(scenario, positions, velocities, accelerations, share * seconds)
-        for share in (0.5, 1.0)
+    The tip is then a function of a few variables alone, which keeps its second derivatives cheap.
+    """
+    robot, weights = form.robot, form.weights
+    joints, length = robot.joint_count, length_unit(robot)
+    states = _symbols(positions=joints, velocities=joints, error_so_far=1)
+    controls = _symbols(middle=joints, loads=joints, intrusion=1)
+    timing = _symbols(seconds=1, dwell=2, is_last=1)
+    goal = _symbols(targets=sum(map(len, form.matrices)), radii=len(form.matrices), smoothing=1)
+    local = _symbols(
+        anchor=joints, tether=1, walls=(2 + joints) * WALLS, load_model=joints * (1 + 3 * joints)
     )
-    poses = [positions, middle[0], last[0]]
-    squared = [ca.sumsqr(arm.tip(q)[: len(scenario.target)] - scenario.target) for q in poses]
-    smoothing = _SMOOTHING * scenario.tolerance
-    error = _summed(scenario, [ca.sqrt(e + smoothing**2) - smoothing for e in squared], seconds)
-    load = arm.efforts(*middle, accelerations) / robot.effort_limit
+    positions, velocities, error_so_far = states.values()
+    middle, loads, intrusion = controls.values()
+    seconds, dwell, is_last = timing.values()
+    targets, radii, smoothing = goal.values()
+    anchor, tether, walls, load_model = local.values()
+
+    per_acceleration = advance(0, 0, 1, seconds / 2, form.physics_step)[0]
+    accelerations = (middle - positions - velocities * seconds / 2) / per_acceleration
+
+    def after(share: ca.SX | float) -> tuple[ca.SX, ca.SX]:
+        return advance(positions, velocities, accelerations, share * seconds, form.physics_step)
+
+    speeds = after(0.5)[1]
+    offsets = ca.horzcat(*(_squared_offsets(form, pose, targets) for pose in (positions, middle)))
+    squared = ca.sum1(offsets)
+    error = (ca.sqrt(squared + smoothing**2) - smoothing) @ dwell
     rate = (
-        weights.energy * ca.sumsqr(load)
-        + weights.speed * ca.sumsqr(middle[1] / robot.radian)
+        weights.energy * ca.sumsqr(loads)
+        + weights.speed * ca.sumsqr(speeds / robot.radian)
         + weights.acceleration * ca.sumsqr(accelerations / robot.radian)
+        + tether * ca.sumsqr((middle - anchor) / robot.radian)
     )
-    cost = rate * seconds + weights.error * error
-    cost += weights.squared_error * _summed(scenario, squared, seconds)
-    cost += weights.final_squared_error * is_last * squared[-1]
-
-    length = length_unit(scenario)
-    # Summing the error makes the dynamics nonlinear, so it is done only where it is bounded.
-    added_error = error / scenario.duration / length if settings.max_mean_error else 0
-    room = [
-        *_within_limits(scenario, bezier_point(*poses), load),
-        1 - ca.vertcat(*squared[1:]) / farthest**2,
-    ]
-    seen_from = {base: [arm.frames(q, base) for q in poses] for base in {p.base for p in pairs}}
-    for index, pair in enumerate(pairs):
-        frames = [at_pose[pair.capsule.frame] for at_pose in seen_from[pair.base]]
-        room.append(pair.room(frames, planes[index], gaps[index]) / length)
-    cost, rooms = ca.cse([cost, ca.vertcat(*room)])
+    cost = rate * seconds + weights.error * error + weights.squared_error * squared @ dwell
+    cost += weights.final_squared_error * is_last * squared[0] + _INTRUSION * intrusion
+    next_error = error_so_far + form.sums_error * error / length
+    spare = [ca.dot(w[2:], after(w[0])[0]) - w[1] for w in ca.vertsplit(walls, 2 + joints)]
     return Stage(
-        variables=ca.vertcat(positions, velocities, error_so_far, changes, *planes),
-        parameters=ca.vertcat(seconds, is_last, farthest, gaps),
+        states=states,
+        controls=controls,
+        parameters=timing | goal | local,
         cost=cost,
-        next_state=ca.vertcat(*last, error_so_far + added_error),
-        room=rooms,
+        next_state=ca.vertcat(*after(1.0), next_error),
+        zeros=load_model.reshape((joints, -1)) @ ca.vertcat(1, middle, speeds, accelerations)
+        - loads,
+        bounded={
+            "speed_changes": accelerations * seconds,
+            "next_error": next_error,
+            "squared_misses": offsets[:, 0] / radii**2,
+            "spare": ca.vertcat(*spare) / length + intrusion,
+        },
     )
 
 
-def speed_limit(robot: Robot, settings: OptimizeSettings) -> Floats:
-    """A servo arm keeps to its cruise speed, as a policy's bounded steps make it do too."""
-    own = robot.profile.cruise_speed if robot.profile.servo else np.inf
-    wanted = min(own, settings.max_speed or np.inf)
-    return np.minimum(HEADROOM * robot.speed_limit, wanted * robot.radian)
+def _symbols(**sizes: int) -> dict[str, ca.SX]:
+    return {name: ca.SX.sym(name, size) for name, size in sizes.items()}
 
 
-def joint_range(scenario: Scenario) -> tuple[Floats, Floats]:
-    """The lowest and highest positions: a margin from the stops, unless the start is within it."""
-    robot, start = scenario.robot, scenario.start
-    margin = STOP_MARGIN * robot.radian
-    return (
-        robot.lower + np.minimum(margin, (start - robot.lower) / 2),
-        robot.upper - np.minimum(margin, (robot.upper - start) / 2),
-    )
-
-
-def _within_limits(scenario: Scenario, inner_point: ca.SX, load: ca.SX) -> list[ca.SX]:
-    lowest, highest = joint_range(scenario)
-    return [inner_point - lowest, -inner_point + highest, HEADROOM - load, HEADROOM + load]
-
-
-def _summed(scenario: Scenario, values: Sequence[ca.SX], seconds: ca.SX) -> ca.SX:
-    """Simpson's rule, shifted to the score's sum over the ends of the control steps."""
-    first, middle, last = values
-    return seconds * (first + 4 * middle + last) / 6 + scenario.control_period * (last - first) / 2
+def _squared_offsets(form: Form, pose: ca.SX, targets: ca.SX) -> ca.SX:
+    """Square metres from each of the goal's conditions."""
+    state = symbolic_arm(form.robot).tip_state(pose)
+    rows = [ca.dot(state[: len(row)], ca.DM(row)) for matrix in form.matrices for row in matrix]
+    ends = np.cumsum([0, *map(len, form.matrices)]).tolist()
+    return ca.vertcat(*map(ca.sumsqr, ca.vertsplit(ca.vertcat(*rows) - targets, ends)))

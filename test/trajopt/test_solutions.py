@@ -4,10 +4,15 @@ import dataclasses
 
 import numpy as np
 import pytest
+from convex_solids import point_distances
 
+from hrl_abstraction.abstraction.joint_graph import JointGraph
 from hrl_abstraction.control.controller import play
+from hrl_abstraction.control.follower import Follower
 from hrl_abstraction.trajopt.optimizer import optimize
 from hrl_abstraction.trajopt.settings import OptimizeSettings
+from hrl_abstraction.world.goals.axis import AxisGoal
+from hrl_abstraction.world.goals.joints import JointGoal
 from hrl_abstraction.world.goals.position import PositionGoal
 from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.robot import load_robot
@@ -85,7 +90,40 @@ def test_it_passes_each_shape_at_the_margin_and_never_hops_it_between_knots(obst
     scenario = ball(obstacle)
     tips = scenario.tips(solve(scenario, margin=0.01).motion.poses(50))
     centres = np.column_stack([tips, np.full(len(tips), 0.025)])
-    assert 0.0099 < obstacle.distance(centres).min() - 0.025 < 0.014
+    assert 0.0099 < point_distances(obstacle, centres).min() - 0.025 < 0.014
+
+
+def test_it_passes_a_slot_with_2_mm_on_each_side():
+    sides = [Obstacle(shape="box", position=(0, y), size=(0.1, 1, 0.1)) for y in (0.557, -0.497)]
+    path = solve(ball(*sides)).trajectory.positions
+    assert np.interp(0, *path.T) == pytest.approx(0.03, abs=0.002)
+
+
+def test_it_keeps_the_margin_from_a_cloud(tmp_path):
+    points = np.column_stack([np.zeros(200), np.linspace(-0.1, 0.15, 200), np.full(200, 0.025)])
+    np.save(tmp_path / "fence.npy", points)
+    scenario = ball(Obstacle(shape="points", file=str(tmp_path / "fence.npy"), radius=0.005))
+    poses = solve(scenario, margin=0.01).motion.poses(50)
+    assert 0.0099 < np.linalg.norm(poses[:, None] - points[:, :2], axis=2).min() - 0.03 < 0.014
+
+
+@pytest.mark.parametrize("kind", ["pose", "position", "axis", "joints"])
+def test_seven_joints_reach_every_kind_of_goal_sooner_than_the_follower(kind):
+    scenario = load_scenario("arm7_shelf")
+    robot, pose = scenario.robot, scenario.goal
+    goals = {
+        "pose": pose,
+        "position": PositionGoal(pose.point, 0.005),
+        "axis": AxisGoal(pose.point, 0.005, np.eye(3)[2], pose.rotation[:, 2], 0.05),
+        "joints": JointGoal.of(robot, JointGraph().route(scenario).poses[-1], 0.01),
+    }
+    scenario = dataclasses.replace(scenario, goal=goals[kind])
+    rehearsal, follower = solve(scenario), Follower(scenario, JointGraph().solve(scenario))
+    followed = score(scenario, *play(scenario, Simulator(scenario), follower))
+    assert rehearsal.score.time_to_target < followed.time_to_target
+    assert (np.abs(rehearsal.trajectory.velocities) <= robot.speed_limit).all()
+    planned = rehearsal.motion.tracker().positions
+    assert np.abs(rehearsal.trajectory.positions - planned).max() < 1e-3
 
 
 def test_a_start_nearer_than_the_margin_is_no_obstacle():
