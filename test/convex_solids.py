@@ -106,3 +106,16 @@ def kernel_gap(arm, obstacle, horizon=10.0):
     model, gaps = among(arm, [obstacle]), np.empty(100, GAP)
     [gap] = gaps[: measure_gaps(model, work_for(model), np.zeros((1, 1)), horizon, gaps)]
     return gap
+
+
+def point_distances(obstacle, points):
+    """From (..., 3) points to a sphere, cylinder or box, in closed form. Negative inside."""
+    local, solid = (points - obstacle.centre) @ obstacle.rotation, obstacle.solid
+    if obstacle.shape == "sphere":
+        return np.linalg.norm(local, axis=-1) - solid.radius
+    if obstacle.shape == "cylinder":
+        local = np.stack([np.linalg.norm(local[..., :2], axis=-1), local[..., 2]], axis=-1)
+        beyond = np.abs(local) - (solid.radius, solid.height / 2)
+    else:
+        beyond = np.abs(local) - np.divide(solid.size, 2)
+    return np.linalg.norm(np.maximum(beyond, 0), axis=-1) + np.minimum(beyond.max(axis=-1), 0)

@@ -26,12 +26,9 @@ class Tracker:
 
     def __call__(self, positions: Floats, velocities: Floats) -> Floats:
         robot, period = self.scenario.robot, self.scenario.control_period
-        row = self.row
-        wanted, pushes = (
-            np.array([self.positions[row], self.velocities[row]]),
-            self.accelerations[row],
-        )
-        self.row = min(row + 1, len(self.positions) - 1)
+        wanted = np.array([self.positions[self.row], self.velocities[self.row]])
+        pushes = self.accelerations[self.row]
+        self.row = min(self.row + 1, len(self.positions) - 1)
         # An effort is held for a whole period, so it is worked out for the middle of that.
         ahead = np.array([wanted[1], pushes]) * (0.0 if robot.profile.servo else period / 2)
         arms = arms_at(positions + ahead[0], velocities + ahead[1])

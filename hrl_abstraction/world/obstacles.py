@@ -93,23 +93,6 @@ class Obstacle(SchemaWithPart):
         turned = self.solid.pieces().placed(np.column_stack([self.rotation, np.zeros(3)]))
         return np.array([*self.position, turned.radii.max() - core_corners(turned)[:, 2].min()])
 
-    @property
-    def half_size(self) -> Floats:
-        """Half its extent along its own x, y and z."""
-        pieces = self.solid.pieces()
-        return pieces.halves[0] + pieces.radii[0]
-
-    def distance(self, points: Floats) -> Floats:
-        """The signed distance from (..., 3) points to its surface, negative inside."""
-        local, half = (points - self.centre) @ self.rotation, self.half_size
-        if self.shape == "sphere":
-            return np.linalg.norm(local, axis=-1) - half[0]
-        if self.shape == "cylinder":
-            local = np.stack([np.linalg.norm(local[..., :2], axis=-1), local[..., 2]], axis=-1)
-            half = half[1:]
-        beyond = np.abs(local) - half
-        return np.linalg.norm(np.maximum(beyond, 0), axis=-1) + np.minimum(beyond.max(axis=-1), 0)
-
 
 class Holding(Obstacle):
     """A shape fixed in the tip's frame, with its `mass` in kilograms spread evenly."""

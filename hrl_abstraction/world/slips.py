@@ -117,7 +117,8 @@ def _obstacle_slips(collider: Collider, start: Floats, source: str) -> Slips:
         if away > _FAR * reach and not obstacle.solid.files():  # whose origin may be anywhere
             slip = f"{name}.position: is {away:.0f} m away, {_beside(robot)}; "
             slip += in_metres(obstacle.position)
-            gap = float(obstacle.distance(kinematics_of(robot).workspace.mean(axis=0)))
+            middle = kinematics_of(robot).workspace.mean(axis=0, keepdims=True)
+            [gap], _ = Collider(robot, [obstacle], _FAR * reach).cell_gaps(middle)
             if away > 2 * _FAR * reach and gap > reach and _sides(obstacle).min() >= _THICK:
                 yield f"{slip}, and its size likewise"
             if gap > _FAR * reach / 2:

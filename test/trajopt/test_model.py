@@ -66,12 +66,12 @@ def test_the_linear_loads_predict_mujocos_nearby(skewed):
 
 
 def test_of_more_things_than_there_are_walls_the_nearest_get_one():
-    """A ball of 25 mm rests among others of 1 mm, each a millimetre further off."""
+    """A ball of 25 mm rests among others of 50 mm, each a millimetre further off."""
     scenario, turns = load_scenario("ball_paper01"), np.arange(2 * WALLS)
     ways, gaps = np.column_stack([np.cos(turns), np.sin(turns)]), 0.002 + 0.001 * turns
     beads = tuple(
-        Obstacle(shape="sphere", position=(*centre, 0.025), radius=0.001)
-        for centre in scenario.start + ways * (0.026 + gaps[:, None])
+        Obstacle(shape="sphere", position=(*centre, 0.025), radius=0.05)
+        for centre in scenario.start + ways * (0.075 + gaps[:, None])
     )
     scenario = dataclasses.replace(scenario, obstacles=beads)
     walls = Clearance(scenario, scenario.start[None], margin=0.001).walls(at_rest(scenario))

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from convex_solids import point_distances
 from reference_arms import Reference, densely
 
 from hrl_abstraction.cli.main import main
@@ -31,7 +32,7 @@ def test_both_ends_are_free_and_the_straight_way_between_them_is_not(kind, seed)
     assert reference.distances(ends).min() > 0.003
     assert reference.touches(densely(ends, 0.002))
     [can] = (obstacle for obstacle in scene.obstacles if obstacle.name == "can")
-    assert can.distance(reference.tip_pose(ends[1]).translation) < 0
+    assert point_distances(can, reference.tip_pose(ends[1]).translation) < 0
     for other in scenes.values():
         assert other.obstacles == scene.obstacles
         assert other.goal.misses(scene.robot, ends[1:])[0] < 0.2
@@ -42,7 +43,7 @@ def test_a_small_arm_with_no_fingers_gets_small_furniture_and_stops_short_of_the
     small.check()
     cans = [next(o for o in scene.obstacles if o.name == "can") for scene in (small, large)]
     assert cans[0].solid.radius < 0.6 * cans[1].solid.radius
-    assert 0 < cans[0].distance(small.target) < measure(small.robot).span / 2
+    assert 0 < point_distances(cans[0], small.target) < measure(small.robot).span / 2
 
 
 @pytest.mark.parametrize("kind", KINDS)

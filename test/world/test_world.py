@@ -6,6 +6,7 @@ import mujoco
 import numpy as np
 import pinocchio
 import pytest
+from convex_solids import point_distances
 
 from hrl_abstraction.world.collision import Collider
 from hrl_abstraction.world.drive import tracking_commands
@@ -133,14 +134,16 @@ def test_an_obstacles_distance_agrees_with_mujoco(obstacle):
         data.qpos[:] = pose
         mujoco.mj_kinematics(model, data)
         expected = mujoco.mj_geomDistance(model, data, 0, 1, 10, None) + 0.025
-        assert obstacle.distance(np.array([*pose, 0.025])) == pytest.approx(expected, abs=1e-6)
+        assert point_distances(obstacle, np.array([*pose, 0.025])) == pytest.approx(
+            expected, abs=1e-6
+        )
 
 
 @pytest.mark.parametrize("obstacle", SHAPES, ids=lambda obstacle: obstacle.shape)
 def test_a_cell_is_overlapped_when_points_in_it_are_inside(obstacle):
     centres = obstacle.centre + np.random.default_rng(3).uniform(-0.2, 0.2, (300, 3))
     lattice = np.stack(np.meshgrid(*[np.linspace(-0.04, 0.04, 9)] * 3), axis=-1).reshape(-1, 3)
-    nearest = obstacle.distance(centres[:, None] + lattice).min(axis=1)
+    nearest = point_distances(obstacle, centres[:, None] + lattice).min(axis=1)
     overlapped = Collider(load_robot("ball"), [obstacle]).cell_gaps(centres, 0.04)[0] <= 0
     assert overlapped[nearest < 0].all()
     assert (nearest[overlapped] < 0.01).all()
