@@ -1,8 +1,11 @@
 """The errors that users see as one message, each with its exit status."""
 
 import difflib
+import errno
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+
+_DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES)
 
 
 class HrlError(Exception):
@@ -35,3 +38,20 @@ def naming(place: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
+
+
+def is_disk_fault(error: BaseException | None) -> bool:
+    """Whether a disk is full, or may not be written."""
+    return isinstance(error, OSError) and error.errno in _DISK_FAULTS
+
+
+@contextmanager
+def telling_disk_faults() -> Iterator[None]:
+    """Turn one into a message."""
+    try:
+        yield
+    except OSError as error:
+        if not is_disk_fault(error):
+            raise
+        cure = "make room or allow writing, and try again"
+        raise HrlError(f"{error.filename or 'disk'}: {error.strerror}; {cure}") from None

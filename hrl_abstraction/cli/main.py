@@ -4,12 +4,13 @@ import importlib
 import logging
 import pkgutil
 import sys
+import threading
 from collections.abc import Sequence
 
 from hrl_abstraction import __version__
 from hrl_abstraction.cli import commands as command_package
 from hrl_abstraction.cli.options import Command
-from hrl_abstraction.errors import HrlError
+from hrl_abstraction.errors import HrlError, is_disk_fault, telling_disk_faults
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -24,11 +25,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser.parse_args(arguments)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("hrl_abstraction").setLevel(logging.INFO)
+    if arguments is None:  # the process is ours alone
+        threading.excepthook = _report_from_thread
     try:
-        return int(options.carry_out(options))
+        with telling_disk_faults():
+            return int(options.carry_out(options))
     except HrlError as error:
         print(f"hrl: {error}", file=sys.stderr)
         return error.exit_status
     except KeyboardInterrupt:
         print("hrl: interrupted", file=sys.stderr)
         return 1
+
+
+def _report_from_thread(failure: threading.ExceptHookArgs) -> None:
+    if not is_disk_fault(failure.exc_value):  # TensorBoard's writer passes those on to its caller
+        threading.__excepthook__(failure)

@@ -13,7 +13,7 @@ from typing import Any
 import filelock
 
 from hrl_abstraction import __version__
-from hrl_abstraction.errors import InputError
+from hrl_abstraction.errors import InputError, telling_disk_faults
 from hrl_abstraction.files import write_atomically
 
 FORMAT = 1
@@ -57,8 +57,9 @@ def claim_run_folder(
         wanted = json.loads(json.dumps(settings))
         if (folder / SETTINGS).exists():
             _refuse_other_settings(folder, wanted, may_change)
-        _write_json(folder / SETTINGS, {"settings": wanted, "versions": library_versions()})
-        yield folder
+        with telling_disk_faults():
+            _write_json(folder / SETTINGS, {"settings": wanted, "versions": library_versions()})
+            yield folder
     finally:
         lock.release()
 
@@ -71,6 +72,14 @@ def write_summary(folder: Path, summary: Mapping[str, Any]) -> None:
 def read_summary(folder: Path) -> dict[str, Any]:
     """The figures of a finished run."""
     return _read_json(folder / SUMMARY)
+
+
+def is_finished(folder: Path) -> bool:
+    """Whether it has a whole summary, of a run that went to its end."""
+    try:
+        return not json.loads((folder / SUMMARY).read_bytes()).get("interrupted")
+    except (OSError, ValueError, AttributeError):
+        return False
 
 
 def read_settings(folder: Path) -> dict[str, Any]:

@@ -7,7 +7,8 @@ from pathlib import Path
 from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 
 from hrl_abstraction.abstraction.value_map import VALUE_MAP_FILE, ValueMap
-from hrl_abstraction.control.policy import POLICY_FILE, Policy
+from hrl_abstraction.control.policy import POLICY_FILE, Policy, load_policy
+from hrl_abstraction.errors import InputError
 from hrl_abstraction.learning.checkpoint import save_learner
 from hrl_abstraction.learning.course import Course
 from hrl_abstraction.learning.learners import Learner
@@ -35,10 +36,14 @@ class Logbook:
         self._course, self._folder, self._learner = course, folder, learner
         self._logger = Logger(None, [TensorBoardOutputFormat(str(folder / "tensorboard"))])
         self._bar = progress_bar("reaching", settings.max_steps or 0, progress.steps, shows_bar)
-        self._saved_at = time.monotonic()
         self._kept_map: ValueMap | None = None
         for activity, seconds in progress.seconds_in.items():
             course.task.stopwatch.seconds[activity] += seconds
+        try:
+            load_policy(folder)
+        except InputError:  # if it is lost, the checkpoint's weights are the best that are left
+            progress.kept = None
+        self._save_checkpoint()  # so that no policy is ever stored without one
 
     def begin(self, title: str, learner: Learner, last_step: int) -> None:
         """From now on show and save this learner."""
@@ -80,9 +85,12 @@ class Logbook:
         self._logger.close()
 
     def _save(self) -> None:
-        progress, stopwatch = self.progress, self._course.task.stopwatch
-        if progress.kept is None:
+        if self.progress.kept is None:
             self.keep(snapshot(self._learner.model, self.card))
+        self._save_checkpoint()
+
+    def _save_checkpoint(self) -> None:
+        progress, stopwatch = self.progress, self._course.task.stopwatch
         if self._course.explorer:
             self._course.explorer.save(self._folder)
         stopwatch.total()

@@ -1,5 +1,6 @@
 """A policy as an ONNX file, for runtimes that have neither Python nor this package."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from onnx.reference import ReferenceEvaluator
 
 from hrl_abstraction.control.policy import Policy
 from hrl_abstraction.errors import HrlError, InputError
+from hrl_abstraction.files import write_atomically
 
 _CLIP = """low = Constant<value_float = -1.0>()
     high = Constant<value_float = 1.0>()
@@ -29,10 +31,11 @@ def export_onnx(policy: Policy, path: Path) -> float:
     difference = float(np.abs(actions - policy(observations)).max())
     if not difference < _TOLERANCE:
         raise HrlError(f"{path}: not written, as its actions differ by {difference:.2g}")
+    if os.path.lexists(path):
+        raise InputError(f"{path}: already exists; remove it, or choose another --out")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("xb") as file:
-            file.write(model.SerializeToString())
+        write_atomically(path, model.SerializeToString())
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}; choose another --out") from None
     return difference

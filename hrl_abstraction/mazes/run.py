@@ -2,7 +2,9 @@
 
 import io
 import time
+from collections.abc import Mapping
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,7 @@ import numpy as np
 
 from hrl_abstraction.abstraction.partition import Partition
 from hrl_abstraction.errors import InputError
+from hrl_abstraction.experiments.revision import revise
 from hrl_abstraction.experiments.run_folder import SUMMARY, claim_run_folder, write_summary
 from hrl_abstraction.files import write_atomically
 from hrl_abstraction.mazes.abstraction.reachability import halve
@@ -18,7 +21,11 @@ from hrl_abstraction.mazes.point_maze import Layout, PointMaze
 from hrl_abstraction.mazes.report import write_star_report
 from hrl_abstraction.mazes.settings import StarSettings
 from hrl_abstraction.mazes.star.agent import Agent
-from hrl_abstraction.mazes.star.storage import borrow_controller, latest_checkpoint
+from hrl_abstraction.mazes.star.storage import (
+    borrow_controller,
+    drop_older_checkpoints,
+    latest_checkpoint,
+)
 from hrl_abstraction.mazes.star.training import final_test, seed_networks, train
 from hrl_abstraction.mazes.star.tuning import ANT, POINT
 
@@ -46,29 +53,40 @@ def run_star(
     name = f"{settings.method}-{Path(settings.maze).stem}"
     # The maze's file may have moved: it is the layout that must be the same.
     with claim_run_folder(out, name, resolved, resume, ("max_steps", "maze")) as folder:
-        (folder / SUMMARY).unlink(missing_ok=True)  # until this run has finished again
-        progress = train(agent, folder, settings.seed, max_steps, settings.refinement)
-        began, cpu_began = time.monotonic(), time.process_time()
-        episodes = final_test(agent, settings.seed)
-        rate = float(episodes.succeeded.mean())
-        success = rate >= agent.tuning.required_rate
-        summary = {
-            "success": success,
-            "success_rate": rate,
-            "env_steps": progress.env_steps,
-            "steps_to_success": progress.env_steps if success else None,
-            "pretraining_steps": agent.controller.learner.num_timesteps,
-            "test_steps": progress.test_steps + int(episodes.lengths.sum()),
-            "episode_length": float(episodes.lengths.mean()),
-            "regions": len(agent.commander.partition),
-            "reachability_cuts": progress.reachability_cuts,
-            "seconds": progress.seconds + time.monotonic() - began,
-            "cpu_seconds": progress.cpu_seconds + time.process_time() - cpu_began,
-        }
-        _write_value_map(folder / VALUE_MAP, agent)
-        write_star_report(folder, settings, summary, agent, progress, episodes)
-        write_summary(folder, summary)
+        summary = revise(folder, partial(_learn, agent, settings, max_steps), _merit)
+        drop_older_checkpoints(folder)
     return folder, summary
+
+
+def _merit(summary: Mapping[str, Any]) -> tuple[float]:
+    return (summary["success_rate"],)
+
+
+def _learn(agent: Agent, settings: StarSettings, max_steps: int, folder: Path) -> dict[str, Any]:
+    if (folder / SUMMARY).exists() and not latest_checkpoint(folder):
+        raise InputError(f"{folder}: its checkpoint is gone; put it back, or choose another --out")
+    progress = train(agent, folder, settings.seed, max_steps, settings.refinement)
+    began, cpu_began = time.monotonic(), time.process_time()
+    episodes = final_test(agent, settings.seed)
+    rate = float(episodes.succeeded.mean())
+    success = rate >= agent.tuning.required_rate
+    summary = {
+        "success": success,
+        "success_rate": rate,
+        "env_steps": progress.env_steps,
+        "steps_to_success": progress.env_steps if success else None,
+        "pretraining_steps": agent.controller.learner.num_timesteps,
+        "test_steps": progress.test_steps + int(episodes.lengths.sum()),
+        "episode_length": float(episodes.lengths.mean()),
+        "regions": len(agent.commander.partition),
+        "reachability_cuts": progress.reachability_cuts,
+        "seconds": progress.seconds + time.monotonic() - began,
+        "cpu_seconds": progress.cpu_seconds + time.process_time() - cpu_began,
+    }
+    _write_value_map(folder / VALUE_MAP, agent)
+    write_star_report(folder, settings, summary, agent, progress, episodes)
+    write_summary(folder, summary)
+    return summary
 
 
 def _write_value_map(path: Path, agent: Agent) -> None:

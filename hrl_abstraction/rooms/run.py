@@ -4,16 +4,18 @@ import logging
 import time
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from hrl_abstraction.arrays import Floats
+from hrl_abstraction.experiments.revision import revise
 from hrl_abstraction.experiments.run_folder import (
     SETTINGS,
-    SUMMARY,
     claim_run_folder,
+    is_finished,
     read_settings,
     read_summary,
     write_summary,
@@ -51,8 +53,8 @@ def run_hierarchy(
     }
     name = Path(settings.task).stem
     with claim_run_folder(out, name, record, resume) as folder, deferred_interrupts():
-        if not (folder / SUMMARY).exists() or read_summary(folder).get("interrupted"):
-            _learn(name, task, settings, folder)
+        if not is_finished(folder):  # so a complete repeat has nothing to be worse than
+            revise(folder, partial(_learn, name, task, settings), lambda _: (), result=POLICY)
         return folder, read_summary(folder)
 
 
@@ -74,7 +76,7 @@ def load_policy(folder: Path) -> tuple[Policy, Env]:
     return learner, env
 
 
-def _learn(name: str, task: Task, settings: HierarchySettings, folder: Path) -> None:
+def _learn(name: str, task: Task, settings: HierarchySettings, folder: Path) -> dict[str, Any]:
     chain = build_chain(task, settings)
     ground = chain[-1]
     assert isinstance(ground, Level)
@@ -106,6 +108,7 @@ def _learn(name: str, task: Task, settings: HierarchySettings, folder: Path) -> 
     }
     write_page(folder, name, task, settings, summary, results, assessment, route)
     write_summary(folder, summary)
+    return summary
 
 
 def _route(task: Task, policy: Policy, env: Env) -> Floats:

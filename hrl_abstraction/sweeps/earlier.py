@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from hrl_abstraction.errors import InputError
-from hrl_abstraction.experiments.run_folder import read_settings
+from hrl_abstraction.experiments.run_folder import read_settings, read_summary
 from hrl_abstraction.files import write_atomically
 from hrl_abstraction.sweeps.jobs import Job, pack_layout, resolve_options, unpacked
 from hrl_abstraction.sweeps.suite import Suite, folder_label
@@ -43,7 +43,8 @@ def finished_runs(runs: Path, jobs: Sequence[Job]) -> dict[str, Path]:
     """By job name, its own run if that is there, or else the newest from another version."""
     by_stem = defaultdict(list)
     for folder in sorted(runs.glob("*/[!.]*"), key=lambda folder: -folder.stat().st_mtime):
-        by_stem[folder.relative_to(runs).as_posix().rpartition("-")[0]].append(folder)
+        if _is_whole(folder):
+            by_stem[folder.relative_to(runs).as_posix().rpartition("-")[0]].append(folder)
     found = {}
     for job in jobs:
         alike = by_stem[job.name.rpartition("-")[0]]
@@ -52,6 +53,13 @@ def finished_runs(runs: Path, jobs: Sequence[Job]) -> dict[str, Path]:
         elif earlier := next((folder for folder in alike if _stands_for(job, folder)), None):
             found[job.name] = earlier
     return found
+
+
+def _is_whole(folder: Path) -> bool:
+    try:
+        return bool(read_summary(folder) and read_settings(folder))
+    except InputError:
+        return False
 
 
 def _stands_for(job: Job, folder: Path) -> bool:

@@ -21,7 +21,7 @@ from hrl_abstraction.experiments.reach.retarget import run_second_target
 from hrl_abstraction.experiments.reach.speed import run_bare_physics, run_over_ros
 from hrl_abstraction.experiments.reach.train import run_training
 from hrl_abstraction.experiments.run_folder import library_versions
-from hrl_abstraction.files import locate
+from hrl_abstraction.files import Files, locate, read_files, write_files
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.trajopt.settings import OptimizeSettings
 from hrl_abstraction.world.scenario import SAVED_SCENARIO, load_scenario
@@ -29,7 +29,6 @@ from hrl_abstraction.world.scenario import SAVED_SCENARIO, load_scenario
 Command = Literal[
     "train", "retarget", "launch", "plan", "physics", "optimize", "compare", "hierarchy", "star"
 ]
-Files = Mapping[str, bytes]
 _DECIDING_CODE = (
     "geometry",
     "world",
@@ -133,19 +132,6 @@ def unpacked(files: Files) -> Iterator[None]:
     with _ONE_AT_A_TIME, tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         write_files(Path(), files)
         yield
-
-
-def read_files(folder: Path) -> Files:
-    """Every file under a folder, by its relative path."""
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
-
-
-def write_files(folder: Path, files: Files) -> None:
-    """Lay out what `read_files` read."""
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
 
 
 def _settings(command: Command, path: str, options: Mapping[str, Any], source: str) -> Any:

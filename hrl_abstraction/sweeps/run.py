@@ -17,12 +17,11 @@ from hrl_abstraction.experiments.run_folder import (
     read_settings,
     write_summary,
 )
-from hrl_abstraction.files import write_atomically
+from hrl_abstraction.files import Files, new_folder, write_atomically, write_files
 from hrl_abstraction.interrupts import deferred_interrupts
 from hrl_abstraction.options import Options, Seed
 from hrl_abstraction.progress_bar import progress_bar
 from hrl_abstraction.sweeps import earlier, figures, workers
-from hrl_abstraction.sweeps.jobs import Files, write_files
 from hrl_abstraction.sweeps.suite import Suite, load_suite
 from hrl_abstraction.sweeps.tables import Results, Run, cells_csv, runs_csv
 
@@ -99,11 +98,9 @@ def _cores() -> int:
 
 
 def _keep(folder: Path, files: Files) -> None:
-    """The folder appears whole or not at all, so its existence means that the run finished."""
-    partial = folder.with_name(f".{folder.name}.partial")
-    shutil.rmtree(partial, ignore_errors=True)
-    write_files(partial, files)
-    partial.rename(folder)
+    shutil.rmtree(folder, ignore_errors=True)  # what is there has lost its summary or settings
+    with new_folder(folder) as partial:
+        write_files(partial, files)
 
 
 def _write_report(

@@ -106,7 +106,7 @@ def test_a_run_stopped_by_a_signal_resumes_to_the_same_result(solved, snake, tmp
         assert "--resume" in process.stderr.read()
     assert process.returncode == 1
     # What kill -9 leaves if it strikes during a save.
-    shutil.copytree(latest_checkpoint(solved[0]), tmp_path / "stopped/.checkpoint.partial")
+    shutil.copytree(latest_checkpoint(solved[0]), tmp_path / "stopped/.checkpoint-0000099.partial")
 
     resumed, _ = run_star(settings, tmp_path / "stopped", resume=True)
     straight, _ = run_star(settings, tmp_path / "straight")

@@ -11,7 +11,7 @@ from hrl_abstraction.control.observation import tips_of_states
 from hrl_abstraction.control.pilots import Pilot
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import plots, scene
-from hrl_abstraction.experiments.run_folder import claim_run_folder, write_summary
+from hrl_abstraction.experiments.run_folder import claim_run_folder, is_finished, write_summary
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.trajectory import Trajectory, least_clearance, score
@@ -46,7 +46,8 @@ def claim(
     """Hold a run folder that has the scenario in it. A resumed run may change only its budgets."""
     recorded, budgets = {**settings, **scenario_settings(scenario)}, ("max_steps", "polish_steps")
     with claim_run_folder(out, name, recorded, resume, budgets) as folder:
-        scenario.save(folder)
+        if not is_finished(folder):
+            scenario.save(folder)
         yield folder
 
 

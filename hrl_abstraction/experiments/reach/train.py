@@ -1,6 +1,7 @@
 """`hrl train`: plan, learn, and leave a run folder."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +11,18 @@ from hrl_abstraction.abstraction.learned.explorer import Explorer
 from hrl_abstraction.abstraction.value_map import VALUE_MAP_FILE
 from hrl_abstraction.control.controller import play
 from hrl_abstraction.control.pilots import load_pilot
+from hrl_abstraction.control.policy import POLICY_FILE
 from hrl_abstraction.envs.reach import ReachTask
 from hrl_abstraction.errors import HrlError, InputError
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome, plots
 from hrl_abstraction.experiments.reach.free_space import free_space_blocks
+from hrl_abstraction.experiments.revision import latest_state, revise
 from hrl_abstraction.experiments.run_folder import SETTINGS, SUMMARY, read_settings
 from hrl_abstraction.interrupts import deferred_interrupts, stop_requested
 from hrl_abstraction.learning.any_scene import random_scenes
 from hrl_abstraction.learning.course import Course, Scenes
-from hrl_abstraction.learning.progress import CHECKPOINT, ROBUST_STARTS, Progress
+from hrl_abstraction.learning.progress import CHECKPOINT, ROBUST_STARTS, ROBUST_SUCCESSES, Progress
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.stopwatch import Stopwatch
 from hrl_abstraction.world.scenario import Scenario
@@ -36,7 +39,8 @@ def training_explorer(
     scenario: Scenario, settings: TrainSettings, resumed: Path | None
 ) -> Explorer | None:
     """For an abstraction that is learned, the explorer that a run starts or goes on with."""
-    run = resumed if resumed and (resumed / CHECKPOINT).exists() else settings.reused_run
+    state = latest_state(resumed) if resumed else None
+    run = state if state and (state / CHECKPOINT).exists() else settings.reused_run
     return explorer_of(scenario, settings.abstraction, run)
 
 
@@ -90,16 +94,30 @@ def train_task(
     course = Course(task, scenes, explorer, one_arm, settings.reused_run or warm_start)
     claim = outcome.claim(out, task.scenario.name, task.scenario, settings.model_dump(), resume)
     with deferred_interrupts(), claim as folder:
-        from hrl_abstraction.learning.loop import train  # not before: torch takes seconds
+        return folder, revise(folder, partial(_train, course, settings, quiet, draws), _merit)
 
-        (folder / SUMMARY).unlink(missing_ok=True)  # a run that goes on is no longer finished
-        progress = train(course, settings, folder, shows_bar=not quiet)
-        task.scenario.save(folder)  # over ROS the scene, and with it the map, may have changed
-        if task.value_map and not explorer:
-            task.value_map.save(folder / VALUE_MAP_FILE)
-        if stop_requested.is_set():
-            raise HrlError(f"stopped and saved at step {progress.steps:,}; {folder} can be resumed")
-        return folder, _conclude(course, settings, progress, folder, draws)
+
+def _merit(summary: Mapping[str, Any]) -> tuple[bool, bool]:
+    """Success, and then robustness. Among equals the loop has kept the better motion."""
+    rate = summary.get("success_rate") or 0.0
+    return summary["success"], rate >= ROBUST_SUCCESSES / ROBUST_STARTS
+
+
+def _train(
+    course: Course, settings: TrainSettings, quiet: bool, draws: bool, folder: Path
+) -> dict[str, Any]:
+    has_learned = (folder / POLICY_FILE).exists() or (folder / SUMMARY).exists()
+    if has_learned and not (folder / CHECKPOINT).exists():
+        raise InputError(f"{folder / CHECKPOINT}: missing; put it back, or choose another --out")
+    from hrl_abstraction.learning.loop import train  # not before: torch takes seconds
+
+    progress, task = train(course, settings, folder, shows_bar=not quiet), course.task
+    task.scenario.save(folder)  # over ROS the scene, and with it the map, may have changed
+    if task.value_map and not course.explorer:
+        task.value_map.save(folder / VALUE_MAP_FILE)
+    if stop_requested.is_set():
+        raise HrlError(f"stopped and saved at step {progress.steps:,}; {folder} can be resumed")
+    return _conclude(course, settings, progress, folder, draws)
 
 
 def _conclude(

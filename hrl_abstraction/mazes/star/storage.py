@@ -10,6 +10,7 @@ import torch
 
 from hrl_abstraction.abstraction.partition import Cut
 from hrl_abstraction.errors import InputError
+from hrl_abstraction.files import new_folder
 from hrl_abstraction.learning.checkpoint import restore_learner, save_learner
 from hrl_abstraction.mazes.abstraction.box_values import BoxValues
 from hrl_abstraction.mazes.star.agent import Agent
@@ -28,15 +29,8 @@ def latest_checkpoint(run: Path) -> Path | None:
 
 def save_agent(run: Path, number: int, agent: Agent, notes: dict[str, Any]) -> None:
     """Replace the run's checkpoint with one of a higher number. The notes are JSON data."""
-    older, final = list(run.glob(_CHECKPOINTS)), run / f"checkpoint-{number:07d}"
-    if final in older:
+    if (final := run / f"checkpoint-{number:07d}").exists():
         return
-    partial = run / ".checkpoint.partial"
-    partial.mkdir(exist_ok=True)
-    notes = notes | {"cuts": agent.commander.partition.cuts}
-    save_learner(partial / _CONTROLLER, agent.controller.learner, notes)
-    if agent.tutor:
-        save_learner(partial / _TUTOR, agent.tutor.learner, {})
     groups = {name: memory.columns for name, memory in _memories(agent).items()}
     groups["model"] = {name: weights.numpy() for name, weights in agent.model.state_dict().items()}
     if agent.commander.values is not None:
@@ -46,9 +40,18 @@ def save_agent(run: Path, number: int, agent: Agent, notes: dict[str, Any]) -> N
         for group, members in groups.items()
         for name, array in members.items()
     }
-    (partial / _ARRAYS).write_bytes(safetensors.numpy.save(arrays))
-    partial.rename(final)
-    for folder in older:
+    notes = notes | {"cuts": agent.commander.partition.cuts}
+    with new_folder(final) as partial:
+        save_learner(partial / _CONTROLLER, agent.controller.learner, notes)
+        if agent.tutor:
+            save_learner(partial / _TUTOR, agent.tutor.learner, {})
+        (partial / _ARRAYS).write_bytes(safetensors.numpy.save(arrays))
+    drop_older_checkpoints(run)
+
+
+def drop_older_checkpoints(run: Path) -> None:
+    """Leave only the newest."""
+    for folder in sorted(run.glob(_CHECKPOINTS))[:-1]:
         shutil.rmtree(folder)
 
 
