@@ -1,11 +1,14 @@
 """Turn Ctrl-C and SIGTERM into a request that long loops honour at a safe point."""
 
+import os
 import signal
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 stop_requested = threading.Event()
+_GRACE_SECONDS = 1.8
 
 
 @contextmanager
@@ -23,3 +26,25 @@ def deferred_interrupts() -> Iterator[None]:
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
+
+
+def end_soon_after_interrupts() -> None:
+    """From now on, end the process within two seconds of SIGINT or SIGTERM, whatever it is doing.
+
+    Python runs no handler until compiled code returns, so a thread hears the signal instead.
+    Stored results survive that, as they do kill -9. A process that drives an arm must not call it.
+    """
+    heard, sent = os.pipe()
+    os.set_blocking(sent, False)
+    signal.set_wakeup_fd(sent, warn_on_full_buffer=False)
+
+    def end_after_grace() -> None:
+        while os.read(heard, 1)[0] not in (signal.SIGINT, signal.SIGTERM):
+            pass
+        time.sleep(_GRACE_SECONDS)
+        if threading.main_thread().is_alive():  # or else it has had its say, and is shutting down
+            with suppress(OSError):  # Ctrl-C also ends whatever reads the pipe
+                os.write(2, b"hrl: interrupted; --resume goes on from a run's last save\n")
+        os._exit(1)
+
+    threading.Thread(target=end_after_grace, daemon=True).start()

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse import csgraph
 
-from hrl_abstraction.abstraction.mdp import GoalMdp, steps_to_goal, value_iteration
 from hrl_abstraction.abstraction.value_map import TIP_COORDINATES, ValueMap
 from hrl_abstraction.arrays import Bools, Floats
 from hrl_abstraction.errors import InputError
@@ -29,7 +29,10 @@ class TipGrid:
     discount: float | None = None
 
     def solve(self, scenario: Scenario) -> ValueMap:
-        """Value iteration, with moves to the 4 or 6 neighbours that no obstacle overlaps."""
+        """Moves are to the 4 or 6 neighbours that no obstacle overlaps.
+
+        They are certain, so value iteration would end at the discount to the power of the steps.
+        """
         scenario.check_goal_is_position("the tip grid")
         reach = kinematics_of(scenario.robot).reach
         fitting = 2 * scenario.tolerance / math.sqrt(len(scenario.target))
@@ -43,16 +46,13 @@ class TipGrid:
         )
         is_open = ~_overlapped(scenario, centres, size)
         is_open[[start, goal]] = True
-        mdp = _grid_mdp(is_open.reshape(shape), int(goal), discount)
-        steps = steps_to_goal(mdp)
+        steps = _steps_to(int(goal), is_open.reshape(shape))
         if np.isinf(steps[start]):
             raise InputError(
                 f"{scenario.source}: obstacles: no path of open {size:.3f} m cells leads the tip "
                 "to the target; move an obstacle, or try a smaller --cell-size"
             )
-        # One more discount puts the goal above its neighbours, or an arm is paid to stay outside.
-        values = np.where(mdp.goals, 1.0, discount * value_iteration(mdp))
-        extents = np.full(centres.shape, size)
+        values, extents = discount**steps, np.full(centres.shape, size)
         return ValueMap(TIP_COORDINATES[: len(shape)], centres, extents, values, steps * size)
 
 
@@ -82,16 +82,12 @@ def _overlapped(scenario: Scenario, centres: Floats, size: float) -> Bools:
     return scenario.collider.cell_gaps(points, half_cell)[0] <= 0
 
 
-def _grid_mdp(is_open: Bools, goal: int, discount: float) -> GoalMdp:
+def _steps_to(goal: int, is_open: Bools) -> Floats:
     """A closed cell cannot be entered but can be left, since a tip may be in its free part."""
-    cells = np.arange(is_open.size)
-    places = np.indices(is_open.shape).reshape(is_open.ndim, -1)
-    transitions = []
-    for axis in np.eye(is_open.ndim, dtype=int):
-        for move in (axis, -axis):
-            moved = np.ravel_multi_index(tuple(places + move[:, None]), is_open.shape, mode="clip")
-            arrival = np.where(is_open.flat[moved], moved, cells)
-            transitions.append(
-                sparse.csr_array((np.ones(len(cells)), (cells, arrival)), (len(cells), len(cells)))
-            )
-    return GoalMdp(tuple(transitions), cells == goal, discount)
+    cells = np.arange(is_open.size).reshape(is_open.shape)
+    layers = [np.moveaxis(cells, axis, 0) for axis in range(cells.ndim)]
+    neighbours = np.hstack([[each[:-1].ravel(), each[1:].ravel()] for each in layers])
+    moves = np.hstack([neighbours, neighbours[::-1]])
+    left, entered = moves[:, is_open.flat[moves[1]]]
+    back = sparse.csr_array((np.ones(len(left)), (entered, left)), (cells.size, cells.size))
+    return csgraph.dijkstra(back, indices=goal, unweighted=True)

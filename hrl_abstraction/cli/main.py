@@ -11,6 +11,9 @@ from hrl_abstraction import __version__
 from hrl_abstraction.cli import commands as command_package
 from hrl_abstraction.cli.options import Command
 from hrl_abstraction.errors import HrlError, is_disk_fault, telling_disk_faults
+from hrl_abstraction.interrupts import end_soon_after_interrupts
+
+_MAY_DRIVE_AN_ARM = {"hardware", "launch"}  # these take the time that it needs to stop
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -22,12 +25,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in pkgutil.iter_modules(command_package.__path__):
         importlib.import_module(f"{command_package.__name__}.{module.name}").register(commands)
-    options = parser.parse_args(arguments)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("hrl_abstraction").setLevel(logging.INFO)
     if arguments is None:  # the process is ours alone
         threading.excepthook = _report_from_thread
+        if not _MAY_DRIVE_AN_ARM.intersection(sys.argv[1:2]):
+            end_soon_after_interrupts()
     try:
+        options = parser.parse_args(arguments)  # which imports, and may compile, the command's code
         with telling_disk_faults():
             return int(options.carry_out(options))
     except HrlError as error:

@@ -98,5 +98,6 @@ def summary_line(summary: Mapping[str, object]) -> str:
 
 def announce(folder: Path, summary: Mapping[str, object]) -> int:
     """Print a run's figures and where its report is, and return its exit status."""
-    print(summary_line(summary), f"report: {folder / REPORT}", sep="\n", flush=True)
+    where = f"report: {folder / REPORT}" if (folder / REPORT).exists() else f"folder: {folder}"
+    print(summary_line(summary), where, sep="\n", flush=True)
     return 0 if summary["success"] else 1

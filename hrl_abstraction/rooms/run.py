@@ -83,20 +83,22 @@ def _learn(name: str, task: Task, settings: HierarchySettings, folder: Path) -> 
     began = time.perf_counter()
     invariant = settings.shaping == "return-invariant"
     results = learn_hierarchy(chain, settings.seed, invariant, _progress_printer())
-    interrupted = stop_requested.is_set()
     policy: Any = results[-1].policy
     policy.save(folder / POLICY)
     write_curves(folder, results)
+    summary: dict[str, Any]
+    if stop_requested.is_set():  # there is no time for tests or a report
+        summary = {"success": False, "interrupted": True, "env_steps": results[-1].env_steps}
+        write_summary(folder, summary)
+        return summary
     with ground.make_env() as env:
         env.reset(seed=settings.seed)
-        final = (None, None) if interrupted else evaluate(policy, env, FINAL_EPISODES)
-        success_rate, episode_length = final
+        success_rate, episode_length = evaluate(policy, env, FINAL_EPISODES)
         route = _route(task, policy, env)
     seconds = time.perf_counter() - began
     assessment = assess_rooms(task)
     summary = {
-        "success": success_rate is not None and success_rate >= SUCCESS_RATE,
-        "interrupted": interrupted or None,
+        "success": success_rate >= SUCCESS_RATE,
         "env_steps": results[-1].env_steps,
         "steps_to_success": steps_to_success(results[-1].scores),
         "success_rate": success_rate,

@@ -83,8 +83,9 @@ def run_suite(
             "seconds": time.perf_counter() - began,
             "crashes": crashes,
         }
+        write_atomically(folder / "runs.csv", runs_csv(runs))
         write_summary(folder, summary)
-        _write_report(folder, title, suite, runs, summary)
+        _write_report(folder, title, suite, runs, summary)  # last, as Ctrl-C may leave no time
     return folder, summary
 
 
@@ -135,7 +136,6 @@ def _write_report(
         from hrl_abstraction.rooms.figures import comparison_blocks
 
         blocks += [report.heading("The paper's figures"), *comparison_blocks(rooms, folder)]
-    write_atomically(folder / "runs.csv", runs_csv(runs))
     write_atomically(folder / "results.csv", cells_csv(all_results))
     write_atomically(folder / "tables.tex", "\n".join(latex))
     report.write_report(folder / report.REPORT, f"Benchmark: {title}", blocks)
