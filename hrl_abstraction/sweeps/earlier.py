@@ -16,7 +16,8 @@ from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments.run_folder import read_settings, read_summary
 from hrl_abstraction.files import write_atomically
 from hrl_abstraction.sweeps.jobs import Job, pack_layout, resolve_options, unpacked
-from hrl_abstraction.sweeps.suite import Suite, folder_label
+from hrl_abstraction.sweeps.names import run_stem
+from hrl_abstraction.sweeps.suite import Suite
 from hrl_abstraction.world.scenario import SAVED_SCENARIO
 
 ORIGIN = "job.json"
@@ -33,8 +34,7 @@ def add_origins(runs: Path, suite: Suite) -> None:
         for method in table.methods:
             origin = json.dumps({"command": table.method(method)[0], "code": None})
             for layout in table.layouts:
-                pattern = f"{table.name}/{folder_label(layout)}-{method}-seed*"
-                for folder in runs.glob(pattern.replace(" ", "_")):
+                for folder in runs.glob(f"{run_stem(table.name, Path(layout).stem, method)}*"):
                     if not (folder / ORIGIN).exists():
                         write_atomically(folder / ORIGIN, origin)
 

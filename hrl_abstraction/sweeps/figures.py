@@ -22,9 +22,7 @@ def curves_figure(results: Results) -> Figure:
     for method in results.cells:
         runs = results.by_method[method]
         needed = np.array([run.steps_to_success for run in runs])
-        (line,) = solved.step(
-            steps, (needed[:, None] <= steps).mean(axis=0), where="post", label=method
-        )
+        (line,) = solved.step(steps, (needed[:, None] <= steps).mean(axis=0), where="post")
         curves = [np.array(run.summary["curve"]) for run in runs if run.summary.get("curve")]
         if curves:  # a run that has stopped keeps its last error
             levels = [np.interp(steps, curve[:, 0], curve[:, 1]) for curve in curves]
@@ -32,7 +30,8 @@ def curves_figure(results: Results) -> Figure:
             errors.plot(steps, middle, color=line.get_color())
             errors.fill_between(steps, low, high, color=line.get_color(), alpha=0.15, linewidth=0)
     solved.set(xscale="log", xlabel="steps", ylabel="share of runs solved", ylim=(-0.02, 1.02))
-    solved.legend(fontsize="small")
+    for name in solved.legend(solved.lines, results.cells, fontsize="small").get_texts():
+        name.set_parse_math(False)
     errors.set(
         xlabel="steps", ylabel="mean error (m): median and quartiles", visible=bool(errors.lines)
     )
@@ -50,5 +49,5 @@ def layouts_figure(results: Results) -> Figure | None:
     for index, (name, path) in enumerate(shown, start=1):
         axes = figure.add_subplot(rows, _COLUMNS, index, xticks=[], yticks=[])
         draw_scene(axes, load_scenario(path))
-        axes.set_title(name, fontsize="small")
+        axes.set_title(name, fontsize="small", parse_math=False)
     return figure

@@ -23,6 +23,7 @@ from hrl_abstraction.experiments.reach.train import run_training
 from hrl_abstraction.experiments.run_folder import library_versions
 from hrl_abstraction.files import Files, locate, read_files, write_files
 from hrl_abstraction.learning.settings import TrainSettings
+from hrl_abstraction.sweeps.names import run_stem
 from hrl_abstraction.trajopt.settings import OptimizeSettings
 from hrl_abstraction.world.scenario import SAVED_SCENARIO, load_scenario
 
@@ -74,8 +75,8 @@ class Job:
         digest = hashlib.sha256(json.dumps([self.command, self.options, self.code]).encode())
         for content in self.files.values():
             digest.update(content)
-        words = f"{self.table}/{self.layout}-{self.method}-seed{self.seed}"
-        return f"{words.replace(' ', '_')}-{digest.hexdigest()[:8]}"
+        stem = run_stem(self.table, self.layout, self.method)
+        return f"{stem}{self.seed}-{digest.hexdigest()[:8]}"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A suite file: tables of layouts x methods x seeds, expanded into self-contained jobs."""
 
-import re
+from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,10 +10,9 @@ from hrl_abstraction.errors import InputError
 from hrl_abstraction.files import locate
 from hrl_abstraction.schema import Schema
 from hrl_abstraction.sweeps.jobs import Command, Job, pack_layout, resolve_options
+from hrl_abstraction.sweeps.names import Name
 
 MAX_JOBS = 100_000
-# Names become folders, spreadsheet cells and LaTeX, so they hold nothing that those act on.
-Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9 _.,()-]{0,59}$")]
 Seeds = Annotated[int, Field(ge=1, le=1000)]
 
 
@@ -72,18 +71,16 @@ def load_suite(
         raise InputError(
             f"{path}: tables: two tables, or two layouts of one, share a name; rename one"
         )
+    [(folder, runs)] = Counter(job.name for job in jobs).most_common(1)
+    if runs > 1:
+        raise InputError(f"{path}: tables: two equal runs would share {folder}; rename one")
     return suite, sorted(jobs, key=lambda job: job.seed)
-
-
-def folder_label(layout: str) -> str:
-    """What tables and the names of folders call a layout."""
-    return re.sub(r"[^A-Za-z0-9_.-]", "_", Path(layout).stem).lstrip("_.-")[:60] or "layout"
 
 
 def _jobs_of(table: Table, seeds: range, base: Path, draws_report: bool) -> list[Job]:
     jobs, packed = [], {}
     for layout in table.layouts:
-        label = folder_label(layout)
+        label = Path(layout).stem
         for method in table.methods:
             command, given = table.method(method)
             if (command, layout) not in packed:

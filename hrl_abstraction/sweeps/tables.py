@@ -15,6 +15,7 @@ import numpy as np
 from hrl_abstraction.experiments.report import readable
 from hrl_abstraction.experiments.run_folder import read_settings, read_summary
 from hrl_abstraction.sweeps.jobs import Job
+from hrl_abstraction.sweeps.names import in_csv, in_latex
 from hrl_abstraction.sweeps.scores import Cell, published_mean, published_rows, score_interval
 from hrl_abstraction.sweeps.suite import Table
 
@@ -68,8 +69,7 @@ class Sheet:
     def latex(self) -> str:
         """A `tabular`, which needs the booktabs package."""
         lines = [
-            " & ".join(readable(cell) for cell in row).replace("_", r"\_").replace("%", r"\%")
-            + r" \\"
+            " & ".join(in_latex(readable(cell)) for cell in row) + r" \\"
             for row in (self.header, *self.rows)
         ]
         begin = rf"\begin{{tabular}}{{l{'r' * (len(self.header) - 1)}}}"
@@ -238,7 +238,7 @@ def _figures_of(cell: Cell) -> list[float | None]:
 
 def _csv(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([header, *rows])
+    csv.writer(text, lineterminator="\n").writerows(map(in_csv, row) for row in (header, *rows))
     return text.getvalue()
 
 

@@ -1,6 +1,7 @@
 """Sweeps: their scores, and that they survive what happens to long jobs."""
 
 import csv
+import html
 import json
 import signal
 import subprocess
@@ -21,16 +22,17 @@ from hrl_abstraction.sweeps.scores import (
 )
 from hrl_abstraction.sweeps.suite import load_suite
 
-SUITE = """seeds: 4
+ODD_NAME = r"=_$\x$ <b> + RS/é"
+SUITE = f"""seeds: 4
 run_reports: false
 tables:
-- name: Ball_1
+- name: ../Première série
   published: ball
   layouts: [ball_paper01]
-  options: {stop: first-success, max_steps: 8000}
+  options: {{stop: first-success, max_steps: 8000}}
   methods:
-    joint-graph:
-    distance: {guidance: distance}
+    {ODD_NAME}:
+    distance: {{guidance: distance}}
 """
 
 
@@ -90,7 +92,7 @@ def test_a_shipped_suite_loads(name):
     [
         ("guidance: distance", "guidence: distance", "methods.distance: unknown key 'guidence'"),
         ("ball_paper01", "ball_paper1", "did you mean"),
-        ("Ball_1", "=1+1", "name: String should match"),
+        ("../Première série", r'"two\nlines"', "name: .* give one line"),
         ("[ball_paper01]", "[ball_paper01, ball_paper01]", "share a name"),
     ],
 )
@@ -98,6 +100,18 @@ def test_a_fault_in_a_suite_is_found_before_any_run(old, new, message, tmp_path)
     (tmp_path / "suite.yaml").write_text(SUITE.replace(old, new))
     with pytest.raises(InputError, match=f"suite.yaml: .*{message}"):
         load_suite(tmp_path / "suite.yaml")
+
+
+@pytest.mark.xdist_group("sweeps")
+def test_any_name_stays_text_in_tables_pages_and_folders(reference):
+    assert [path.name for path in (reference / "runs").iterdir()] == ["_._Première_série"]
+    assert len(finished(reference)) == 8
+    assert {row["method"] for row in results(reference)} == {f"'{ODD_NAME}", "distance"}
+    page = (reference / "report.html").read_text()
+    assert "<h2>../Première série</h2>" in page
+    assert f"<td>{html.escape(ODD_NAME)}</td>" in page
+    escaped = r"=\_\$\textbackslash{}x\$ \textless{}b\textgreater{} + RS/é &"
+    assert escaped in (reference / "tables.tex").read_text()
 
 
 def test_changed_settings_get_other_folders(tmp_path):
