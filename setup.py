@@ -77,7 +77,6 @@ setup(
             "onnxruntime",
             "psutil",
             "pytest",
-            "pytest-rerunfailures",
             "pytest-timeout",
             "pytest-xdist",
             "ruff",

@@ -15,13 +15,6 @@ os.environ |= {
 }
 
 
-def pytest_collection_modifyitems(items):
-    """A computer that stalls for a second rightly stops a real-time arm, so these get retries."""
-    for item in items:
-        if item.path.stem in ("test_hardware_bridge", "test_hardware_runs", "test_optimizer_node"):
-            item.add_marker(pytest.mark.flaky(reruns=2))
-
-
 @pytest.fixture
 def hrl(tmp_path):
     """Run the real command in a temporary folder."""
