@@ -1,6 +1,6 @@
 <!-- The bridge alone, for a controller of your own. -->
 <launch>
-  <arg name="scenario" default="" description="A shipped name or a path; by default the hardware profile's, or reacher3_trap01"/>
+  <arg name="scenario" default="" description="A shipped name or a path; by default the hardware profile's, or in simulation reacher3_trap01"/>
   <arg name="hardware" default="sim" description="sim, or a hardware profile"/>
   <arg name="mode" default="" description="train for lock-step, the default in simulation; run for real time"/>
   <arg name="at_start" default="false" description="Confirms that an arm without feedback is in the start pose"/>

@@ -1,6 +1,6 @@
 <!-- The planner, the bridge and the learner: train a policy, or run a saved one. With mode:=optimize, the bridge and the optimiser. -->
 <launch>
-  <arg name="scenario" default="" description="A shipped name or a path; by default the run's own, the hardware profile's, or reacher3_trap01"/>
+  <arg name="scenario" default="" description="A shipped name or a path; by default the hardware profile's, or in simulation the run's own or reacher3_trap01"/>
   <arg name="mode" default="" description="train, run or optimize; by default train in simulation, and run on hardware or with run:=">
     <choice value=""/>
     <choice value="train"/>

@@ -1,6 +1,6 @@
 # A template for a MARRtino arm whose AX-12A servos are on a serial port. Stop the stock driver first.
 # Copy it, replace every FILL_IN, and follow the checklist in docs/hardware.md.
-scenario: FILL_IN  # the one to use when none is named; its robot must be a model of your arm
+scenario: FILL_IN  # a model of your arm, and everything within its reach
 interface: dynamixel
 command: position
 rate: 20  # Hz

@@ -1,6 +1,6 @@
 # A template for MARRtino's stock ROS 2 driver, which takes degrees and reports nothing.
 # Such an arm can only replay a path. Copy this, replace every FILL_IN, and see docs/hardware.md.
-scenario: FILL_IN  # the one to use when none is named; its robot must be a model of your arm
+scenario: FILL_IN  # a model of your arm, and everything within its reach
 interface: joint_topics
 command: position
 rate: 20  # Hz

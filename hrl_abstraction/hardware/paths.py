@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from itertools import compress
 
 import numpy as np
 
@@ -9,27 +10,39 @@ from hrl_abstraction.abstraction.joint_graph import JointGraph, NoRouteError
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import HrlError
 from hrl_abstraction.geometry.gaps import TOLERANCE
+from hrl_abstraction.geometry.pieces import Pieces
 from hrl_abstraction.hardware.setup import Setup
 from hrl_abstraction.world.collision import GRAZE, Collider
 from hrl_abstraction.world.goals.joints import JointGoal
+from hrl_abstraction.world.obstacles import Obstacle
+from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
+from hrl_abstraction.world.shape import Shape
 
 _RAMP_SECONDS = 0.3
+_HAIR = 1e-3  # m kept between links, and from the scene whatever the margin
 _ALONG_LEG = np.arange(3)[:, None] / 3  # where the margin is checked
 
 
 def has_room(collider: Collider, path: Floats, margin: float) -> bool:
     """Whether a (corners, joints) path touches nothing, and keeps a margin from the scene.
 
-    An arm that is already closer than that may move, so long as it gets no closer.
+    A link that is already closer than that to something may move, so long as it gets no closer.
     """
     legs = path[:-1, None] + _ALONG_LEG * (path[1:] - path[:-1])[:, None]
-    poses = np.concatenate([*legs, path[-1:]])
-    clear = collider.clearances(poses)
-    if (clear < np.minimum([1e-3, margin], clear[0]) - 2 * TOLERANCE).any():
+    gaps = collider.gaps(np.concatenate([*legs, path[-1:]]), max(margin, collider.horizon))
+    least = np.where(gaps["is_scene"], max(margin, _HAIR), _HAIR)
+    gaps, least = gaps[gaps["metres"] < least], least[gaps["metres"] < least]
+    # Pair by pair, or a base near the floor would excuse the hand from the margin too.
+    owners = collider.model.solids["owner"][gaps["other"]]
+    others = np.where(gaps["other"] < collider.model.tree, -1 - gaps["other"], owners)
+    pairs, is_first = list(zip(gaps["piece"], others, strict=True)), gaps["pose"] == 0
+    at_first = dict(compress(zip(pairs, gaps["metres"], strict=True), is_first))
+    allowed = np.minimum(least, [at_first.get(pair, np.inf) for pair in pairs])
+    if (gaps["metres"] < allowed - 2 * TOLERANCE).any():
         return False
-    is_touching = clear[0, 0] <= GRAZE
-    return is_touching or not collider.blocked(path[:-1], path[1:]).any()
+    is_touching = (gaps["metres"][is_first] <= GRAZE).any()
+    return bool(is_touching or not collider.blocked(path[:-1], path[1:]).any())
 
 
 def way_home(setup: Setup, scenario: Scenario, pose: Floats) -> Floats:
@@ -50,19 +63,37 @@ def way_home(setup: Setup, scenario: Scenario, pose: Floats) -> Floats:
     homing = dataclasses.replace(scenario, source="homing", robot=robot, start=inside, goal=goal)
     if contact := collider.contact_at(inside) or collider.contact_at(scenario.start):
         raise HrlError(f"the arm is in contact, or would be at the start: {contact}; move one")
-    direct = np.linspace(inside, scenario.start, 50)
+    direct, margin = np.linspace(inside, scenario.start, 50), setup.profile.margin
     clear = collider.clearance(direct)
-    if (
-        clear.min() >= min(0.01, 0.9 * clear[0], 0.9 * clear[-1])
-        and not collider.touches(direct[None])[0]
-    ):
+    is_wide = clear.min() >= min(0.01, 0.9 * clear[0], 0.9 * clear[-1])
+    if is_wide and has_room(collider, direct, margin):
         return np.array([pose, inside, scenario.start])
+    obstacles = tuple(_swollen(each, robot, direct[[0, -1]], margin) for each in scenario.obstacles)
     try:
-        return np.vstack([pose, JointGraph().route(homing).poses, scenario.start])
+        route = JointGraph().route(dataclasses.replace(homing, obstacles=obstacles))
     except NoRouteError:
         raise HrlError(
-            "no way to the start pose was found; move the arm nearer to it by hand"
+            f"no way to the start pose keeps a margin of {margin:g} m; move the arm nearer by hand"
         ) from None
+    return np.vstack([pose, route.poses, scenario.start])
+
+
+class _Swollen(Shape):
+    core: Shape
+    by: float
+
+    def pieces(self) -> Pieces:
+        pieces = self.core.pieces()
+        return pieces._replace(radii=pieces.radii + self.by)
+
+
+def _swollen(obstacle: Obstacle, robot: Robot, ends: Floats, margin: float) -> Obstacle:
+    """Grown by the margin, or by as much of it as leaves the ends of a way free."""
+    collider = Collider(robot, [obstacle])
+    gaps = collider.gaps(ends, margin + _HAIR)
+    room = gaps["metres"][gaps["other"] >= collider.model.tree].min(initial=np.inf) - _HAIR
+    solid = _Swollen.model_construct(core=obstacle.solid, by=float(np.clip(room, 0, margin)))
+    return obstacle.model_copy(update={"solid": solid, "position": tuple(obstacle.centre)})
 
 
 def slowed(path: Floats, max_speed: Floats, period: float) -> Floats:

@@ -53,7 +53,7 @@ class HardwareProfile(Schema):
     """The contents of a hardware profile's YAML file. docs/hardware.md explains each field."""
 
     scenario: str | None = None
-    """The one to use when none is named: a shipped name, or a path from this file."""
+    """Where the arm stands, unless another is named: a shipped name, or a path from this file."""
     interface: Annotated[str, OneOf(BUSES)]
     command: Literal["effort", "position"]
     rate: float = Field(ge=1, le=2000)
@@ -66,8 +66,8 @@ class HardwareProfile(Schema):
         "zero_effort", "gravity_effort", "drive_timeout", "keep_goal", "torque_off"
     ]
     if_bridge_dies: Literal["watchdog", "drive_timeout"] | None = None
-    homing_speed: float = Field(default=0.3, ge=0.01, le=2)
-    margin: float = Field(default=0.005, ge=0, le=0.03)
+    homing_speed: float = Field(default=0.3, ge=0.01)
+    margin: float = Field(default=0.005, ge=0)
     timeout: float | None = Field(default=None, ge=0.01, le=1)
     joints: tuple[HardwareJoint, ...] = Field(min_length=1)
     """In the order of the controller's commands."""

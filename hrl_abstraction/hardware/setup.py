@@ -10,6 +10,7 @@ from hrl_abstraction.arrays import Floats, Ints
 from hrl_abstraction.errors import InputError, suggest
 from hrl_abstraction.hardware import ax12
 from hrl_abstraction.hardware.profile import HardwareProfile, load_hardware
+from hrl_abstraction.hardware.units import unit_faults
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 
@@ -77,7 +78,8 @@ def load_setup(hardware: str | Path, scenario: Scenario) -> Setup:
     profile, path = load_hardware(hardware)
     robot = scenario.robot
     period = 1 / profile.rate if profile.is_replay else scenario.control_period
-    if fault := _drive_fault(profile, robot, period) or _joints_fault(profile, robot):
+    misfit = _drive_fault(profile, robot, period) or _joints_fault(profile, robot)
+    if fault := misfit or next(unit_faults(profile, robot), None):
         raise InputError(f"{path}: {fault}")
     listed = [joint.joint for joint in profile.joints]
     slots = np.array([listed.index(name) for name in robot.joint_names])

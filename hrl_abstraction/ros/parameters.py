@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import Field, PositiveFloat
 
+from hrl_abstraction.abstraction.catalogue import ABSTRACTIONS
 from hrl_abstraction.control.pilots import Pilot, load_pilot
 from hrl_abstraction.control.policy import load_policy
 from hrl_abstraction.errors import InputError
@@ -57,9 +58,13 @@ class Experiment(TrainSettings):
         return Path(self.run).expanduser() if self.run and not self.resume else None
 
     def load_scenario(self) -> Scenario:
-        """The scenario named, or else the policy's own, or the hardware's, or the default one."""
-        own = load_pilot(self.run).own_scenario if self.run and not self.scenario else None
-        return load_scenario(self.scenario or own or self._default_scenario())
+        """The scenario named; or else a real arm's profile's, the policy's own, or the default."""
+        if self.scenario:
+            return load_scenario(self.scenario)
+        if not self.is_simulated:  # where a policy was trained says nothing of where the arm stands
+            return load_scenario(self._profiles_scenario())
+        own = load_pilot(self.run).own_scenario if self.run else None
+        return load_scenario(own or DEFAULT_SCENARIO)
 
     def load_pilot(self) -> tuple[Pilot, Scenario]:
         """The pilot named, or else the policy shipped for the robot, and its scenario."""
@@ -75,6 +80,7 @@ class Experiment(TrainSettings):
 
     def load_setup(self, scenario: Scenario) -> Setup:
         """The hardware profile, checked against the scenario and the mode."""
+        _refuse_touching(self.abstraction)
         setup = load_setup(self.hardware, scenario)
         if setup.profile.is_replay and self.resolved_mode != "run":
             raise InputError(f"mode: {setup.path.name}'s arm reports nothing; only run can replay")
@@ -100,15 +106,29 @@ class Experiment(TrainSettings):
                 "mode: a real arm has one start, and cannot wait for an update at every step; "
                 "train it with stop:=first-success and algo:=ppo"
             )
-        return settings.resolved(scenario.robot)
+        settings = settings.resolved(scenario.robot)
+        if not self.is_simulated:
+            _refuse_touching(settings.abstraction)
+        return settings
 
     def trains_one_arm(self, settings: TrainSettings) -> bool:
         """On the one-arm topics, which cannot move the start as the robustness test does."""
         is_papers = (settings.preset, settings.stop) == ("paper", "first-success")
         return is_papers or not self.is_simulated
 
-    def _default_scenario(self) -> str | Path:
-        if self.is_simulated:
-            return DEFAULT_SCENARIO
+    def _profiles_scenario(self) -> Path:
         profile, path = load_hardware(self.hardware)
-        return locate(profile.scenario or DEFAULT_SCENARIO, "config/scenarios", base=path.parent)
+        if not profile.scenario:
+            raise InputError(
+                f"{path}: scenario: missing, and the guard knows no other obstacles; name the one "
+                "that describes this arm's surroundings, here or as an argument"
+            )
+        return locate(profile.scenario, "config/scenarios", base=path.parent)
+
+
+def _refuse_touching(abstraction: str | None) -> None:
+    if abstraction and ABSTRACTIONS[abstraction].explorer:
+        raise InputError(
+            f"abstraction: {abstraction} finds obstacles by touching them, which a real arm must "
+            "not; train with it in simulation, and run that policy here with run:=FOLDER"
+        )

@@ -9,6 +9,7 @@ from guard_bench import Bench, upright_scenario, write_profile
 from hrl_abstraction.errors import HrlError
 from hrl_abstraction.hardware.guard import Mode
 from hrl_abstraction.hardware.paths import slowed, way_home
+from hrl_abstraction.world.collision import Collider
 from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.scenario import load_scenario
 
@@ -36,6 +37,13 @@ def upright(folder, **changes):
     bench.run(1.0)
     assert bench.guard.mode == Mode.HOLDING
     return bench
+
+
+def distances(robot, obstacle, poses):
+    floorless = dataclasses.replace(
+        robot, profile=robot.profile.model_copy(update={"floor": False})
+    )
+    return Collider(floorless, [obstacle]).clearances(np.array(poses), 1.0)[:, 1]
 
 
 def test_nothing_is_sent_before_the_first_command():
@@ -79,6 +87,22 @@ def test_a_reckless_controller_touches_nothing(profile, scenario, scale, seed):
     assert bench.guard.counts["braked"] > 0
     assert bench.top_speed > 2
     assert not bench.arm.has_touched
+
+
+def test_a_wide_margin_is_kept_although_the_base_is_nearer_to_the_floor(tmp_path):
+    ball = Obstacle(shape="sphere", position=(0.33, 0, 0.42), radius=0.03)
+    scenario = dataclasses.replace(SERVO, obstacles=(ball,))
+    bench = Bench(write_profile(tmp_path, "emulated_dynamixel", margin=0.12), scenario)
+    bench.run(2.0, lambda _: [0, 0.8, 0, 0, 0])
+    assert 0.11 < distances(scenario.robot, ball, bench.poses).min() < 0.15
+
+
+def test_the_way_home_keeps_a_wide_margin(tmp_path):
+    ball = Obstacle(shape="sphere", position=(0.33, 0.2, 0.015), radius=0.02)
+    scenario, away = dataclasses.replace(OPEN, obstacles=(ball,)), np.array([1.2, 0, 0])
+    setup = Bench(write_profile(tmp_path, "emulated_effort", margin=0.1), scenario).setup
+    poses = slowed(way_home(setup, scenario, away), setup.homing_speed, setup.period)
+    assert distances(scenario.robot, ball, poses).min() >= 0.1
 
 
 @pytest.mark.parametrize(

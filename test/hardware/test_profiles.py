@@ -1,11 +1,13 @@
 """What a hardware profile must say, and which robots may drive its arm."""
 
 import re
+import shutil
 
 import numpy as np
 import pytest
 from guard_bench import write_profile
 
+from hrl_abstraction.control.policy import POLICY_FILE
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.files import locate
 from hrl_abstraction.hardware.profile import load_hardware
@@ -50,6 +52,18 @@ def test_a_template_is_refused_until_it_is_filled_in(name, tmp_path):
         (EFFORT, {"joint": "joint0"}, {}, "lists reacher3's joint0 3 times"),
         (EFFORT, {"joint": "jont1"}, {}, "did you mean 'joint1'"),
         (EFFORT, {"lower": 0.5}, {}, "the scenario starts at 0, outside the usable range"),
+        (EFFORT, {"lower": -90}, {}, "lower: is -90, outside the URDF's -3.14 to 3.14; give it in"),
+        (EFFORT, {"upper": 45}, {}, "give it in rad (45 degrees is 0.7854)"),
+        (
+            EFFORT,
+            {"max_speed": 30},
+            {},
+            "max_speed: is 30, over the joint's 12.6; give it in rad/s",
+        ),
+        (BUS, {"max_speed": 10}, {}, "give it in rad/s (10 degrees/s is 0.1745)"),
+        (EFFORT, {"offset": -90}, {}, "joints[0].offset: is -90, more than a turn; give it in rad"),
+        (EFFORT, {}, {"homing_speed": 20}, "homing_speed: is 20, over 2; give it in rad/s"),
+        (EFFORT, {}, {"margin": 5}, "margin: is 5, more than the arm's reach; give it in m"),
         (BUS, {"id": 3}, {}, "joints[1].id: give each joint one of its own"),
         (BUS, {"offset": 900}, {}, "a servo has 0 to 1023"),
         (BUS, {}, {"command": "effort"}, "dynamixel takes no efforts"),
@@ -91,11 +105,22 @@ def test_a_real_arm_runs_its_profiles_scenario_unless_asked_to_train():
     assert Experiment(hardware=BUS, mode="train").training(SCENARIOS[BUS]).stop == "first-success"
 
 
+def test_a_real_arm_is_not_put_in_the_scene_that_its_policy_was_trained_in(tmp_path):
+    run = tmp_path
+    shutil.copy(locate("reacher3", "config/policies", ".safetensors"), run / POLICY_FILE)
+    load_scenario("reacher3_trap03").save(run)
+    trained_in = Experiment(run=str(run)).load_scenario().obstacles
+    found = Experiment(hardware=EFFORT, run=str(run)).load_scenario().obstacles
+    assert trained_in != found == SCENARIOS[EFFORT].obstacles
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
         ({"hardware": EFFORT, "algo": "sac"}, "algo:=ppo"),
         ({"hardware": EFFORT, "stop": "robust"}, "stop:=first-success"),
+        ({"hardware": EFFORT, "abstraction": "learned"}, "learned finds obstacles by touching"),
+        ({"hardware": EFFORT, "reuse": "runs/blind"}, "learned finds obstacles by touching"),
         ({"random_layouts": 5}, "random_layouts: a bridge serves one scene"),
     ],
 )

@@ -172,6 +172,23 @@ def test_the_preflight_names_what_is_wrong(changes, alter, message, stage, monke
     assert rig.stand_in.commands_heard == 0
 
 
+@pytest.mark.parametrize(
+    ("changes", "argument", "message"),
+    [
+        ({"scenario": None}, "mode:=run", "hardware.yaml: scenario: missing"),
+        ({"homing_speed": 20}, "mode:=run", "homing_speed: is 20, over 2; give it in rad/s"),
+        ({}, "abstraction:=learned", "abstraction: learned finds obstacles by touching"),
+    ],
+    ids=["no scene", "degrees", "learned"],
+)
+def test_a_launch_that_would_move_the_arm_wrongly_is_refused(changes, argument, message, stage):
+    rig = stage.set_up("emulated_effort", OPEN, if_bridge_dies="drive_timeout")
+    rig.setup.path.write_text(rig.setup.profile.model_copy(update=changes).to_yaml())
+    assert stage.finish(stage.launch(argument)) == 2
+    assert message in stage.log
+    assert rig.stand_in.commands_heard == 0
+
+
 def test_one_arm_takes_one_guard(stage):
     setup = stage.set_up("emulated_effort", OPEN, if_bridge_dies="drive_timeout").setup
     with connect(stage.node, setup), pytest.raises(DeviceError, match="already"):
