@@ -36,6 +36,15 @@ def upright_scenario():
     )
 
 
+def upright_profile(folder, max_speed=2, **changes):
+    joints = [
+        {"joint": name, "name": name, "sign": -1, "offset": 1}
+        | {"max_speed": max_speed, "max_effort": 1.5}
+        for name in reversed(upright_scenario().robot.joint_names)
+    ]
+    return write_profile(folder, "emulated_effort", joints=joints, **changes)
+
+
 class Bench:
     """It is the guard's device too."""
 
@@ -60,11 +69,14 @@ class Bench:
     def run(self, seconds, controller=None):
         """The controller, if any, answers each state with a command."""
         for _ in range(round(seconds / STEP)):
-            self.arm.step()
-            self.poses.append(self.pose)
-            self.steps, self.top_speed = self.steps + 1, max(self.top_speed, self.speed)
-            if (state := self.guard.update()) and controller:
+            if (state := self.turn()) and controller:
                 self.guard.command(np.array(controller(state), float))
+
+    def turn(self):
+        self.arm.step()
+        self.poses.append(self.pose)
+        self.steps, self.top_speed = self.steps + 1, max(self.top_speed, self.speed)
+        return self.guard.update()
 
     def read(self):
         if self.is_cut or self.steps % round(self.setup.period / STEP):

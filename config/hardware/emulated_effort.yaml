@@ -5,6 +5,7 @@ command: effort
 rate: 100
 states_topic: /joint_states
 commands_topic: /arm_controller/commands
+driver_adds_gravity: false
 safe_action: zero_effort  # the arm is level, so it does not fall
 if_bridge_dies: watchdog
 homing_speed: 1.0

@@ -6,6 +6,7 @@ command: effort
 rate: FILL_IN  # Hz, the controller manager's update_rate
 states_topic: /joint_states
 commands_topic: /arm_controller/commands
+driver_adds_gravity: FILL_IN  # true if the arm floats at zero effort (Franka, UR, KUKA), false if it falls
 safe_action: FILL_IN  # once joint states stop: zero_effort, gravity_effort or drive_timeout
 if_bridge_dies: FILL_IN  # watchdog, or drive_timeout if the drive stops when commands do
 homing_speed: 0.3  # rad/s

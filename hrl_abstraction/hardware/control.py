@@ -24,6 +24,7 @@ _SHARES = (1.0, 0.3, 0.1)  # of a command, tried in turn until one leaves room t
 _REACTION_PERIODS = 1.5  # the longest that a command acts before the guard's next one
 _RESPONSE_PERIODS = 2.0  # speed errors decay with this time constant; 1 would ring if delayed
 _BRAKING_SHARE = 0.8  # of the spare effort that predictions count on
+_FALLING = 0.1  # rad/s^2 without effort, above which the arm needs holding
 _SWING_SECONDS, _SWING_CORNERS = 0.2, 8  # of a servo arm's motion that is simulated ahead
 
 
@@ -35,6 +36,7 @@ class EffortControl:
         self._limit, self._response = setup.robot.effort_limit, _RESPONSE_PERIODS * setup.period
         self._pushes = np.eye(len(self._limit) + 1)[:, 1:]
         self._prepared_for: Reading | None = None
+        self._at_rest = mujoco.MjData(self._kinematics.model)
 
     def prepare(self, arm: Reading) -> None:
         """Work out all that does not depend on the command, while that is still on its way."""
@@ -91,10 +93,19 @@ class EffortControl:
         speeds = arm.velocities + seconds * np.linalg.solve(inertia, command - bias)
         return Reading(time, arm.positions + seconds * (arm.velocities + speeds) / 2, speeds)
 
-    def weight(self, pose: Floats) -> tuple[Floats, Floats]:
-        """The efforts that hold a pose, and the accelerations with which it falls without them."""
+    def weight(self, pose: Floats) -> Floats:
+        """The efforts that gravity alone calls for, which is what some drivers add."""
+        model, data, efforts = self._kinematics.model, self._at_rest, np.empty(len(pose))
+        data.qpos[:] = pose
+        mujoco.mj_kinematics(model, data)
+        mujoco.mj_comPos(model, data)
+        mujoco.mj_rne(model, data, 0, efforts)
+        return efforts
+
+    def would_fall(self, pose: Floats) -> bool:
+        """Whether the arm needs effort to stay here, from us or from its driver."""
         inertia, bias = self._dynamics(Reading(0.0, pose, 0 * pose))
-        return bias, np.linalg.solve(inertia, -bias)
+        return bool((np.abs(np.linalg.solve(inertia, bias)) > _FALLING).any())
 
     def _dynamics(self, arm: Reading) -> tuple[Floats, Floats]:
         """The inertia matrix, and the efforts at which the arm keeps its speed."""

@@ -18,7 +18,10 @@ class EmulatedArm:
 
     def __init__(self, setup: Setup, step: float) -> None:
         self._setup, robot = setup, setup.robot
-        self.model = mujoco_spec(robot, setup.scenario.obstacles).compile()
+        spec = mujoco_spec(robot, setup.scenario.obstacles)
+        for body in spec.bodies:
+            body.gravcomp = bool(setup.profile.driver_adds_gravity)
+        self.model = spec.compile()
         self._substeps = int(np.ceil(step / robot.profile.physics_step - 1e-9))
         self.model.opt.timestep = step / self._substeps
         self.data = mujoco.MjData(self.model)

@@ -42,6 +42,8 @@ class Guard:
         collider: The known scene. While it is None, the arm is held.
         reason: Why it is stopped.
         counts: How many commands were `clamped`, and how many `braked` before a contact.
+        drivers_share: Of an effort arm's weight, which its driver holds. Everywhere else an effort
+            is all that the motors exert, so this much is taken off as a command is written.
     """
 
     def __init__(
@@ -53,6 +55,7 @@ class Guard:
         self._setup, self._device, self._clock = setup, device, clock
         is_effort = setup.profile.command == "effort"
         self._control = EffortControl(setup) if is_effort else PositionControl(setup)
+        self.drivers_share = float(bool(setup.profile.driver_adds_gravity))
         self._act_by = math.inf
         self._sent: Floats | None = None
         self._rest: Floats | None = None  # the pose being held
@@ -231,9 +234,16 @@ class Guard:
         control, action = self._control, self._setup.profile.safe_action
         if self._sent is None or isinstance(control, PositionControl) or action == "drive_timeout":
             return
-        is_weighed = action == "gravity_effort" and self.arm is not None
-        self._send(control.weight(self._estimate.positions)[0] if is_weighed else 0 * self._sent)
+        if self.arm is None:
+            self._send(0 * self._sent)
+            return
+        share = 1.0 if action == "gravity_effort" else self.drivers_share
+        self._send(share * control.weight(self._estimate.positions))
 
     def _send(self, command: Floats) -> None:
         self._sent = command
+        if self.drivers_share and self.arm and isinstance(self._control, EffortControl):
+            added = self.drivers_share * self._control.weight(self._estimate.positions)
+            limit = self._setup.robot.effort_limit
+            command = np.clip(command - added, -limit, limit)
         self._device.write(command)

@@ -66,6 +66,8 @@ class HardwareProfile(Schema):
         "zero_effort", "gravity_effort", "drive_timeout", "keep_goal", "torque_off"
     ]
     if_bridge_dies: Literal["watchdog", "drive_timeout"] | None = None
+    driver_adds_gravity: bool | None = None
+    """Whether the driver holds the arm's weight itself, on top of the efforts that it is sent."""
     homing_speed: float = Field(default=0.3, ge=0.01)
     margin: float = Field(default=0.005, ge=0)
     timeout: float | None = Field(default=None, ge=0.01, le=1)
@@ -112,11 +114,18 @@ class HardwareProfile(Schema):
         if self.command == "position":
             if self.if_bridge_dies:
                 raise ValueError("if_bridge_dies: a position arm keeps its last goal; remove it")
+            if self.driver_adds_gravity is not None:
+                raise ValueError("driver_adds_gravity: is for effort arms; remove it")
             return self
         if self.if_bridge_dies is None:
             raise ValueError(
                 "if_bridge_dies: missing, and a forward controller repeats its last effort for "
                 "ever; give watchdog, or drive_timeout if the drive itself stops without commands"
+            )
+        if self.driver_adds_gravity is None:
+            raise ValueError(
+                "driver_adds_gravity: missing; give true if the arm floats at zero effort, as with "
+                "Franka's, UR's and KUKA's drivers, or false if it falls"
             )
         if self.safe_action == "drive_timeout" and self.if_bridge_dies != "drive_timeout":
             raise ValueError("safe_action: drive_timeout needs if_bridge_dies: drive_timeout")

@@ -4,12 +4,16 @@ import dataclasses
 
 import numpy as np
 import pytest
-from guard_bench import Bench, upright_scenario, write_profile
+from guard_bench import STEP, Bench, upright_profile, upright_scenario, write_profile
 
 from hrl_abstraction.errors import HrlError
+from hrl_abstraction.hardware.emulated_arm import EmulatedArm
 from hrl_abstraction.hardware.guard import Mode
 from hrl_abstraction.hardware.paths import slowed, way_home
+from hrl_abstraction.hardware.setup import load_setup
+from hrl_abstraction.hardware.weighing import loads, weigh
 from hrl_abstraction.world.collision import Collider
+from hrl_abstraction.world.drive import efforts_for
 from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.scenario import load_scenario
 
@@ -28,11 +32,7 @@ def moving():
 
 def upright(folder, **changes):
     scenario = upright_scenario()
-    joints = [
-        {"joint": name, "name": name, "sign": -1, "offset": 1, "max_speed": 2, "max_effort": 1.5}
-        for name in reversed(scenario.robot.joint_names)
-    ]
-    bench = Bench(write_profile(folder, "emulated_effort", joints=joints, **changes), scenario)
+    bench = Bench(upright_profile(folder, **changes), scenario)
     bench.guard.move_along(np.array([scenario.start, scenario.start + 0.1]))
     bench.run(1.0)
     assert bench.guard.mode == Mode.HOLDING
@@ -183,6 +183,40 @@ def test_without_states_the_safe_action_takes_over(action, tmp_path):
     bench.run(0.2)
     assert (np.abs(bench.pose - before).max() > 0.1) == (action == "zero_effort")
     assert (len(bench.written) == count) == (action == "drive_timeout")
+
+
+@pytest.mark.parametrize("action", ["zero_effort", "gravity_effort"])
+def test_gravity_is_not_added_to_that_of_a_driver(action, tmp_path):
+    bench = upright(tmp_path, driver_adds_gravity=True, safe_action=action)
+    robot, before, rest = bench.setup.robot, bench.pose, np.zeros((1, 5))
+    bench.run(0.5, lambda state: efforts_for(robot, state.positions, rest, rest)[0])
+    bench.guard.stop("asked for")
+    bench.run(0.5)
+    assert np.abs(bench.written[-1]).max() < 0.01
+    bench.is_cut = True
+    bench.run(0.5)
+    np.testing.assert_allclose(bench.pose, before, atol=0.02)
+    assert not bench.written[-1].any()
+
+
+@pytest.mark.parametrize("friction", [0, 0.1])
+@pytest.mark.parametrize("adds", [True, False])
+def test_weighing_finds_who_holds_the_arm_and_barely_disturbs_it(adds, friction, tmp_path):
+    scenario = upright_scenario()
+    bench = Bench(upright_profile(tmp_path, driver_adds_gravity=not adds), scenario)
+    truth = load_setup(upright_profile(tmp_path, driver_adds_gravity=adds), scenario)
+    bench.arm = EmulatedArm(truth, STEP)
+    bench.arm.model.dof_frictionloss[:] = friction
+    nudge = 0.15 * np.eye(5)[loads(bench.setup, scenario.start).argmax()]
+
+    def turn():
+        assert bench.guard.mode != Mode.STOPPED, bench.guard.reason
+        return bench.turn()
+
+    assert (
+        weigh(bench.setup, bench.guard, scenario.start + np.array([0 * nudge, nudge]), turn) == adds
+    )
+    assert np.abs(bench.poses - scenario.start - nudge / 2).max() < 0.15
 
 
 @pytest.mark.parametrize("action", ["keep_goal", "torque_off"])

@@ -28,6 +28,7 @@ def test_a_template_is_refused_until_it_is_filled_in(name, tmp_path):
         load_hardware(name)
     values = {"sign": -1, "offset": 512, "lower": -1, "upper": 1, "max_speed": 1, "max_effort": 9}
     values |= {"rate": 100, "safe_action": "zero_effort", "if_bridge_dies": "watchdog"}
+    values |= {"driver_adds_gravity": "true"}
     counts = iter(range(1, 99))
 
     def fill(blank):
@@ -43,6 +44,7 @@ def test_a_template_is_refused_until_it_is_filled_in(name, tmp_path):
     ("shipped", "each_joint", "changes", "message"),
     [
         (EFFORT, {}, {"if_bridge_dies": None}, "if_bridge_dies: missing, and a forward controller"),
+        (EFFORT, {}, {"driver_adds_gravity": None}, "driver_adds_gravity: missing; give true if"),
         (EFFORT, {}, {"safe_action": "keep_goal"}, "safe_action: for this arm, use one of"),
         (EFFORT, {}, {"safe_action": "drive_timeout"}, "needs if_bridge_dies: drive_timeout"),
         (EFFORT, {}, {"rate": 30}, "rate: 30 Hz gives 0.6 states"),

@@ -10,7 +10,7 @@ import pytest
 
 rclpy = pytest.importorskip("rclpy", reason="no ROS 2 is installed")
 
-from guard_bench import upright_scenario, write_profile
+from guard_bench import upright_profile, upright_scenario, write_profile
 from hardware_stage import stage  # noqa: F401
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
@@ -81,23 +81,21 @@ def test_every_fault_stops_the_arm_until_it_is_cleared(stage):
     strike(lambda: setattr(driver, "alter", with_nan), "position of joint1 is NaN")
 
 
-def test_the_watchdog_holds_the_arm_up_when_the_bridge_hangs_or_is_killed(stage):
+def geared_upright(folder):
+    """Heavy rotors, so that a late command on a busy computer does not throw the arm about."""
     upright = upright_scenario()
-    # Heavy rotors, so that a late command on a busy computer does not throw the arm about.
-    geared = upright.robot.profile.model_copy(update={"armature": (0.2,)})
     robot = dataclasses.replace(
         upright.robot,
-        path=stage.folder / "upright.yaml",
+        path=folder / "upright.yaml",
         name="upright",
-        profile=geared,
+        profile=upright.robot.profile.model_copy(update={"armature": (0.2,)}),
         armature=np.full(5, 0.2),
     )
-    joints = [
-        {"joint": name, "name": name, "sign": 1, "offset": 0, "max_speed": 0.3, "max_effort": 1.5}
-        for name in robot.joint_names
-    ]
-    profile = write_profile(stage.folder, "emulated_effort", joints=joints)
-    rig = stage.set_up(profile, dataclasses.replace(upright, robot=robot))
+    return dataclasses.replace(upright, robot=robot)
+
+
+def test_the_watchdog_holds_the_arm_up_when_the_bridge_hangs_or_is_killed(stage):
+    rig = stage.set_up(upright_profile(stage.folder, 0.3), geared_upright(stage.folder))
     stage.forgive_stalls()
     pusher, bridge = Pusher(stage), rig.start("bridge")
     stage.wait(lambda: rig.remote.status == "idle")
@@ -206,6 +204,19 @@ def test_the_check_moves_only_the_joints_that_the_user_allows(stage):
     assert "joints[1]: joint1 moved wrongly" in stage.log
     assert "joint2: not tried" in stage.log
     np.testing.assert_allclose(farthest, [0.15, 0.15, 0], atol=0.04)
+
+
+def test_the_check_finds_that_the_driver_adds_gravity(stage):
+    profile = upright_profile(
+        stage.folder, driver_adds_gravity=True, if_bridge_dies="drive_timeout"
+    )
+    rig = stage.set_up(profile, geared_upright(stage.folder), homing_speed=0.3)
+    stage.forgive_stalls()
+    rig.setup.path.write_text(rig.setup.path.read_text().replace("gravity: true", "gravity: false"))
+    check = stage.hrl("hardware", "check", rig.setup.path, "--move", answers="y\ny\n")
+    assert stage.finish(check) == 1
+    assert "driver_adds_gravity: is false, and the driver holds the arm's weight" in stage.log
+    np.testing.assert_allclose(stage.arm.data.qpos, rig.setup.scenario.start, atol=0.05)
 
 
 def test_a_user_can_start_a_stand_in_and_check_it(stage):

@@ -24,6 +24,7 @@ from hrl_abstraction.ros.hardware.emulator import EmulatedDriver
 from hrl_abstraction.world.scenario import load_scenario
 
 LEVEL = load_scenario("reacher3_trap01")
+NO_EFFORTS = {"if_bridge_dies": None, "driver_adds_gravity": None}
 SERVO = dataclasses.replace(load_scenario("marrtino_servo_poles"), duration=3.0)
 
 
@@ -89,9 +90,7 @@ def test_the_optimiser_homes_a_position_controller_and_reaches(stage):
         for name in SERVO.robot.joint_names[::-1]
     ]
     fields = {"command": "position", "unit": "degrees", "safe_action": "keep_goal"}
-    profile = write_profile(
-        stage.folder, "emulated_effort", joints=joints, if_bridge_dies=None, **fields
-    )
+    profile = write_profile(stage.folder, "emulated_effort", joints=joints, **fields, **NO_EFFORTS)
     stage.set_up(profile, SERVO)
     stage.arm.data.qpos[:] = [0.5, -0.3, 0.2, 0.1, 0.3]
     assert stage.finish(stage.launch("mode:=optimize", "out:=out")) == 0, stage.log
@@ -120,7 +119,7 @@ def test_an_arm_without_feedback_replays_once_its_start_is_confirmed(stage, runs
         for name in SERVO.robot.joint_names
     ]
     fields = {"interface": "joint_topics", "command": "position", "unit": "degrees", "rate": 20}
-    fields |= {"safe_action": "keep_goal", "if_bridge_dies": None, "timeout": 1}
+    fields |= {"safe_action": "keep_goal", "timeout": 1, **NO_EFFORTS}
     profile = write_profile(stage.folder, "emulated_effort", joints=joints, **fields)
     arm = EmulatedDriver(stage.node, load_setup(profile, SERVO)).arm
     arguments = [f"hardware:={profile}", f"namespace:={rig.namespace}"]

@@ -4,6 +4,7 @@ import os
 import select
 import sys
 import time
+from contextlib import suppress
 
 import mujoco
 import numpy as np
@@ -13,12 +14,14 @@ from hrl_abstraction.errors import HrlError, InterruptError
 from hrl_abstraction.hardware.guard import Guard, Mode
 from hrl_abstraction.hardware.paths import has_room
 from hrl_abstraction.hardware.setup import Setup
+from hrl_abstraction.hardware.weighing import loads, weigh
 from hrl_abstraction.interrupts import stop_requested
 from hrl_abstraction.ros.hardware.connect import connect
 from hrl_abstraction.ros.hardware.joint_topics import start_pose_text
 from hrl_abstraction.ros.hardware.turn import turn
 from hrl_abstraction.ros.runtime import HrlNode, tool_node
 from hrl_abstraction.world.kinematics import kinematics_of
+from hrl_abstraction.world.plant import ArmState
 
 NUDGE = 0.15  # rad
 _ANSWER_SECONDS = 600.0
@@ -50,6 +53,28 @@ class _JointCheck:
                 answer += os.read(sys.stdin.fileno(), 1) or b"\n"
         return answer.strip().lower() in (b"y", b"yes")
 
+    def try_gravity(self) -> str | None:
+        """Returns what is wrong with `driver_adds_gravity`, or why it was left untried."""
+        setup, home = self._setup, self.pose
+        where, said = f"{setup.path}: driver_adds_gravity", setup.profile.driver_adds_gravity
+        if said is None or (weights := loads(setup, home)) is None:
+            return None
+        joint = int(weights.argmax())
+        if not weights.any() or (away := self._nudged(home, joint)) is None:
+            return (
+                f"{where}: cannot be tried in this pose; have the arm reach out, with room to move"
+            )
+        name = setup.robot.joint_names[joint]
+        if not self.agrees(f"{name}: weigh the arm on it? It may rise or sink a little."):
+            return f"{where}: not tried"
+        if weigh(setup, self._guard, np.array([home, away]), self._turn) == said:
+            return None
+        # Once the check ends, the safe action and the watchdog go by the profile again.
+        with suppress(HrlError):  # switching it off stops its states
+            self.agrees("the profile is wrong about gravity; is the arm supported or switched off?")
+        found = "adds none; give false" if said else "holds the arm's weight itself; give true"
+        return f"{where}: is {str(said).lower()}, and the driver {found}"
+
     def try_joint(self, joint: int) -> str | None:
         """Move it out and back. Returns what is wrong or left untried, if anything."""
         setup, home = self._setup, self.pose
@@ -80,12 +105,13 @@ class _JointCheck:
         while self._guard.mode != Mode.HOLDING:
             self._turn()
 
-    def _turn(self) -> None:
-        turn(self._node, self._guard)
+    def _turn(self) -> ArmState | None:
+        state = turn(self._node, self._guard)
         if stop_requested.is_set():
             raise InterruptError("interrupted")
         if self._guard.mode == Mode.STOPPED:
             raise HrlError(f"the arm is stopped: {self._guard.reason}")
+        return state
 
 
 def check_hardware(setup: Setup, move: bool) -> int:
@@ -99,6 +125,8 @@ def check_hardware(setup: Setup, move: bool) -> int:
             faults = []
         else:
             faults = _show_readings(setup, check.pose)
+        if move and not faults and (fault := check.try_gravity()):
+            faults = [fault]
         if move and not faults:
             faults = list(filter(None, map(check.try_joint, range(setup.robot.joint_count))))
     if faults:

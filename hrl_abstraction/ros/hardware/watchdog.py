@@ -12,7 +12,6 @@ import sys
 import time
 from contextlib import suppress
 
-import numpy as np
 from std_msgs.msg import Float64MultiArray
 
 from hrl_abstraction.arrays import Floats
@@ -30,7 +29,6 @@ from hrl_abstraction.world.scenario import load_scenario
 _STARTING_SECONDS = 60.0
 _SILENT_PERIODS = 4  # a live bridge, even one without states, writes sooner
 _BLIND_SECONDS = 1.0  # without states, after which the driver counts as gone
-_FALLING = 0.1  # rad/s^2 without effort, above which the arm needs holding
 _PIPE = 0  # the watchdog's standard input
 
 
@@ -128,7 +126,7 @@ def _hold(node: HrlNode, setup: Setup, device: ForwardController, until_fed: boo
 
 def _would_fall(setup: Setup, guard: Guard) -> bool:
     assert guard.arm is not None
-    return bool((np.abs(EffortControl(setup).weight(guard.arm.positions)[1]) > _FALLING).any())
+    return not guard.drivers_share and EffortControl(setup).would_fall(guard.arm.positions)
 
 
 def _has_ended() -> bool:
@@ -144,7 +142,7 @@ def main() -> int:
             setup = load_setup(sys.argv[1], load_scenario(sys.argv[2]))
             device = ForwardController(node, setup)
             Guard(setup, device).update()  # builds the models now, not in an emergency
-            EffortControl(setup).weight(setup.scenario.start)
+            EffortControl(setup).would_fall(setup.scenario.start)
             gc.freeze()
             print("ready", flush=True)
             _watch(node, setup, device)
