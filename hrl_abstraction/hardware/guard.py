@@ -21,6 +21,7 @@ from hrl_abstraction.world.plant import ArmState
 _LATE_PERIODS = 2.5  # without a command or a state, after which the arm brakes without latching
 _STILL = 0.01  # rad/s
 _SETTLING_SECONDS = 1.0  # after braking, for an arm whose noisy speeds never read as still
+_FREE = 0.001  # m from a contact, at which it has ended
 _LEAP = 0.5  # rad between two readings, beyond what the joint's speed explains
 
 
@@ -57,6 +58,7 @@ class Guard:
         self._control = EffortControl(setup) if is_effort else PositionControl(setup)
         self.drivers_share = float(bool(setup.profile.driver_adds_gravity))
         self._act_by = math.inf
+        self._contact: str | None = None
         self._sent: Floats | None = None
         self._rest: Floats | None = None  # the pose being held
 
@@ -112,6 +114,8 @@ class Guard:
             self.stop(f"a command was {age:.2f} s old")
         elif self.is_blind:
             self.stop(f"no joint state for {self._setup.timeout:g} s")
+        elif self.mode not in (Mode.STOPPED, Mode.HOMING) and self._contact:
+            self._stop_for_contact()
         elif self.mode not in (Mode.STOPPED, Mode.HOMING):
             self.mode, self._command, self._commanded_at = Mode.FOLLOWING, values, self._clock()
             self._act()
@@ -166,9 +170,24 @@ class Guard:
         if self.mode == Mode.HOMING and self._move.advance(self.arm):
             self.mode, self._rest, self._braked_at = Mode.HOLDING, self._move.aim, self._clock()
         efforts = 0 * move if self._sent is None else self._control.efforts(self.arm, self._sent)
-        swept = np.array([[before.positions, reading.positions]])
-        contacts = self.collider.touches(swept) if self.collider else np.zeros(1, bool)
+        contacts = np.array([self._has_touched(np.array([before.positions, reading.positions]))])
         return ArmState(reading.positions[None], self.arm.velocities[None], efforts[None], contacts)
+
+    def _has_touched(self, swept: Floats) -> bool:
+        """A new contact stops a driven arm. An old one lets it be cleared, and backed out."""
+        if not self.collider:
+            return False
+        touches = bool(self.collider.touches(swept[None])[0])
+        if touches and not self._contact:
+            self._contact = self.collider.first_contact(swept) or "the arm touches something"
+            if self._sent is not None:
+                self._stop_for_contact()
+        elif self._contact and not (touches or self.collider.contact_at(swept[-1], _FREE)):
+            self._contact = None
+        return touches
+
+    def _stop_for_contact(self) -> None:
+        self.stop(f"{self._contact}; once cleared, a reset backs it out")
 
     def _act(self) -> None:
         now, late = self._clock(), _LATE_PERIODS * self._setup.period
@@ -195,7 +214,7 @@ class Guard:
         if command is not None and self.collider:
             options = self._control.options(arm, command, self._previous)
             for rank, (allowed, path) in enumerate(options):
-                if has_room(self.collider, path, margin):
+                if self._setup.spares_stops(path) and has_room(self.collider, path, margin):
                     is_changed = np.abs(allowed - command).max() > 1e-6
                     self.counts["braked" if rank else "clamped"] += bool(is_changed)
                     self._rest = None

@@ -21,6 +21,7 @@ from hrl_abstraction.world.shape import Shape
 
 _RAMP_SECONDS = 0.3
 _HAIR = 1e-3  # m kept between links, and from the scene whatever the margin
+_STEP_OUT, _MOST_STEPS_OUT = 0.005, 100  # rad, of the way out of a contact
 _ALONG_LEG = np.arange(3)[:, None] / 3  # where the margin is checked
 
 
@@ -46,7 +47,7 @@ def has_room(collider: Collider, path: Floats, margin: float) -> bool:
 
 
 def way_home(setup: Setup, scenario: Scenario, pose: Floats) -> Floats:
-    """A contact-free path from a pose to the scenario's start, within the profile's limits.
+    """A path from a pose, out of any contact, to the scenario's start, within the profile's limits.
 
     It may run in a thread of its own, since it shares no scratch space with the guard.
     """
@@ -59,15 +60,16 @@ def way_home(setup: Setup, scenario: Scenario, pose: Floats) -> Floats:
         )
     hair = 1e-3 * robot.radian  # the profile's limits may be reached, and the model's may not
     robot = dataclasses.replace(robot, lower=setup.lower - hair, upper=setup.upper + hair)
-    goal = JointGoal.of(robot, scenario.start, 2 * float(hair.max()))
+    if contact := collider.contact_at(scenario.start):
+        raise HrlError(f"the arm would be in contact at the start: {contact}; move one")
+    escape = np.array([pose, *_way_out(setup, collider, inside)])
+    goal, inside = JointGoal.of(robot, scenario.start, 2 * float(hair.max())), escape[-1]
     homing = dataclasses.replace(scenario, source="homing", robot=robot, start=inside, goal=goal)
-    if contact := collider.contact_at(inside) or collider.contact_at(scenario.start):
-        raise HrlError(f"the arm is in contact, or would be at the start: {contact}; move one")
     direct, margin = np.linspace(inside, scenario.start, 50), setup.profile.margin
     clear = collider.clearance(direct)
     is_wide = clear.min() >= min(0.01, 0.9 * clear[0], 0.9 * clear[-1])
     if is_wide and has_room(collider, direct, margin):
-        return np.array([pose, inside, scenario.start])
+        return np.vstack([escape, scenario.start])
     obstacles = tuple(_swollen(each, robot, direct[[0, -1]], margin) for each in scenario.obstacles)
     try:
         route = JointGraph().route(dataclasses.replace(homing, obstacles=obstacles))
@@ -75,7 +77,25 @@ def way_home(setup: Setup, scenario: Scenario, pose: Floats) -> Floats:
         raise HrlError(
             f"no way to the start pose keeps a margin of {margin:g} m; move the arm nearer by hand"
         ) from None
-    return np.vstack([pose, route.poses, scenario.start])
+    return np.vstack([escape, route.poses, scenario.start])
+
+
+def _way_out(setup: Setup, collider: Collider, pose: Floats) -> list[Floats]:
+    """Small steps from a pose, each of which eases every contact, until there is none."""
+    way, radian = [pose], setup.robot.radian
+    if not (contact := collider.contact_at(pose, 2 * _HAIR)):
+        return way
+    for _ in range(_MOST_STEPS_OUT):
+        gaps = collider.gaps(way[-1][None])
+        if not len(gaps := gaps[gaps["metres"] < 3 * _HAIR]):
+            return way
+        slopes = gaps["slopes"][:, : len(pose)] * radian
+        step = np.linalg.lstsq(slopes, np.ones(len(gaps)), rcond=0.01)[0]
+        step *= _STEP_OUT * radian / max(np.abs(step).max(), 1e-9)
+        way.append(np.clip(way[-1] + step, setup.lower, setup.upper))
+    if not collider.contact_at(pose):  # a tight place, and no contact
+        return [pose]
+    raise HrlError(f"{contact}, and no short move frees it; move one of them by hand")
 
 
 class _Swollen(Shape):

@@ -55,6 +55,11 @@ class Setup:
     def port(self) -> Path:
         return self.path.parent / Path(self.profile.port or "").expanduser()
 
+    def spares_stops(self, path: Floats) -> bool:
+        """Whether a (corners, joints) path overshoots no limit by much, or by more than it began."""
+        beyond = np.maximum(self.lower - path, path - self.upper)
+        return bool((beyond <= np.maximum(beyond[0], _STOP_GAP / 2 * self.robot.radian)).all())
+
     def positions_from(self, readings: Floats) -> Floats:
         """The model's positions, from the device's in its own order and unit."""
         return (readings[self.slots] - self.offset) / self.scale

@@ -85,6 +85,7 @@ def test_a_reckless_controller_touches_nothing(profile, scenario, scale, seed):
         command = rng.uniform(-scale, scale, len(scenario.start))
         bench.run(1.0, lambda _, command=command: command)
     assert bench.guard.counts["braked"] > 0
+    assert bench.guard.mode == Mode.FOLLOWING
     assert bench.top_speed > 2
     assert not bench.arm.has_touched
 
@@ -247,6 +248,50 @@ def test_homing_a_blocked_arm_stops_it():
     bench.guard.move_along(np.array([OPEN.start, OPEN.start + 1]))
     bench.run(1.0)
     assert "joint1 is 0.2" in bench.guard.reason
+
+
+@pytest.mark.parametrize(
+    ("profile", "scenario", "shove", "reason"),
+    [
+        ("emulated_effort", LEVEL, [900, 0, 0], "touches obstacles["),
+        ("emulated_effort", OPEN, [0, 0, 600], "joint2 is at its stop"),
+        ("emulated_dynamixel", SERVO, [0, 4, 0, 0, 0], "joint1 is at its stop"),
+    ],
+    ids=["obstacle", "stop", "servo"],
+)
+def test_a_contact_stops_the_arm_and_it_backs_out_slowly(profile, scenario, shove, reason):
+    bench = Bench(profile, scenario)
+    bench.arm.data.qfrc_applied[:] = shove
+    for _ in range(2000):
+        bench.run(STEP, lambda state: state.positions[0] * (scenario is SERVO))
+        if bench.guard.reason:
+            break
+    assert reason in bench.guard.reason
+    bench.arm.data.qfrc_applied[:] = 0
+    bench.run(1.5)
+    assert bench.guard.clear()
+    bench.guard.move_along(way_home(bench.setup, scenario, bench.pose))
+    bench.top_speed = 0
+    bench.run(8.0)
+    assert bench.guard.mode == Mode.HOLDING, bench.guard.reason
+    np.testing.assert_allclose(bench.pose, scenario.start, atol=0.02)
+    assert bench.top_speed < 1.3 * bench.setup.homing_speed.max()
+
+
+def test_an_arm_in_contact_follows_no_command_but_can_go_home():
+    ball = Obstacle(shape="sphere", position=(0.17, 0.22, 0.015), radius=0.02)
+    scenario = dataclasses.replace(OPEN, obstacles=(ball,))
+    bench = Bench("emulated_effort", dataclasses.replace(OPEN, start=np.array([0.85, 0, 0])))
+    bench.guard.collider = scenario.collider
+    bench.run(0.1)
+    assert (bench.guard.mode, bench.written) == (Mode.IDLE, [])
+    bench.run(0.1, lambda _: [-200, 0, 0])
+    assert "touches obstacles[0]" in bench.guard.reason
+    assert bench.top_speed < 0.1
+    assert bench.guard.clear()
+    bench.guard.move_along(way_home(bench.setup, scenario, bench.pose))
+    bench.run(4.0)
+    np.testing.assert_allclose(bench.pose, OPEN.start, atol=0.02)
 
 
 def test_there_is_no_way_home_into_an_obstacle():

@@ -80,6 +80,13 @@ def test_every_fault_stops_the_arm_until_it_is_cleared(stage):
     strike(lambda: setattr(driver, "alter", lambda _: None), "no joint state")
     strike(lambda: setattr(driver, "alter", with_nan), "position of joint1 is NaN")
 
+    def jam():
+        stage.arm.data.qfrc_applied[2] = 400
+        stage.wait(lambda: rig.remote.is_stopped)
+        stage.arm.data.qfrc_applied[2] = 0
+
+    strike(jam, "joint2 is at its stop")
+
 
 def geared_upright(folder):
     """Heavy rotors, so that a late command on a busy computer does not throw the arm about."""
