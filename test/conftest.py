@@ -26,3 +26,9 @@ def hrl(tmp_path):
         )
 
     return run
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _keep_arms_state_apart(tmp_path_factory):
+    """The user's own arms keep their locks and their stops there."""
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))

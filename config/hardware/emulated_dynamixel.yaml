@@ -1,10 +1,11 @@
 # marrtino_servo on an emulated AX-12A bus: `hrl hardware emulate emulated_dynamixel`.
 scenario: marrtino_servo_poles
+emulated: true  # so the stand-in's pseudo-terminal is opened in place of the port
 interface: dynamixel
 command: position
 rate: 20
 unit: counts
-port: ~/.cache/hrl_abstraction/emulated_bus  # the stand-in links this to its pseudo-terminal
+port: /dev/ttyUSB0
 safe_action: keep_goal
 homing_speed: 0.6
 joints:

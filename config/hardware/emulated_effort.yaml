@@ -1,5 +1,6 @@
 # reacher3 behind an emulated forward controller: `hrl hardware emulate emulated_effort`.
 scenario: reacher3_trap01
+emulated: true  # so its topics are under /emulated, where no real driver is
 interface: ros2_control
 command: effort
 rate: 100

@@ -81,10 +81,9 @@ class DynamixelBus:
                 )
             self._port.ser.exclusive = True
         except OSError as error:
-            raise DeviceError(
-                f"{path}: port: {error.strerror or error}; connect the bus, close any other user "
-                "of it, or start a stand-in with `hrl hardware emulate`"
-            ) from None
+            cure = "connect the bus, and close any other user of it"
+            cure = "start `hrl hardware emulate`" if self._setup.profile.emulated else cure
+            raise DeviceError(f"{path}: port: {error.strerror or error}; {cure}") from None
         self._port.ser.timeout = 0.002  # at the SDK's 0 it spins while it waits
         self._port.ser.write_timeout = self._setup.period
 

@@ -8,10 +8,8 @@ import tty
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
-import filelock
 import numpy as np
 
-from hrl_abstraction.errors import InputError
 from hrl_abstraction.hardware import ax12
 from hrl_abstraction.hardware.emulated_arm import EmulatedArm
 from hrl_abstraction.hardware.setup import Setup
@@ -23,7 +21,7 @@ _LONGEST_CATCH_UP = 0.05  # s; after a longer stall, the rest of it is not simul
 
 
 class EmulatedBus:
-    """The profile's `port` becomes a link to the pseudo-terminal, until `close`.
+    """An emulated profile's `port` becomes a link to the pseudo-terminal, until `close`.
 
     Attributes:
         tables: Each servo's control table, by id.
@@ -60,22 +58,17 @@ class EmulatedBus:
         self._cleanup.close()
 
     def _open(self) -> None:
-        port, path = self._setup.port, self._setup.path
-        is_leftover = port.is_symlink() and os.readlink(port).startswith("/dev/pts/")
-        if port.is_relative_to("/dev") or (os.path.lexists(port) and not is_leftover):
-            raise InputError(f"{path}: port: {port} is not free; name a new file for the stand-in")
+        assert self._setup.profile.emulated, "a real arm's port must not be replaced"
+        port = self._setup.port
         with ExitStack() as cleanup:
-            try:
-                cleanup.enter_context(filelock.FileLock(f"{port}.lock", timeout=0))
-            except filelock.Timeout:
-                raise InputError(f"{path}: port: a stand-in is on {port} already; use it") from None
             self._wire, terminal = os.openpty()
             for descriptor in (self._wire, terminal):
                 cleanup.callback(os.close, descriptor)
             tty.setraw(terminal)
             os.set_blocking(self._wire, False)
             port.unlink(missing_ok=True)
-            port.symlink_to(os.ttyname(terminal))
+            # Not by its name, which another terminal would get if this process were killed.
+            port.symlink_to(f"/proc/{os.getpid()}/fd/{terminal}")
             cleanup.callback(port.unlink)
             self._cleanup = cleanup.pop_all()
 

@@ -13,6 +13,7 @@ from hrl_abstraction.hardware.buses import BUSES, Bus
 from hrl_abstraction.options import OneOf
 from hrl_abstraction.schema import Schema, read_yaml
 
+EMULATED = "emulated:"  # before a profile's name, for a rehearsal of it
 BLANK = "FILL_IN"  # stands in a template for what only the arm's owner knows
 
 
@@ -54,6 +55,8 @@ class HardwareProfile(Schema):
 
     scenario: str | None = None
     """Where the arm stands, unless another is named: a shipped name, or a path from this file."""
+    emulated: bool = False
+    """Whether it is of a stand-in, which is then reached at addresses that no driver has."""
     interface: Annotated[str, OneOf(BUSES)]
     command: Literal["effort", "position"]
     rate: float = Field(ge=1, le=2000)
@@ -137,7 +140,7 @@ class HardwareProfile(Schema):
 
 def load_hardware(name: str | Path) -> tuple[HardwareProfile, Path]:
     """Read a shipped profile by name, or any by its path. A template is refused."""
-    path = locate(name, "config/hardware")
+    path = locate(str(name).removeprefix(EMULATED), "config/hardware")
     fields = read_yaml(path)
     if blanks := list(_blanks(fields, "")):
         more = f" and {len(blanks) - 1} more" if blanks[1:] else ""
@@ -145,7 +148,10 @@ def load_hardware(name: str | Path) -> tuple[HardwareProfile, Path]:
             f"{path}: {blanks[0]}{more}: still {BLANK}; put your arm's values in a copy of this "
             "file, and try them with `hrl hardware check`"
         )
-    return HardwareProfile.parse(fields, str(path)), path
+    profile = HardwareProfile.parse(fields, str(path))
+    if str(name).startswith(EMULATED):
+        profile = profile.model_copy(update={"emulated": True})
+    return profile, path
 
 
 def _blanks(value: object, field: str) -> Iterator[str]:

@@ -9,8 +9,9 @@ import numpy as np
 from hrl_abstraction.arrays import Floats, Ints
 from hrl_abstraction.errors import InputError, suggest
 from hrl_abstraction.hardware import ax12
-from hrl_abstraction.hardware.profile import HardwareProfile, load_hardware
+from hrl_abstraction.hardware.profile import EMULATED, HardwareProfile, load_hardware
 from hrl_abstraction.hardware.units import unit_faults
+from hrl_abstraction.hardware.wires import wired
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 
@@ -24,6 +25,7 @@ class Setup:
     """Arrays are (joints,), in the model's order and in SI units.
 
     Attributes:
+        profile: With a stand-in's topics and port, if it is `emulated`.
         path: The profile's file.
         period: Seconds per turn of the loop.
         timeout: The age in seconds at which a command or a state stops the arm.
@@ -53,7 +55,12 @@ class Setup:
 
     @property
     def port(self) -> Path:
-        return self.path.parent / Path(self.profile.port or "").expanduser()
+        return Path(self.profile.port or "")
+
+    @property
+    def source(self) -> str:
+        """The name by which another process reaches the same arm."""
+        return f"{EMULATED if self.profile.emulated else ''}{self.path}"
 
     def spares_stops(self, path: Floats) -> bool:
         """Whether a (corners, joints) path overshoots no limit by much, or by more than it began."""
@@ -95,7 +102,7 @@ def load_setup(hardware: str | Path, scenario: Scenario) -> Setup:
 
     gap = _STOP_GAP * robot.radian
     setup = Setup(
-        profile=profile,
+        profile=wired(profile, path),
         path=path,
         scenario=scenario,
         period=period,

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from guard_bench import write_profile
 
-from hrl_abstraction.errors import InputError
 from hrl_abstraction.hardware import ax12
 from hrl_abstraction.hardware.device import DeviceError
 from hrl_abstraction.hardware.dynamixel import DynamixelBus
@@ -131,8 +130,11 @@ def test_the_preflight_names_a_missing_port(setup):
         DynamixelBus(setup)
 
 
-def test_the_stand_in_replaces_no_file(setup):
-    setup.port.write_text("mine")
-    with pytest.raises(InputError, match="is not free"):
-        EmulatedBus(setup)
-    assert setup.port.read_text() == "mine"
+def test_a_rehearsal_leaves_the_profiles_port_alone(tmp_path):
+    (port := tmp_path / "real").write_text("mine")
+    profile = write_profile(tmp_path, "emulated_dynamixel", port="real", emulated=False)
+    setup = load_setup(f"emulated:{profile}", load_scenario("marrtino_servo_poles"))
+    with pytest.raises(DeviceError, match="No such file.*; start `hrl hardware emulate`"):
+        DynamixelBus(setup)
+    with closing(EmulatedBus(setup)):
+        assert port.read_text() == "mine"

@@ -16,10 +16,13 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, String
 
+from hrl_abstraction.errors import InputError
 from hrl_abstraction.hardware.device import DeviceError
+from hrl_abstraction.hardware.setup import load_setup
 from hrl_abstraction.ros import messages
 from hrl_abstraction.ros.hardware import controller, preflight
 from hrl_abstraction.ros.hardware.connect import connect
+from hrl_abstraction.ros.hardware.emulator import EmulatedDriver
 from hrl_abstraction.world.scenario import load_scenario
 
 OPEN = dataclasses.replace(load_scenario("reacher3_trap01"), obstacles=())
@@ -188,7 +191,7 @@ def test_the_preflight_names_what_is_wrong(changes, alter, message, stage, monke
 )
 def test_a_launch_that_would_move_the_arm_wrongly_is_refused(changes, argument, message, stage):
     rig = stage.set_up("emulated_effort", OPEN, if_bridge_dies="drive_timeout")
-    rig.setup.path.write_text(rig.setup.profile.model_copy(update=changes).to_yaml())
+    write_profile(rig.setup.path.parent, rig.setup.path, **changes)
     assert stage.finish(stage.launch(argument)) == 2
     assert message in stage.log
     assert rig.stand_in.commands_heard == 0
@@ -226,13 +229,28 @@ def test_the_check_finds_that_the_driver_adds_gravity(stage):
     np.testing.assert_allclose(stage.arm.data.qpos, rig.setup.scenario.start, atol=0.05)
 
 
-def test_a_user_can_start_a_stand_in_and_check_it(stage):
+def test_a_user_can_rehearse_with_the_real_arms_profile(stage):
     stage.set_up("emulated_effort", OPEN)  # only for its loop
-    profile = write_profile(stage.folder, "emulated_dynamixel", port="bus")
+    profile = write_profile(stage.folder, "emulated_dynamixel", port="bus", emulated=False)
     emulator = stage.hrl("hardware", "emulate", profile)
-    stage.wait((stage.folder / "bus").exists)
-    assert stage.finish(stage.hrl("hardware", "check", profile)) == 0, stage.log
+    stage.wait(lambda: f"hardware:=emulated:{profile}" in stage.log)
+    assert stage.finish(stage.hrl("hardware", "check", f"emulated:{profile}")) == 0, stage.log
     assert "joint2: reads 480 (counts), so is at 0.000" in stage.log
+    real = load_setup(profile, load_scenario("marrtino_servo_poles"))
+    with pytest.raises(InputError, match="its stand-in is running"), connect(stage.node, real):
+        pass
     emulator.terminate()
     assert stage.finish(emulator) == 0
     assert not (stage.folder / "bus").is_symlink()
+
+
+@pytest.mark.parametrize("prefix", ["", "emulated:"], ids=["shipped", "own"])
+def test_a_rehearsal_does_not_reach_a_driver_on_the_usual_topics(prefix, stage, monkeypatch):
+    monkeypatch.setattr(controller, "PATIENCE", 1.0)
+    own = write_profile(stage.folder, "emulated_effort", emulated=False)
+    EmulatedDriver(stage.node, load_setup(own, OPEN))
+    rehearsal = load_setup(f"{prefix}{own}" if prefix else "emulated_effort", OPEN)
+    with pytest.raises(DeviceError, match="nothing publishes /emulated/joint_states"):
+        stage.enter_context(connect(stage.node, rehearsal))
+    assert stage.node.count_subscribers("/arm_controller/commands") == 1
+    assert stage.node.count_publishers("/arm_controller/commands") == 0

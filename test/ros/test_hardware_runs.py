@@ -125,7 +125,7 @@ def test_an_arm_without_feedback_replays_once_its_start_is_confirmed(stage, runs
     arguments = [f"hardware:={profile}", f"namespace:={rig.namespace}"]
     alone = stage.hrl("launch", "bridge.launch.xml", *arguments, "scenario:=marrtino_servo_poles")
     assert stage.finish(alone) == 2
-    assert f"{rig.namespace}/joint0 = 5" in stage.log
+    assert f"/emulated{rig.namespace}/joint0 = 5" in stage.log
     np.testing.assert_array_equal(arm.data.qpos, SERVO.start)
     arguments += [f"run:={runs[SERVO]}", "at_start:=true", "out:=out"]
     assert stage.finish(stage.hrl("launch", "reacher.launch.xml", *arguments)) == 0, stage.log

@@ -46,23 +46,25 @@ def _need_ros() -> None:
         raise InputError("no rclpy is installed; source ROS 2, or add the extra [ros]")
 
 
-def _setup(given: argparse.Namespace) -> "Setup":
+def _setup(hardware: str, scenario: str | None) -> "Setup":
     _need_ros()
     from hrl_abstraction.ros.parameters import Experiment
 
-    experiment = Experiment(hardware=given.profile, scenario=given.scenario)
+    experiment = Experiment(hardware=hardware, scenario=scenario)
     return experiment.load_setup(experiment.load_scenario())
 
 
 def _check(given: argparse.Namespace) -> int:
-    setup = _setup(given)
+    setup = _setup(given.profile, given.scenario)
     from hrl_abstraction.ros.hardware.check import check_hardware
 
     return check_hardware(setup, given.move)
 
 
 def _emulate(given: argparse.Namespace) -> int:
-    setup = _setup(given)
+    from hrl_abstraction.hardware.profile import EMULATED
+
+    setup = _setup(EMULATED + given.profile.removeprefix(EMULATED), given.scenario)
     from hrl_abstraction.ros.hardware.emulator import emulate
 
     emulate(setup)

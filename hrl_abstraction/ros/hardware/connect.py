@@ -1,20 +1,19 @@
 """Connect a guard to the arm that a profile describes, and leave that arm at rest."""
 
 import gc
-import os
 import pkgutil
-import tempfile
 import time
-import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
 
 import filelock
 
+from hrl_abstraction.errors import InputError
 from hrl_abstraction.hardware.device import Device, DeviceError
 from hrl_abstraction.hardware.guard import Guard
+from hrl_abstraction.hardware.profile import EMULATED, load_hardware
 from hrl_abstraction.hardware.setup import Setup
+from hrl_abstraction.hardware.wires import stand_in_lock, wire_of, wired, writer_lock
 from hrl_abstraction.ros.hardware.preflight import PATIENCE
 from hrl_abstraction.ros.hardware.turn import turn
 from hrl_abstraction.ros.runtime import HrlNode
@@ -25,7 +24,9 @@ _PARKING_SECONDS = 3.0
 @contextmanager
 def connect(node: HrlNode, setup: Setup) -> Iterator[Guard]:
     """Pass the preflight check, and give a guard that has read the arm and sent it nothing."""
-    with _sole_writer(node, setup), closing(_device(node, setup)) as device:
+    if not setup.profile.emulated:
+        _refuse_during_rehearsal(setup)
+    with _sole_writer(setup), closing(_device(node, setup)) as device:
         guard, deadline = Guard(setup, device), time.monotonic() + PATIENCE
         while guard.is_blind:
             turn(node, guard)
@@ -45,20 +46,30 @@ def connect(node: HrlNode, setup: Setup) -> Iterator[Guard]:
 
 
 @contextmanager
-def _sole_writer(node: HrlNode, setup: Setup) -> Iterator[None]:
+def _sole_writer(setup: Setup) -> Iterator[None]:
     """Two guards in different namespaces would fight over one arm."""
-    profile, domain = setup.profile, node.context.get_domain_id()
-    topic = min(profile.addresses) if profile.is_replay else profile.commands_topic
-    wire = setup.port.resolve() if profile.bus.has_port else topic
-    name = f"hrl-{os.getuid()}-{domain}-arm{zlib.crc32(str(wire).encode())}.lock"
     try:
-        claim = filelock.FileLock(Path(tempfile.gettempdir(), name)).acquire(timeout=0)
+        claim = writer_lock(setup.profile).acquire()
     except filelock.Timeout:
+        wire = wire_of(setup.profile)
         raise DeviceError(
             f"{setup.path}: a bridge or a check uses {wire} already; end it"
         ) from None
     with claim:
         yield
+
+
+def _refuse_during_rehearsal(setup: Setup) -> None:
+    """Whoever has started a stand-in means to drive that, and has left out the prefix."""
+    rehearsal = f"{EMULATED}{setup.path}"
+    try:
+        with stand_in_lock(wired(*load_hardware(rehearsal))):
+            return
+    except filelock.Timeout:
+        raise InputError(
+            f"{setup.path}: is the real arm's, and its stand-in is running; name {rehearsal} to "
+            "rehearse, or end the stand-in"
+        ) from None
 
 
 def _device(node: HrlNode, setup: Setup) -> Device:

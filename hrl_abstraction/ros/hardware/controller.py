@@ -101,10 +101,9 @@ class ForwardController:
             for peer in node.get_publishers_info_by_topic(topic):
                 check_type(peer, JointState, f"{self._setup.path}: states_topic: {topic}")
                 return f"states_topic: no positions come on {topic}; activate the broadcaster"
-            return (
-                f"states_topic: nothing publishes {topic}; start the driver in this ROS_DOMAIN_ID "
-                "(for one on another host, set HRL_OPEN_DISCOVERY=1), or `hrl hardware emulate`"
-            )
+            cure = "the driver in this ROS_DOMAIN_ID (on another host, set HRL_OPEN_DISCOVERY=1)"
+            cure = "`hrl hardware emulate`" if self._setup.profile.emulated else cure
+            return f"states_topic: nothing publishes {topic}; start {cure}"
         for slot, name in enumerate(self._names):
             if name not in self._stamps:
                 return (

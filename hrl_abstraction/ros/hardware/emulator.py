@@ -6,6 +6,7 @@ import pkgutil
 import time
 from contextlib import closing
 
+import filelock
 import numpy as np
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, Float64MultiArray
@@ -13,11 +14,10 @@ from std_msgs.msg import Float64, Float64MultiArray
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.hardware.emulated_arm import EmulatedArm
 from hrl_abstraction.hardware.setup import Setup
+from hrl_abstraction.hardware.wires import stand_in_lock
 from hrl_abstraction.interrupts import deferred_interrupts, stop_requested
 from hrl_abstraction.ros import messages
 from hrl_abstraction.ros.runtime import HrlNode, tool_node
-
-_DISCOVERY_SECONDS = 1.0
 
 
 class EmulatedDriver:
@@ -65,35 +65,33 @@ class EmulatedDriver:
 
 
 def emulate(setup: Setup) -> None:
-    """Stand in for a profile's arm, at the scenario's start, until Ctrl-C."""
+    """Stand in for an emulated profile's arm, at the scenario's start, until Ctrl-C."""
     if setup.profile.is_replay and setup.robot.drive != "position":
         raise InputError(
             f"{setup.scenario.source}: robot: has no servos to emulate; use one that has"
         )
+    try:
+        claim = stand_in_lock(setup.profile).acquire()
+    except filelock.Timeout:
+        raise InputError(f"{setup.path}: a stand-in for this arm is running; use it") from None
     gc.freeze()  # a full collection would stall the arm for long enough to stop it
-    ready = f"emulating {setup.robot.name} for {setup.path.stem}; Ctrl-C ends"
-    if setup.profile.bus.has_port:
-        if (emulator := setup.profile.bus.emulator) is None:
-            raise InputError(f"{setup.path}: interface: has no emulator; try it on the arm")
-        with deferred_interrupts(), closing(pkgutil.resolve_name(emulator)(setup)) as bus:
-            print(ready, flush=True)
-            while not stop_requested.is_set():
-                bus.spin_once()
-        return
+    ready = f"emulating {setup.robot.name} for hardware:={setup.source}; Ctrl-C ends"
+    with claim:
+        (_serve_port if setup.profile.bus.has_port else _serve_topics)(setup, ready)
+
+
+def _serve_port(setup: Setup, ready: str) -> None:
+    if (emulator := setup.profile.bus.emulator) is None:
+        raise InputError(f"{setup.path}: interface: has no emulator; try it on the arm")
+    with deferred_interrupts(), closing(pkgutil.resolve_name(emulator)(setup)) as bus:
+        print(ready, flush=True)
+        while not stop_requested.is_set():
+            bus.spin_once()
+
+
+def _serve_topics(setup: Setup, ready: str) -> None:
     with tool_node("hrl_emulator") as node:
-        refuse_other_driver(node, setup)
         node.spin_quickly()
         EmulatedDriver(node, setup)
         print(ready, flush=True)
         node.serve()
-
-
-def refuse_other_driver(node: HrlNode, setup: Setup) -> None:
-    """A dry run must not reach a real arm that listens on the same topics."""
-    profile = setup.profile
-    topics = profile.addresses if profile.is_replay else [profile.commands_topic]
-    if node.spin_until(lambda: any(map(node.count_subscribers, topics)), _DISCOVERY_SECONDS):
-        raise InputError(
-            f"{setup.path}: a driver already listens on {topics[0]}; stop it, or emulate in "
-            "another ROS_DOMAIN_ID"
-        )

@@ -44,7 +44,7 @@ class WatchedController(ForwardController):
     def __init__(self, node: HrlNode, setup: Setup) -> None:
         super().__init__(node, setup)
         self._process = subprocess.Popen(
-            [sys.executable, "-m", __name__, str(setup.path), setup.scenario.source],
+            [sys.executable, "-m", __name__, setup.source, setup.scenario.source],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,  # out of reach of what ends the bridge's process group

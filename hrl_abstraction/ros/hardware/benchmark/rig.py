@@ -66,6 +66,7 @@ class Rig:
         private = {
             "states_topic": f"{self.namespace}/driver/joint_states",
             "commands_topic": f"{self.namespace}/driver/commands",
+            "emulated": True,
             "port": "bus",
             "scenario": "scenario.yaml",
         }
