@@ -43,6 +43,7 @@ class Guard:
         collider: The known scene. While it is None, the arm is held.
         reason: Why it is stopped.
         counts: How many commands were `clamped`, and how many `braked` before a contact.
+        on_latch: Called with the reason for each stop, and with "" when it is cleared.
         drivers_share: Of an effort arm's weight, which its driver holds. Everywhere else an effort
             is all that the motors exert, so this much is taken off as a command is written.
     """
@@ -56,6 +57,7 @@ class Guard:
         self._setup, self._device, self._clock = setup, device, clock
         is_effort = setup.profile.command == "effort"
         self._control = EffortControl(setup) if is_effort else PositionControl(setup)
+        self.on_latch: Callable[[str], None] = lambda reason: None
         self.drivers_share = float(bool(setup.profile.driver_adds_gravity))
         self._act_by = math.inf
         self._contact: str | None = None
@@ -134,6 +136,12 @@ class Guard:
     def stop(self, reason: str) -> None:
         """Brake and hold until `clear`. The first reason is kept."""
         if self.mode != Mode.STOPPED:
+            self.park(reason)
+            self.on_latch(reason)
+
+    def park(self, reason: str = "the bridge is ending") -> None:
+        """As `stop`, for an orderly end, which is no fault."""
+        if self.mode != Mode.STOPPED:
             self.mode, self.reason = Mode.STOPPED, reason
             self._act()
 
@@ -147,6 +155,7 @@ class Guard:
         """End a stop, unless states are still missing. The arm stays where it is."""
         if self.mode == Mode.STOPPED and not self.is_blind:
             self.mode, self.reason = Mode.IDLE if self._sent is None else Mode.HOLDING, ""
+            self.on_latch("")
         return self.mode != Mode.STOPPED
 
     def _take(self, reading: Reading) -> ArmState:

@@ -63,7 +63,7 @@ class Setup:
         return f"{EMULATED if self.profile.emulated else ''}{self.path}"
 
     def spares_stops(self, path: Floats) -> bool:
-        """Whether a (corners, joints) path overshoots no limit by much, or by more than it began."""
+        """Whether a (corners, joints) path overshoots no limit by much, unless it began so."""
         beyond = np.maximum(self.lower - path, path - self.upper)
         return bool((beyond <= np.maximum(beyond[0], _STOP_GAP / 2 * self.robot.radian)).all())
 

@@ -134,7 +134,7 @@ def test_a_rehearsal_leaves_the_profiles_port_alone(tmp_path):
     (port := tmp_path / "real").write_text("mine")
     profile = write_profile(tmp_path, "emulated_dynamixel", port="real", emulated=False)
     setup = load_setup(f"emulated:{profile}", load_scenario("marrtino_servo_poles"))
-    with pytest.raises(DeviceError, match="No such file.*; start `hrl hardware emulate`"):
+    with pytest.raises(DeviceError, match=r"No such file.*; start `hrl hardware emulate`"):
         DynamixelBus(setup)
     with closing(EmulatedBus(setup)):
         assert port.read_text() == "mine"

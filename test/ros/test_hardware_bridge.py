@@ -52,7 +52,7 @@ def test_every_fault_stops_the_arm_until_it_is_cleared(stage):
     states = stage.node.create_publisher(JointState, rig.setup.profile.states_topic, best_effort)
     driver.alter = lambda state: states.publish(state)
     driver.answer_seconds.append(0.0)
-    stage.launch(file="bridge.launch.xml")
+    launcher = stage.launch(file="bridge.launch.xml")
     stage.wait(lambda: rig.remote.status == "idle")
     rig.run_until(lambda: False, 0.3)
     assert driver.commands_heard == 0
@@ -67,8 +67,9 @@ def test_every_fault_stops_the_arm_until_it_is_cleared(stage):
         driver.alter, pusher.efforts = alter, None
         stage.wait(lambda: rig.speed < 0.01)
         assert rig.remote.is_stopped
-        clear()
-        stage.wait(lambda: rig.remote.status == "holding")
+        if clear:
+            clear()
+            stage.wait(lambda: rig.remote.status == "holding")
 
     def command(action):
         assert stage.finish(stage.hrl("hardware", action, "--namespace", rig.namespace)) == 0
@@ -88,7 +89,17 @@ def test_every_fault_stops_the_arm_until_it_is_cleared(stage):
         stage.wait(lambda: rig.remote.is_stopped)
         stage.arm.data.qfrc_applied[2] = 0
 
-    strike(jam, "joint2 is at its stop")
+    strike(jam, "joint2 is at its stop", clear=None)
+
+    launcher.terminate()
+    assert stage.finish(launcher) == 0
+    rig.run_until(lambda: False, 0.1)
+    heard = driver.commands_heard
+    assert stage.finish(stage.launch("run:=follower")) == 1
+    assert "the arm is stopped: joint2 is at its stop" in stage.log
+    assert stage.finish(stage.hrl("hardware", "clear", rig.setup.path)) == 0
+    with connect(stage.node, rig.setup) as guard:
+        assert (guard.mode, driver.commands_heard) == ("idle", heard)
 
 
 def geared_upright(folder):
@@ -131,6 +142,9 @@ def test_the_watchdog_holds_the_arm_up_when_the_bridge_hangs_or_is_killed(stage)
         return not watchdog.is_running() or watchdog.status() == psutil.STATUS_ZOMBIE
 
     stage.wait(has_let_go)
+    unwatched = rig.setup.profile.model_copy(update={"if_bridge_dies": "drive_timeout"})
+    with connect(stage.node, dataclasses.replace(rig.setup, profile=unwatched)) as guard:
+        assert "the last bridge was killed" in guard.reason
 
 
 def stamped(offset):
@@ -201,6 +215,8 @@ def test_one_arm_takes_one_guard(stage):
     setup = stage.set_up("emulated_effort", OPEN, if_bridge_dies="drive_timeout").setup
     with connect(stage.node, setup), pytest.raises(DeviceError, match="already"):
         stage.enter_context(connect(stage.node, setup))
+    with connect(stage.node, setup) as guard:
+        assert guard.mode == "idle"  # an orderly end leaves no stop
 
 
 def test_the_check_moves_only_the_joints_that_the_user_allows(stage):

@@ -24,11 +24,10 @@ def register(commands: options.Commands) -> None:
         parser.add_argument(
             "--scenario", help="the robot and its surroundings (default: the profile's own)"
         )
-    for name, summary, run in (
-        ("stop", "bring the arm to a latched stop", _stop),
-        ("clear", "let a stopped arm move again", _clear),
-    ):
-        parser = options.add_command(actions, name, summary, run)
+    stop = options.add_command(actions, "stop", "bring the arm to a latched stop", _stop)
+    clear = options.add_command(actions, "clear", "let a stopped arm move again", _clear)
+    clear.add_argument("profile", nargs="?", metavar="PROFILE", help="needed if no bridge runs")
+    for parser in (stop, clear):
         parser.add_argument("--namespace", default="hrl", help="the bridge's (default: hrl)")
     summary = "time the 100 Hz loop, and the stops after faults, on the stand-ins"
     benchmark = options.add_command(actions, "benchmark", summary, _benchmark)
@@ -81,9 +80,9 @@ def _stop(given: argparse.Namespace) -> int:
 
 def _clear(given: argparse.Namespace) -> int:
     _need_ros()
-    from hrl_abstraction.ros.hardware.remote import clear_bridge
+    from hrl_abstraction.ros.hardware.remote import clear_stop
 
-    clear_bridge(given.namespace)
+    clear_stop(given.namespace, given.profile)
     print("cleared")
     return 0
 

@@ -21,6 +21,7 @@ from hrl_abstraction.ros.arm_topics import ArmPublisher
 from hrl_abstraction.ros.hardware.connect import connect
 from hrl_abstraction.ros.hardware.controller import STATES
 from hrl_abstraction.ros.hardware.joint_topics import start_pose_text
+from hrl_abstraction.ros.hardware.remote import clearing
 from hrl_abstraction.ros.hardware.reset_service import ResetService
 from hrl_abstraction.ros.hardware.turn import turn
 from hrl_abstraction.ros.parameters import Experiment
@@ -93,7 +94,7 @@ class HardwareBridge:
         """Come to rest, find a way home, follow it, and name the next state as the first."""
         guard = self._guard
         if guard.mode == Mode.STOPPED:
-            self._end_reset(False, f"the arm is stopped: {guard.reason}; call clear_stop")
+            self._end_reset(False, f"the arm is stopped: {guard.reason}; {clearing(self._setup)}")
         elif self._is_homing:
             if guard.mode == Mode.HOLDING:
                 self._end_reset(True, str(self._stamp + 1))
@@ -133,7 +134,7 @@ class HardwareBridge:
             self._shown = text
             self._status.publish(String(data=text))
             if guard.reason:
-                self._node.get_logger().error(f"{text}; `hrl hardware clear` lets it move again")
+                self._node.get_logger().error(f"{text}; {clearing(self._setup)}")
 
 
 def serve_hardware(node: HrlNode, experiment: Experiment) -> int:
@@ -154,5 +155,5 @@ def serve_hardware(node: HrlNode, experiment: Experiment) -> int:
     with connect(node, setup) as guard, closing(HardwareBridge(node, setup, guard)) as bridge:
         while not stop_requested.is_set():
             bridge.spin_once()
-        guard.stop("the bridge is ending")  # before the wait for its threads
+        guard.park()  # before the wait for its threads
     return 0

@@ -18,6 +18,7 @@ from hrl_abstraction.hardware.weighing import loads, weigh
 from hrl_abstraction.interrupts import stop_requested
 from hrl_abstraction.ros.hardware.connect import connect
 from hrl_abstraction.ros.hardware.joint_topics import start_pose_text
+from hrl_abstraction.ros.hardware.remote import clearing
 from hrl_abstraction.ros.hardware.turn import turn
 from hrl_abstraction.ros.runtime import HrlNode, tool_node
 from hrl_abstraction.world.kinematics import kinematics_of
@@ -110,7 +111,7 @@ class _JointCheck:
         if stop_requested.is_set():
             raise InterruptError("interrupted")
         if self._guard.mode == Mode.STOPPED:
-            raise HrlError(f"the arm is stopped: {self._guard.reason}")
+            raise HrlError(f"the arm is stopped: {self._guard.reason}; {clearing(self._setup)}")
         return state
 
 

@@ -11,6 +11,7 @@ import filelock
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.hardware.device import Device, DeviceError
 from hrl_abstraction.hardware.guard import Guard
+from hrl_abstraction.hardware.latch import latched
 from hrl_abstraction.hardware.profile import EMULATED, load_hardware
 from hrl_abstraction.hardware.setup import Setup
 from hrl_abstraction.hardware.wires import stand_in_lock, wire_of, wired, writer_lock
@@ -33,16 +34,21 @@ def connect(node: HrlNode, setup: Setup) -> Iterator[Guard]:
             if time.monotonic() > deadline:
                 raise DeviceError(f"{setup.path}: the arm's states have stopped; see its driver")
         gc.freeze()  # a full collection would otherwise take as long as the time-out
-        try:
-            yield guard
-        finally:
-            guard.stop("the bridge is ending")
-            deadline = time.monotonic() + _PARKING_SECONDS
-            while not (guard.is_at_rest or guard.is_blind or time.monotonic() > deadline):
-                turn(node, guard)
-            if setup.profile.if_bridge_dies != "watchdog":  # which takes the arm over
-                with suppress(DeviceError):
-                    guard.leave_safely()
+        with latched(guard, setup.profile):
+            try:
+                yield guard
+            finally:
+                _leave(node, setup, guard)
+
+
+def _leave(node: HrlNode, setup: Setup, guard: Guard) -> None:
+    guard.park()
+    deadline = time.monotonic() + _PARKING_SECONDS
+    while not (guard.is_at_rest or guard.is_blind or time.monotonic() > deadline):
+        turn(node, guard)
+    if setup.profile.if_bridge_dies != "watchdog":  # which takes the arm over
+        with suppress(DeviceError):
+            guard.leave_safely()
 
 
 @contextmanager

@@ -2,12 +2,18 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
+import filelock
 from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
 
 from hrl_abstraction.errors import HrlError, InputError
+from hrl_abstraction.hardware.latch import forget_stop
+from hrl_abstraction.hardware.profile import load_hardware
+from hrl_abstraction.hardware.setup import Setup
+from hrl_abstraction.hardware.wires import wired, writer_lock
 from hrl_abstraction.ros import messages
 from hrl_abstraction.ros.hardware.preflight import PATIENCE
 from hrl_abstraction.ros.runtime import HrlNode, tool_node
@@ -47,12 +53,12 @@ class Remote:
 
     def ask_to_clear(self) -> Any:
         """As `clear`, but returns the answer's future at once."""
-        self._await(self._clear.service_is_ready)
+        self._await(self._clear.service_is_ready, "name the arm's PROFILE, or check")
         return self._clear.call_async(Trigger.Request())
 
-    def _await(self, is_done: Callable[[], object]) -> None:
+    def _await(self, is_done: Callable[[], object], cure: str = "check") -> None:
         if not self._node.spin_until(is_done, PATIENCE):
-            raise HrlError(f"{self._absent}; check --namespace and ROS_DOMAIN_ID")
+            raise HrlError(f"{self._absent}; {cure} --namespace and ROS_DOMAIN_ID")
 
     def _hear(self, message: String) -> None:
         self.status = message.data
@@ -66,7 +72,17 @@ def stop_bridge(namespace: str) -> str:
         return remote.status
 
 
-def clear_bridge(namespace: str) -> None:
-    """End a stop."""
+def clear_stop(namespace: str, hardware: str | None) -> None:
+    """End a stop: the one that a profile's arm was left with, or else a running bridge's."""
+    if hardware:
+        profile = wired(*load_hardware(hardware))
+        with suppress(filelock.Timeout), writer_lock(profile):
+            forget_stop(profile)
+            return
     with tool_node("hrl_clear") as node:
         Remote(node, namespace).clear()
+
+
+def clearing(setup: Setup) -> str:
+    """The cure for a stop, which works whether or not the bridge is still running."""
+    return f"`hrl hardware clear {setup.source}` lets it move again"

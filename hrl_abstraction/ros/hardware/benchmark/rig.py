@@ -14,6 +14,7 @@ from std_msgs.msg import Float64MultiArray
 
 from hrl_abstraction.errors import HrlError
 from hrl_abstraction.hardware.emulated_bus import EmulatedBus
+from hrl_abstraction.hardware.latch import forget_stop
 from hrl_abstraction.hardware.profile import load_hardware
 from hrl_abstraction.hardware.setup import Setup, load_setup
 from hrl_abstraction.interrupts import stop_requested
@@ -137,5 +138,6 @@ class Rig:
         for process in self._processes:
             process.kill()
             process.wait()
+        forget_stop(self.setup.profile)
         if isinstance(self.stand_in, EmulatedBus):
             self.stand_in.close()
