@@ -89,8 +89,9 @@ class SimBridge:
         self._advance(self._simulator.step(commands))
 
     def _tick(self) -> None:
-        """Without fresh commands, the arm is held where they ended."""
+        """Without fresh commands or a known scene, the arm is held where they ended."""
         is_fresh = time.monotonic() - self._commanded_at < self._command_timeout
+        is_fresh = is_fresh and not self._scene.fault
         if is_fresh:
             self._advance(self._simulator.step(self._command))
             self._held = self._state.positions

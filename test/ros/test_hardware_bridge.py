@@ -15,6 +15,7 @@ from hardware_stage import stage  # noqa: F401
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, String
+from visualization_msgs.msg import Marker, MarkerArray
 
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.hardware.device import DeviceError
@@ -56,6 +57,17 @@ def test_every_fault_stops_the_arm_until_it_is_cleared(stage):
     stage.wait(lambda: rig.remote.status == "idle")
     rig.run_until(lambda: False, 0.3)
     assert driver.commands_heard == 0
+
+    obstacles = stage.node.create_publisher(MarkerArray, f"{rig.namespace}/obstacles", 1)
+    stage.wait(obstacles.get_subscription_count)
+    pusher.efforts = [30.0, 0, 0]
+    stage.wait(lambda: rig.speed > 0.4)
+    obstacles.publish(MarkerArray(markers=[Marker(ns="part", type=Marker.MESH_RESOURCE)]))
+    stage.wait(lambda: rig.remote.status.startswith("holding: marker 0 in 'part': type:"))
+    stage.wait(lambda: rig.speed < 0.01)
+    assert stage.arm.data.qpos[0] < 1  # so it is not its limit that holds it
+    obstacles.publish(MarkerArray(markers=[Marker(ns="part", action=Marker.DELETE)]))
+    stage.wait(lambda: rig.remote.status == "following" and rig.speed > 0.4)
 
     def strike(fault, reason, clear=rig.clear_stop):
         pusher.efforts = [-30.0 * np.sign(stage.arm.data.qpos[0] or 1), 0, 0]

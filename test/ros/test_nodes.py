@@ -142,7 +142,7 @@ def test_a_running_arm_follows_a_new_target_round_a_new_obstacle(stage):
     maps = stage.listen(PointCloud2, "value_map", messages.LATCHED)
     launcher = stage.launch("mode:=run", "scenario:=reacher3_trap05", "out:=run")
     targets = stage.publisher(PointStamped, "target", listeners=3)
-    obstacles = stage.publisher(MarkerArray, "obstacles", listeners=3)
+    obstacles = stage.publisher(MarkerArray, "obstacles", listeners=1)
     stage.wait(lambda: maps and (stage.folder / "run/report.html").exists())
     heard, planned = from_columns(messages.table_of(maps[0])), plan(scenario, "joint-graph")
     np.testing.assert_array_equal(heard.waypoints, planned.waypoints)

@@ -14,11 +14,14 @@ from hrl_abstraction.world.scenario import load_scenario
 
 rclpy = pytest.importorskip("rclpy", reason="no ROS 2 is installed")
 
-from geometry_msgs.msg import Point, PointStamped, Pose, PoseStamped, Quaternion  # noqa: E402
+from builtin_interfaces.msg import Duration  # noqa: E402
+from geometry_msgs.msg import Point, PointStamped, Pose, PoseStamped, Quaternion, Vector3  # noqa: E402
 from sensor_msgs.msg import JointState  # noqa: E402
+from std_msgs.msg import Header  # noqa: E402
 from visualization_msgs.msg import Marker, MarkerArray  # noqa: E402
 
 from hrl_abstraction.ros.geometry import xyz  # noqa: E402
+from hrl_abstraction.ros.marker_scene import MarkerScene  # noqa: E402
 from hrl_abstraction.ros.messages import LATCHED  # noqa: E402
 from hrl_abstraction.ros.runtime import HrlNode  # noqa: E402
 from hrl_abstraction.ros.scene import Scene, scene_id  # noqa: E402
@@ -113,7 +116,7 @@ def test_latched_obstacles_of_every_shape_arrive_whole_and_can_be_drawn(graph, t
     for found, sent in zip(heard.obstacles, obstacles, strict=True):
         assert (found.name, found.solid) == (sent.name, sent.solid)
         np.testing.assert_allclose(found.pieces.poses, sent.pieces.poses, atol=1e-12)
-    _, _, ring, scan = graph.latched("obstacles")
+    _, _, ring, scan = graph.latched("scene")
     assert (ring.type, scan.type) == (Marker.TRIANGLE_LIST, Marker.SPHERE_LIST)
     assert 3000 < len(ring.points) <= 30_000  # of 90,000
     assert max(point.x for point in ring.points) == pytest.approx(0.8, abs=0.03)
@@ -157,13 +160,83 @@ def test_a_marker_may_have_any_angle(graph):
     )
 
 
+def solid(ns, id=0, type=Marker.CUBE, **fields):
+    return Marker(ns=ns, id=id, type=type, **{"scale": Vector3(x=0.1, y=0.2, z=0.3)} | fields)
+
+
+def test_markers_mean_what_they_do_in_rviz():
+    now = [0.0]
+    scene = MarkerScene((), lambda: now[0])
+
+    def after(*markers):
+        scene.apply(MarkerArray(markers=markers))
+        assert not scene.fault
+        return " ".join(f"{each.name}:{each.shape}" for each in scene.obstacles)
+
+    assert after(solid("a"), solid("a", 1), solid("b")) == "a:box a:box b:box"
+    assert after(solid("a", 1, Marker.SPHERE)) == "a:box a:sphere b:box"
+    assert (
+        after(solid("a", action=Marker.DELETE), solid("c", action=Marker.DELETE))
+        == "a:sphere b:box"
+    )
+    notes = solid("c", 0, Marker.ARROW), solid("c", 1, Marker.TEXT_VIEW_FACING)
+    assert after(*notes, solid("c", 2, Marker.SPHERE_LIST)) == after() == "a:sphere b:box"
+    assert after(Marker(ns="a", action=Marker.DELETEALL)) == "b:box"
+    brief = {"lifetime": Duration(sec=1, nanosec=500_000_000)}
+    assert after(Marker(action=Marker.DELETEALL), solid("d"), solid("e", **brief)) == "d:box e:box"
+    now[0] = 1.4
+    assert not scene.expire()
+    now[0] = 1.6
+    assert (scene.expire(), after()) == (True, "d:box")
+
+
+@pytest.mark.parametrize("kind", [Marker.CUBE_LIST, Marker.SPHERE_LIST, Marker.POINTS])
+def test_the_points_of_a_list_are_in_its_poses_frame(kind):
+    scene, points = MarkerScene(()), [Point(y=1.0), Point(x=1.0)]
+    scene.apply(MarkerArray(markers=[solid("list", 0, kind, pose=ON_ITS_SIDE, points=points)]))
+    centres = np.concatenate([each.pieces.poses[:, :, 3] for each in scene.obstacles])
+    np.testing.assert_allclose(centres, [[0.3, 0, 1.1], [1.3, 0, 0.1]], atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("fields", "fault"),
+    [
+        ({"header": Header(frame_id="camera")}, "frame_id: is 'camera'"),
+        ({"type": Marker.MESH_RESOURCE}, "type: must be CUBE"),
+        ({"type": Marker.SPHERE, "scale": Vector3(x=1.0, y=np.nan)}, "scale: holds NaN"),
+        ({"pose": Pose(position=Point(x=np.nan))}, "position[0]: should be a finite"),
+        ({"type": Marker.SPHERE_LIST, "points": [Point(x=np.nan)]}, "points: holds NaN"),
+        ({"type": Marker.CUBE_LIST, "points": [Point(x=np.nan)]}, "position[0]: should be a"),
+    ],
+)
+def test_an_unreadable_marker_is_a_fault_for_as_long_as_it_stays(fields, fault):
+    scene = MarkerScene(())
+    scene.apply(MarkerArray(markers=[solid("odd", 7, **fields)]))
+    scene.apply(MarkerArray(markers=[solid("fine")]))
+    assert f"marker 7 in 'odd': {fault}" in scene.fault
+    scene.apply(MarkerArray(markers=[solid("odd", 7)]))
+    assert (scene.fault, len(scene.obstacles)) == (None, 2)
+
+
+def test_a_late_listener_gets_the_sum_of_all_changes(graph):
+    scenario = aiming_at(POINT, LID.model_copy(update={"name": None}))
+    bridge = Scene(graph.new_node(), scenario, latch=True)
+    cloud = solid("scan", 0, Marker.SPHERE_LIST, points=[Point(x=1.0)])
+    brief = solid("brief", lifetime=Duration(sec=1))
+    for count, marker in enumerate([solid(""), cloud, brief], start=2):
+        graph.send("obstacles", MarkerArray(markers=[solid("no", action=Marker.DELETE), marker]))
+        graph.wait(lambda count=count: len(bridge.scenario.obstacles) == count)
+    graph.wait(lambda: len(bridge.scenario.obstacles) == 3)
+    heard = late_listener(graph, scenario, bridge).obstacles
+    assert [each.shape for each in heard] == ["box", "box", "points"]
+
+
 @pytest.mark.parametrize(
     ("topic", "message", "complaint"),
     [
         ("target", PointStamped(point=Point(x=float("nan"))), "target[0]: should be a finite"),
         ("target_pose", PoseStamped(pose=Pose(orientation=Quaternion(w=0.0))), "is no rotation"),
         ("target_joints", JointState(name=["elbow"], position=[0.0]), "has no position for"),
-        ("obstacles", MarkerArray(markers=[Marker(type=Marker.TRIANGLE_LIST)]), "must be CUBE"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -28,6 +28,7 @@ from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode
 from hrl_abstraction.ros.scene import Scene
 from hrl_abstraction.world.collision import Collider
+from hrl_abstraction.world.obstacles import Obstacle
 
 
 class HardwareBridge:
@@ -40,7 +41,7 @@ class HardwareBridge:
         self._way: Future[Floats] | None = None
         self._is_homing, self._shown, self._stamp = False, "", 0
         self._scene = Scene(node, setup.scenario, self._change_scene, latch=True)
-        self._obstacles = setup.scenario.obstacles
+        self._obstacles: tuple[Obstacle, ...] | None = setup.scenario.obstacles
         self._arm = None if setup.profile.is_replay else ArmPublisher(node, setup.scenario)
         self._status = node.create_publisher(String, "guard", messages.LATCHED)
         for qos in (messages.STREAM, messages.LATCHED, STATES):  # however it is published
@@ -100,7 +101,7 @@ class HardwareBridge:
                 self._end_reset(True, str(self._stamp + 1))
         elif self._way is None:
             guard.hold()
-            if guard.is_at_rest and guard.arm:
+            if guard.is_at_rest and guard.arm and guard.collider:
                 scenario, pose = self._scene.scenario, guard.arm.positions
                 self._way = self._worker.submit(way_home, self._setup, scenario, pose)
         elif self._way.done():
@@ -115,11 +116,13 @@ class HardwareBridge:
         self._reset.answer(success, message)
 
     def _change_scene(self) -> None:
+        """The arm is held until it has a collider, and there is none of a scene with a fault."""
         scenario = self._scene.scenario
-        if scenario.obstacles == self._obstacles:
+        known = None if self._scene.fault else scenario.obstacles
+        if known == self._obstacles:
             return
-        self._obstacles, self._guard.collider = scenario.obstacles, None
-        self._collider = self._worker.submit(lambda: scenario.collider)
+        self._obstacles, self._guard.collider = known, None
+        self._collider = None if known is None else self._worker.submit(lambda: scenario.collider)
         if self._reset.is_asked:  # the way home may be blocked now
             self._guard.hold()
             self._way, self._is_homing = None, False
@@ -127,7 +130,9 @@ class HardwareBridge:
     def _show(self) -> None:
         guard = self._guard
         text = f"{guard.mode}: {guard.reason}" if guard.reason else str(guard.mode)
-        fault = {"fault": text} if guard.reason else {}
+        if self._scene.fault and not guard.reason:
+            text = f"{Mode.HOLDING}: {self._scene.fault}"
+        fault = {"fault": text} if guard.reason or self._scene.fault else {}
         kept = {key: value for key, value in self._node.status.items() if key != "fault"}
         self._node.status = kept | {"guard": str(guard.mode), **guard.counts, **fault}
         if text != self._shown:

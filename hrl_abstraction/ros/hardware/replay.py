@@ -71,7 +71,8 @@ def _stream(node: HrlNode, setup: Setup, poses: Floats, patience: float) -> None
         commands.publish(messages.joint_message(setup.robot.joint_names, 0, position=pose))
         due = max(due + setup.period, time.monotonic())
         if node.spin_until(
-            lambda: bridge.is_stopped or scene.id != planned_for, due - time.monotonic()
+            lambda: bridge.is_stopped or scene.fault or scene.id != planned_for,
+            due - time.monotonic(),
         ):
             why = bridge.status if bridge.is_stopped else "the scene changed"
             raise HrlError(f"the replay was cut short ({why})")
