@@ -24,6 +24,8 @@ _SHARES = (1.0, 0.3, 0.1)  # of a command, tried in turn until one leaves room t
 _REACTION_PERIODS = 1.5  # the longest that a command acts before the guard's next one
 _RESPONSE_PERIODS = 2.0  # speed errors decay with this time constant; 1 would ring if delayed
 _BRAKING_SHARE = 0.8  # of the spare effort that predictions count on
+_FRICTION_SHARE = 0.1  # of a joint's effort limit, which may fail to move it
+_DEAD_BAND = 0.1  # rad from its goal, at which a loaded servo may rest
 _FALLING = 0.1  # rad/s^2 without effort, above which the arm needs holding
 _SWING_SECONDS, _SWING_CORNERS = 0.2, 8  # of a servo arm's motion that is simulated ahead
 
@@ -86,6 +88,14 @@ class EffortControl:
     def efforts(self, _arm: Reading, command: Floats) -> Floats:
         """What a command makes the motors exert."""
         return command
+
+    def urges(self, arm: Reading, command: Floats) -> bool:
+        """Whether a command must move an arm at rest: it is beyond friction, or all that may be."""
+        self.prepare(arm)
+        _, inverse, bias, *_ = self._prepared
+        speeds = np.abs(inverse @ (command - bias)) * self._response
+        is_strong = np.abs(command - bias) > _FRICTION_SHARE * self._limit
+        return bool((is_strong | (speeds > self._setup.max_speed / 2)).any())
 
     def predict(self, arm: Reading, command: Floats, time: float) -> Reading:
         """Where the model puts the arm at a later time, under a constant command."""
@@ -175,6 +185,12 @@ class PositionControl:
     def efforts(self, arm: Reading, command: Floats) -> Floats:
         limit, gain = self._setup.robot.effort_limit, self._servo.gain if self._servo else 0.0
         return np.clip(gain * (command - arm.positions), -limit, limit)
+
+    def urges(self, arm: Reading, command: Floats) -> bool:
+        """Whether a goal is too far off for a servo to stay where it is."""
+        setup = self._setup
+        far = np.minimum(_DEAD_BAND * setup.robot.radian, 2 * setup.max_speed * setup.period)
+        return bool((np.abs(command - self.brake(arm)) > far).any())
 
     def _swing(self, arm: Reading, previous: Floats, goal: Floats) -> Floats:
         """The path that the arm takes if this goal is the last to reach it."""

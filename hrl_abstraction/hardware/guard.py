@@ -21,6 +21,7 @@ from hrl_abstraction.world.plant import ArmState
 _LATE_PERIODS = 2.5  # without a command or a state, after which the arm brakes without latching
 _STILL = 0.01  # rad/s
 _SETTLING_SECONDS = 1.0  # after braking, for an arm whose noisy speeds never read as still
+_ANSWER, _UNANSWERED_SECONDS = 0.005, 1.0  # rad that an urged arm must move, and how soon
 _FREE = 0.001  # m from a contact, at which it has ended
 _LEAP = 0.5  # rad between two readings, beyond what the joint's speed explains
 
@@ -60,6 +61,7 @@ class Guard:
         self.on_latch: Callable[[str], None] = lambda reason: None
         self.drivers_share = float(bool(setup.profile.driver_adds_gravity))
         self._act_by = math.inf
+        self._urged_at, self._unanswered = setup.scenario.start, 0
         self._contact: str | None = None
         self._sent: Floats | None = None
         self._rest: Floats | None = None  # the pose being held
@@ -178,9 +180,28 @@ class Guard:
             self.stop(f"the reading of {name} leapt by {move[leaps.argmax()]:.2f}")
         if self.mode == Mode.HOMING and self._move.advance(self.arm):
             self.mode, self._rest, self._braked_at = Mode.HOLDING, self._move.aim, self._clock()
+        self._expect_motion(self.arm)
         efforts = 0 * move if self._sent is None else self._control.efforts(self.arm, self._sent)
         contacts = np.array([self._has_touched(np.array([before.positions, reading.positions]))])
         return ArmState(reading.positions[None], self.arm.velocities[None], efforts[None], contacts)
+
+    def _expect_motion(self, arm: Reading) -> None:
+        """Counted in readings, so that a stalled computer is not taken for a deaf arm."""
+        setup, since = self._setup, self._urged_at
+        is_driven = self.mode == Mode.FOLLOWING and self._sent is not None
+        if (
+            is_driven
+            and (np.abs(arm.positions - since) < _ANSWER * setup.robot.radian).all()
+            and self._control.urges(arm, self._previous)
+        ):
+            self._unanswered += 1
+        else:
+            self._urged_at, self._unanswered = arm.positions, 0
+        if self._unanswered * setup.period > _UNANSWERED_SECONDS:
+            self.stop(
+                "the arm does not answer its commands; see whether it is blocked or unpowered, and "
+                "whether its controller is active and has the profile's joints"
+            )
 
     def _has_touched(self, swept: Floats) -> bool:
         """A new contact stops a driven arm. An old one lets it be cleared, and backed out."""

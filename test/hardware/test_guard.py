@@ -242,6 +242,23 @@ def test_homing_goes_slowly_round_an_obstacle():
     assert not bench.arm.has_touched
 
 
+@pytest.mark.parametrize(
+    ("profile", "scenario", "idle", "push"),
+    [
+        ("emulated_effort", OPEN, [5, 0, 0], [50, 0, 0]),
+        ("emulated_dynamixel", SERVO, SERVO.start + 0.02, [-1, 0, 0, 0, 0]),
+    ],
+    ids=["effort", "servo"],
+)
+def test_an_arm_that_does_not_answer_is_stopped(profile, scenario, idle, push):
+    bench = Bench(profile, scenario)
+    bench.arm.take = lambda values: None
+    bench.run(2.0, lambda _: idle)  # too little to overcome friction
+    assert bench.guard.mode == Mode.FOLLOWING
+    bench.run(1.2, lambda _: push)
+    assert "does not answer its commands" in bench.guard.reason
+
+
 def test_homing_a_blocked_arm_stops_it():
     bench = Bench("emulated_effort", OPEN)
     bench.arm.model.dof_frictionloss[1] = 1e4

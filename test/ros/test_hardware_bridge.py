@@ -96,6 +96,21 @@ def test_every_fault_stops_the_arm_until_it_is_cleared(stage):
     strike(lambda: setattr(driver, "alter", lambda _: None), "no joint state")
     strike(lambda: setattr(driver, "alter", with_nan), "position of joint1 is NaN")
 
+    stranger = stage.node.create_publisher(Float64MultiArray, rig.setup.profile.commands_topic, 1)
+
+    def send_a_wrong_length():
+        stage.arm.step = lambda: None  # the drive's own brakes
+        while driver.is_active:
+            stranger.publish(Float64MultiArray(data=[0.0]))
+            rig.run_until(lambda: False, 0.01)
+        driver.report()
+        stage.wait(lambda: rig.remote.is_stopped)
+        stage.arm.step, driver.is_active = step, True
+        driver.report()
+
+    step = stage.arm.step
+    strike(send_a_wrong_length, "the controller stage is inactive")
+
     def jam():
         stage.arm.data.qfrc_applied[2] = 400
         stage.wait(lambda: rig.remote.is_stopped)
@@ -202,6 +217,24 @@ def test_the_preflight_names_what_is_wrong(changes, alter, message, stage, monke
     stage.node.listen(Float64MultiArray, "/latched", print, QoSProfile(depth=1, durability=latched))
     setup = dataclasses.replace(rig.setup, profile=rig.setup.profile.model_copy(update=changes))
     with pytest.raises(DeviceError, match=message), connect(stage.node, setup):
+        pass
+    assert rig.stand_in.commands_heard == 0
+
+
+@pytest.mark.parametrize(
+    ("joints", "message"),
+    [
+        (["joint0", "joint1", "joint2", "gripper"], "stage takes joint0, joint1, joint2, gripper"),
+        (["joint1", "joint0", "joint2"], "list the same, in the same order"),
+        (["joint0", "joint1", "joint2"], "commands_topic: the controller stage is inactive"),
+    ],
+    ids=["length", "order", "inactive"],
+)
+def test_the_preflight_asks_the_controller(joints, message, stage):
+    stage.node.declare_parameter("joints", joints)
+    rig = stage.set_up("emulated_effort", OPEN)
+    rig.stand_in.is_active = False
+    with pytest.raises(DeviceError, match=message), connect(stage.node, rig.setup):
         pass
     assert rig.stand_in.commands_heard == 0
 

@@ -14,6 +14,7 @@ from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import suggest
 from hrl_abstraction.hardware.device import DeviceError, Reading
 from hrl_abstraction.hardware.setup import Setup
+from hrl_abstraction.ros.hardware.controller_status import ControllerStatus
 from hrl_abstraction.ros.hardware.preflight import COMMANDS, PATIENCE, await_subscriber, check_type
 from hrl_abstraction.ros.messages import stamp_of
 from hrl_abstraction.ros.runtime import HrlNode
@@ -41,10 +42,13 @@ class ForwardController:
         self._commands = node.create_publisher(
             Float64MultiArray, setup.profile.commands_topic, COMMANDS
         )
+        self._status = ControllerStatus(node, setup)
         node.spin_until(lambda: not self._timing_fault(), PATIENCE)  # a busy start may pass
         if fault := self._topic_fault() or self._timing_fault():
             raise DeviceError(f"{setup.path}: {fault}")
         await_subscriber(node, self._commands, f"{setup.path}: commands_topic")
+        if fault := self._status.preflight_fault():
+            raise DeviceError(f"{setup.path}: {fault}")
         self.sent: deque[list[float]] = deque(maxlen=100)
 
     def read(self) -> Reading | None:
@@ -56,6 +60,8 @@ class ForwardController:
     def write(self, command: Floats) -> None:
         self.sent.append(self._setup.device_command(command).astype(float).tolist())
         self._commands.publish(Float64MultiArray(data=self.sent[-1]))
+        if fault := self._status.fault:  # only now, as the report may be out of date
+            raise DeviceError(fault)
 
     def relax(self) -> None:
         """A forward controller has no switch."""

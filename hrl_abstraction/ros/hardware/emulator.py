@@ -8,6 +8,7 @@ from contextlib import closing
 
 import filelock
 import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, Float64MultiArray
 
@@ -17,6 +18,7 @@ from hrl_abstraction.hardware.setup import Setup
 from hrl_abstraction.hardware.wires import stand_in_lock
 from hrl_abstraction.interrupts import deferred_interrupts, stop_requested
 from hrl_abstraction.ros import messages
+from hrl_abstraction.ros.hardware.controller_status import ACTIVITY
 from hrl_abstraction.ros.runtime import HrlNode, tool_node
 
 
@@ -24,11 +26,15 @@ class EmulatedDriver:
     """A forward controller with its broadcaster, or else a topic per joint and no feedback.
 
     It repeats its last command for ever. Each tick is one step, so a stall pauses the arm.
+
+    Attributes:
+        is_active: If not, it still subscribes and broadcasts, but takes no command.
     """
 
     def __init__(self, node: HrlNode, setup: Setup) -> None:
         profile = setup.profile
         self.arm, self._setup = EmulatedArm(setup, 1 / profile.rate), setup
+        self.is_active, self._name = True, node.get_name()
         if profile.is_replay:
             self._goals = self.arm.readings
             for slot, topic in enumerate(profile.addresses):
@@ -38,13 +44,27 @@ class EmulatedDriver:
         else:
             self._states = node.create_publisher(JointState, profile.states_topic, 10)
             node.create_subscription(Float64MultiArray, profile.commands_topic, self.hear, 1)
+            if not node.has_parameter("joints"):
+                node.declare_parameter("joints", profile.addresses)
+            self._reports = node.create_publisher(DiagnosticArray, "/diagnostics", 1)
+            node.create_timer(1.0, self.report)
         node.create_timer(1 / profile.rate, self._tick)
 
     def hear(self, message: Float64MultiArray) -> None:
-        """Like the real controller, it keeps its last command if a new one is malformed."""
+        """As on Jazzy: an empty command or a NaN is dropped, and a wrong length deactivates it."""
         values = np.array(message.data)
-        if len(values) == self._setup.robot.joint_count and np.isfinite(values).all():
-            self.arm.take(values)
+        if len(values) and np.isfinite(values).all():
+            self.is_active &= len(values) == self._setup.robot.joint_count
+            if self.is_active:
+                self.arm.take(values)
+
+    def report(self) -> None:
+        """What the controller manager puts in its diagnostics."""
+        state = KeyValue(
+            key=f"{self._name}.state", value="active" if self.is_active else "inactive"
+        )
+        status = DiagnosticStatus(name=f"controller_manager: {ACTIVITY}", values=[state])
+        self._reports.publish(DiagnosticArray(status=[status]))
 
     def broadcast(self, message: JointState) -> None:
         self._states.publish(message)

@@ -57,7 +57,12 @@ class WatchedController(ForwardController):
             raise DeviceError(f"{setup.path}: if_bridge_dies: the watchdog did not start")
 
     def write(self, command: Floats) -> None:
-        super().write(command)  # first, as even the stop for a dead watchdog must reach the arm
+        try:
+            super().write(command)  # first, as even the stop for a dead watchdog must reach the arm
+        finally:
+            self._feed()
+
+    def _feed(self) -> None:
         try:
             os.write(self._pipe.fileno(), b".")
         except OSError:
@@ -113,7 +118,8 @@ def _hold(node: HrlNode, setup: Setup, device: ForwardController, until_fed: boo
             or time.monotonic() > seen_at + _BLIND_SECONDS
             or (is_left and not _would_fall(setup, guard))
         ):
-            guard.leave_safely()
+            with suppress(DeviceError):
+                guard.leave_safely()
             return
         if is_left:  # only now, since a braking effort must not stay on while this is set up
             topic = setup.profile.commands_topic
