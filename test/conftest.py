@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +9,7 @@ import pytest
 os.environ |= {
     "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
     "FASTDDS_BUILTIN_TRANSPORTS": "SHM",
+    "FASTDDS_DEFAULT_PROFILES_FILE": str(Path(__file__).with_name("shared_memory.xml")),
     "RMW_IMPLEMENTATION": "rmw_fastrtps_cpp",
     "ROS_DOMAIN_ID": str(1 + os.getpid() % 100),
     "ROS_PYTHON_CHECK_FIELDS": "1",

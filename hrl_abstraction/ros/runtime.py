@@ -5,7 +5,7 @@ import os
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,11 +20,11 @@ from hrl_abstraction.errors import HrlError, InputError, InterruptError
 from hrl_abstraction.interrupts import deferred_interrupts, stop_requested
 from hrl_abstraction.ros.heartbeat import Heartbeat
 from hrl_abstraction.ros.launcher import EXIT_NOTE
+from hrl_abstraction.ros.network import network_settings
 from hrl_abstraction.schema import Schema
 
 Parameters = TypeVar("Parameters", bound=Schema)
 _POLL_SECONDS = 0.1
-_RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 
 
 class HrlNode(Node):  # type: ignore[misc]
@@ -105,7 +105,7 @@ def tool_node(name: str, ros_arguments: Sequence[str] = ()) -> Iterator[HrlNode]
 
     Within the block, Ctrl-C makes its waits raise InterruptError.
     """
-    os.environ[_RANGE] = discovery_range(os.environ)
+    os.environ.update(network_settings(os.environ, rclpy.get_rmw_implementation_identifier()))
     # rclpy's own handler would end the context before the arm is stopped and the run saved.
     with deferred_interrupts():
         rclpy.init(args=list(ros_arguments), signal_handler_options=SignalHandlerOptions.NO)
@@ -119,25 +119,15 @@ def run_node(name: str, job: Callable[[HrlNode], int]) -> int:
     """Run a job as the only node of its name in its namespace, and return its exit status."""
     logging.basicConfig(format="%(message)s")
     logging.getLogger("hrl_abstraction").setLevel(logging.INFO)
-    with tool_node(name, sys.argv) as node:
-        try:
-            with _sole_claim(node), Heartbeat(node):
-                return job(node)
-        except HrlError as error:
-            if EXIT_NOTE in os.environ:  # `hrl launch` shows only the first node's, as the cause
-                Path(os.environ[EXIT_NOTE]).write_text(str(error), "utf-8")
-            else:
-                print(f"{name}: {error}", file=sys.stderr)
-            return error.exit_status
-
-
-def discovery_range(environment: Mapping[str, str]) -> str:
-    """This host only, unless the user chose otherwise. Sourcing ROS 2 sets SUBNET by itself."""
-    chosen = environment.get(_RANGE)
-    if environment.get("HRL_OPEN_DISCOVERY") == "1":
-        return chosen or "SUBNET"
-    is_default = chosen == "SUBNET" and "ROS_DISTRO" in environment
-    return chosen if chosen and not is_default else "LOCALHOST"
+    try:
+        with tool_node(name, sys.argv) as node, _sole_claim(node), Heartbeat(node):
+            return job(node)
+    except HrlError as error:
+        if EXIT_NOTE in os.environ:  # `hrl launch` shows only the first node's, as the cause
+            Path(os.environ[EXIT_NOTE]).write_text(str(error), "utf-8")
+        else:
+            print(f"{name}: {error}", file=sys.stderr)
+        return error.exit_status
 
 
 @contextmanager

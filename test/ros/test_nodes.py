@@ -30,7 +30,6 @@ from visualization_msgs.msg import MarkerArray  # noqa: E402
 
 from hrl_abstraction.ros import messages  # noqa: E402
 from hrl_abstraction.ros.markers import obstacles_message  # noqa: E402
-from hrl_abstraction.ros.runtime import discovery_range  # noqa: E402
 
 ENDLESS = ("scenario:=reacher3_trap03", "guidance:=none")
 
@@ -221,23 +220,3 @@ def test_bad_input_is_reported_once(stage):
     errors = launcher.communicate()[1]
     assert (launcher.returncode, errors.count("\n")) == (2, 1), errors
     assert "did you mean" in errors
-
-
-@pytest.mark.parametrize(
-    ("environment", "expected"),
-    [
-        ({}, "LOCALHOST"),
-        ({"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"}, "SUBNET"),
-        ({"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET", "ROS_DISTRO": "jazzy"}, "LOCALHOST"),
-        (
-            {
-                "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET",
-                "ROS_DISTRO": "jazzy",
-                "HRL_OPEN_DISCOVERY": "1",
-            },
-            "SUBNET",
-        ),
-    ],
-)
-def test_discovery_stays_on_the_host_unless_the_user_opens_it(environment, expected):
-    assert discovery_range(environment) == expected
