@@ -178,7 +178,9 @@ class Guard:
             self._rest = None  # or the hold would drag the arm after a false reading
             name = setup.robot.joint_names[leaps.argmax()]
             self.stop(f"the reading of {name} leapt by {move[leaps.argmax()]:.2f}")
-        if self.mode == Mode.HOMING and self._move.advance(self.arm):
+        # An old reading is not steered by, so the aim must not run on from the arm.
+        is_recent = self._clock() - reading.time < _LATE_PERIODS * setup.period
+        if self.mode == Mode.HOMING and is_recent and self._move.advance(self.arm):
             self.mode, self._rest, self._braked_at = Mode.HOLDING, self._move.aim, self._clock()
         self._expect_motion(self.arm)
         efforts = 0 * move if self._sent is None else self._control.efforts(self.arm, self._sent)

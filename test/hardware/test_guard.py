@@ -259,6 +259,17 @@ def test_an_arm_that_does_not_answer_is_stopped(profile, scenario, idle, push):
     assert "does not answer its commands" in bench.guard.reason
 
 
+def test_homing_waits_while_the_states_come_late():
+    bench = Bench("emulated_effort", OPEN)
+    bench.guard.move_along(np.array([OPEN.start, OPEN.start + 1]))
+    bench.run(0.3)
+    bench.lag = 0.04
+    bench.run(0.5)
+    bench.lag = 0.0
+    bench.run(2.0)
+    assert bench.guard.mode == Mode.HOLDING, bench.guard.reason
+
+
 def test_homing_a_blocked_arm_stops_it():
     bench = Bench("emulated_effort", OPEN)
     bench.arm.model.dof_frictionloss[1] = 1e4

@@ -26,6 +26,7 @@ from hrl_abstraction.ros.hardware.connect import connect
 from hrl_abstraction.ros.hardware.emulator import EmulatedDriver
 from hrl_abstraction.world.scenario import load_scenario
 
+pytestmark = pytest.mark.xdist_group("real_time")  # one at a time, as each has several processes
 OPEN = dataclasses.replace(load_scenario("reacher3_trap01"), obstacles=())
 
 
@@ -281,8 +282,8 @@ def test_the_check_finds_that_the_driver_adds_gravity(stage):
     profile = upright_profile(
         stage.folder, driver_adds_gravity=True, if_bridge_dies="drive_timeout"
     )
-    rig = stage.set_up(profile, geared_upright(stage.folder), homing_speed=0.3)
-    stage.forgive_stalls()
+    scenario = dataclasses.replace(geared_upright(stage.folder), control_period=0.04)
+    rig = stage.set_up(profile, scenario, homing_speed=0.3)
     rig.setup.path.write_text(rig.setup.path.read_text().replace("gravity: true", "gravity: false"))
     check = stage.hrl("hardware", "check", rig.setup.path, "--move", answers="y\ny\n")
     assert stage.finish(check) == 1

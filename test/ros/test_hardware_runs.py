@@ -23,6 +23,7 @@ from hrl_abstraction.ros import messages
 from hrl_abstraction.ros.hardware.emulator import EmulatedDriver
 from hrl_abstraction.world.scenario import load_scenario
 
+pytestmark = pytest.mark.xdist_group("real_time")  # one at a time, as each has several processes
 LEVEL = load_scenario("reacher3_trap01")
 NO_EFFORTS = {"if_bridge_dies": None, "driver_adds_gravity": None}
 SERVO = dataclasses.replace(load_scenario("marrtino_servo_poles"), duration=3.0)

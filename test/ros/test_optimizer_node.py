@@ -16,6 +16,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile  # noqa: E402
 from sensor_msgs.msg import JointState  # noqa: E402
 from trajectory_msgs.msg import JointTrajectory  # noqa: E402
 
+pytestmark = pytest.mark.xdist_group("real_time")  # one at a time, as each has several processes
 LATCHED = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 # A long period and a gentle motion, so that a busy machine's late commands do no harm.
 SLOW_BALL = """
