@@ -55,7 +55,7 @@ class Bench:
         self.arm = EmulatedArm(self.setup, STEP)
         self.steps, self.written, self.poses, self.top_speed = 0, [], [], 0.0
         self.is_cut, self.is_relaxed, self.misreading = False, False, 0.0
-        self.lag = 0.0
+        self.lag, self._readings = 0, {}  # steps by which readings come late
         self.guard = Guard(self.setup, self, lambda: self.steps * STEP)
         self.guard.update()
 
@@ -80,11 +80,11 @@ class Bench:
         return self.guard.update()
 
     def read(self):
+        now = Reading(self.steps * STEP, self.pose + self.misreading, self.arm.data.qvel.copy())
+        self._readings[self.steps] = now
         if self.is_cut or self.steps % round(self.setup.period / STEP):
             return None
-        return Reading(
-            self.steps * STEP - self.lag, self.pose + self.misreading, self.arm.data.qvel.copy()
-        )
+        return self._readings[self.steps - self.lag]
 
     def write(self, command):
         self.written.append(command)

@@ -3,9 +3,10 @@
 import dataclasses
 import math
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable
 from enum import StrEnum
+from itertools import pairwise
 
 import numpy as np
 
@@ -22,6 +23,7 @@ _LATE_PERIODS = 2.5  # without a command or a state, after which the arm brakes 
 _STILL = 0.01  # rad/s
 _SETTLING_SECONDS = 1.0  # after braking, for an arm whose noisy speeds never read as still
 _ANSWER, _UNANSWERED_SECONDS = 0.005, 1.0  # rad that an urged arm must move, and how soon
+_HISTORY = 100  # commands
 _FREE = 0.001  # m from a contact, at which it has ended
 _LEAP = 0.5  # rad between two readings, beyond what the joint's speed explains
 
@@ -64,6 +66,7 @@ class Guard:
         self._urged_at, self._unanswered = setup.scenario.start, 0
         self._contact: str | None = None
         self._sent: Floats | None = None
+        self._history: deque[tuple[float, Floats]] = deque(maxlen=_HISTORY)  # when, and what
         self._rest: Floats | None = None  # the pose being held
 
     @property
@@ -275,7 +278,10 @@ class Guard:
             if self.is_blind and action == "torque_off":
                 self._device.relax()
         elif not self.is_blind:
-            self._estimate = control.predict(self._estimate, self._sent, now)
+            # By every command since the reading: with the last alone, late ones make it chatter.
+            for (_, command), (until, _) in pairwise([*self._history, (now, self._sent)]):
+                if until > self._estimate.time:
+                    self._estimate = control.predict(self._estimate, command, until)
             self._send(control.brake(self._estimate))
         else:
             self.leave_safely()
@@ -293,6 +299,7 @@ class Guard:
 
     def _send(self, command: Floats) -> None:
         self._sent = command
+        self._history.append((self._clock(), command))
         if self.drivers_share and self.arm and isinstance(self._control, EffortControl):
             added = self.drivers_share * self._control.weight(self._estimate.positions)
             limit = self._setup.robot.effort_limit

@@ -38,7 +38,7 @@ def weigh(setup: Setup, guard: Guard, path: Floats, turn: Callable[[], ArmState 
     guard.drivers_share, shares = _TRIAL_SHARE, []
     for leg in (path, path[::-1]):  # friction adds to the effort one way, and helps the other
         guard.move_along(leg)
-        states = []
+        states: list[ArmState] = []
         while guard.mode != Mode.HOLDING:
             states += filter(None, [turn()])
         travel = np.diff([state.positions[0, joint] for state in states])

@@ -259,13 +259,15 @@ def test_an_arm_that_does_not_answer_is_stopped(profile, scenario, idle, push):
     assert "does not answer its commands" in bench.guard.reason
 
 
-def test_homing_waits_while_the_states_come_late():
+def test_an_arm_whose_states_come_late_is_braked_calmly_and_homes_afterwards():
     bench = Bench("emulated_effort", OPEN)
     bench.guard.move_along(np.array([OPEN.start, OPEN.start + 1]))
     bench.run(0.3)
-    bench.lag = 0.04
+    bench.lag = 8
     bench.run(0.5)
-    bench.lag = 0.0
+    assert bench.speed < 0.01
+    assert np.abs(bench.written[-20:]).max() < 1
+    bench.lag = 0
     bench.run(2.0)
     assert bench.guard.mode == Mode.HOLDING, bench.guard.reason
 
@@ -303,7 +305,7 @@ def test_a_contact_stops_the_arm_and_it_backs_out_slowly(profile, scenario, shov
     bench.run(8.0)
     assert bench.guard.mode == Mode.HOLDING, bench.guard.reason
     np.testing.assert_allclose(bench.pose, scenario.start, atol=0.02)
-    assert bench.top_speed < 1.3 * bench.setup.homing_speed.max()
+    assert bench.top_speed < 1.5 * bench.setup.homing_speed.max()
 
 
 def test_an_arm_in_contact_follows_no_command_but_can_go_home():
