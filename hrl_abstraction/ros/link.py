@@ -11,7 +11,10 @@ from std_srvs.srv import Trigger
 
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import HrlError
+from hrl_abstraction.hardware.profile import load_hardware
+from hrl_abstraction.hardware.wires import wired
 from hrl_abstraction.ros import messages
+from hrl_abstraction.ros.hardware.identity import refuse_other_arm
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode
 from hrl_abstraction.world.plant import ArmState
@@ -53,6 +56,9 @@ class ArmLink:
             ),
             experiment.startup_timeout,
             "no bridge answered on joint_states, contacts, joint_commands and reset",
+        )
+        refuse_other_arm(
+            node, wired(*load_hardware(experiment.hardware)) if self._is_real else None
         )
 
     def reset(self, starts: Floats) -> ArmState:

@@ -34,8 +34,10 @@ class HrlNode(Node):  # type: ignore[misc]
         status: What its diagnostics show. A `fault` entry makes them an error.
     """
 
-    def __init__(self, name: str) -> None:
-        super().__init__(name, automatically_declare_parameters_from_overrides=True)
+    def __init__(self, name: str, namespace: str | None = None) -> None:
+        super().__init__(
+            name, namespace=namespace, automatically_declare_parameters_from_overrides=True
+        )
         self.status: dict[str, object] = {}
         self._spinner: Any = SingleThreadedExecutor()
         self._spinner.add_node(self)

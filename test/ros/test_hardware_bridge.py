@@ -3,6 +3,7 @@
 
 import dataclasses
 import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import psutil
@@ -24,6 +25,9 @@ from hrl_abstraction.ros import messages
 from hrl_abstraction.ros.hardware import controller, preflight
 from hrl_abstraction.ros.hardware.connect import connect
 from hrl_abstraction.ros.hardware.emulator import EmulatedDriver
+from hrl_abstraction.ros.link import ArmLink
+from hrl_abstraction.ros.parameters import Experiment
+from hrl_abstraction.ros.runtime import HrlNode
 from hrl_abstraction.world.scenario import load_scenario
 
 pytestmark = pytest.mark.xdist_group("real_time")  # one at a time, as each has several processes
@@ -57,6 +61,13 @@ def test_every_fault_stops_the_arm_until_it_is_cleared(stage):
     launcher = stage.launch(file="bridge.launch.xml")
     stage.wait(lambda: rig.remote.status == "idle")
     rig.run_until(lambda: False, 0.3)
+    for rehearsal in ("sim", "emulated_effort"):
+        node = HrlNode(f"learner_{rehearsal}", rig.namespace)
+        with ThreadPoolExecutor(1) as thread, pytest.raises(InputError, match="drives another arm"):
+            link = thread.submit(ArmLink, node, OPEN, Experiment(hardware=rehearsal))
+            stage.wait(link.done)
+            link.result()
+        node.destroy_node()
     assert driver.commands_heard == 0
 
     obstacles = stage.node.create_publisher(MarkerArray, f"{rig.namespace}/obstacles", 1)

@@ -20,6 +20,7 @@ from hrl_abstraction.ros import messages
 from hrl_abstraction.ros.arm_topics import ArmPublisher
 from hrl_abstraction.ros.hardware.connect import connect
 from hrl_abstraction.ros.hardware.controller import STATES
+from hrl_abstraction.ros.hardware.identity import announce_arm
 from hrl_abstraction.ros.hardware.joint_topics import start_pose_text
 from hrl_abstraction.ros.hardware.remote import clearing
 from hrl_abstraction.ros.hardware.reset_service import ResetService
@@ -155,6 +156,7 @@ def serve_hardware(node: HrlNode, experiment: Experiment) -> int:
             f"namespace: the bridge would publish on the driver's {setup.profile.states_topic}; "
             "give another with namespace:=NAME"
         )
+    announce_arm(node, setup.profile)
     node.spin_quickly()
     sys.setswitchinterval(0.0005)  # so that no other thread keeps the loop waiting for long
     with connect(node, setup) as guard, closing(HardwareBridge(node, setup, guard)) as bridge:

@@ -14,6 +14,7 @@ from hrl_abstraction.experiments.reach import outcome
 from hrl_abstraction.hardware.paths import has_room, slowed
 from hrl_abstraction.hardware.setup import Setup
 from hrl_abstraction.ros import messages
+from hrl_abstraction.ros.hardware.identity import refuse_other_arm
 from hrl_abstraction.ros.hardware.remote import Remote
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode
@@ -64,6 +65,7 @@ def _stream(node: HrlNode, setup: Setup, poses: Floats, patience: float) -> None
     node.wait_for(
         lambda: bridge.status and commands.get_subscription_count(), patience, "no bridge answered"
     )
+    refuse_other_arm(node, setup.profile)
     if bridge.status != "idle":
         raise HrlError(f"the arm may have left its start ({bridge.status}); start the bridge again")
     due = time.monotonic()
