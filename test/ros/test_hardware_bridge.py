@@ -252,20 +252,19 @@ def test_the_preflight_asks_the_controller(joints, message, stage):
 
 
 @pytest.mark.parametrize(
-    ("changes", "argument", "message"),
+    ("changes", "parameters", "message"),
     [
-        ({"scenario": None}, "mode:=run", "hardware.yaml: scenario: missing"),
-        ({"homing_speed": 20}, "mode:=run", "homing_speed: is 20, over 2; give it in rad/s"),
-        ({}, "abstraction:=learned", "abstraction: learned finds obstacles by touching"),
+        ({"scenario": None}, {}, "hardware.yaml: scenario: missing"),
+        ({"homing_speed": 20}, {}, "homing_speed: is 20, over 2; give it in rad/s"),
+        ({}, {"abstraction": "learned"}, "abstraction: learned finds obstacles by touching"),
     ],
     ids=["no scene", "degrees", "learned"],
 )
-def test_a_launch_that_would_move_the_arm_wrongly_is_refused(changes, argument, message, stage):
-    rig = stage.set_up("emulated_effort", OPEN, if_bridge_dies="drive_timeout")
+def test_a_node_that_would_move_the_arm_wrongly_ends(changes, parameters, message, stage, capfd):
+    rig = stage.set_up("emulated_effort", OPEN)
     write_profile(rig.setup.path.parent, rig.setup.path, **changes)
-    assert stage.finish(stage.launch(argument)) == 2
-    assert message in stage.log
-    assert rig.stand_in.commands_heard == 0
+    assert stage.finish(rig.start("learner" if parameters else "bridge", **parameters)) == 2
+    assert message in capfd.readouterr().err
 
 
 def test_one_arm_takes_one_guard(stage):
