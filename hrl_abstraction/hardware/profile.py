@@ -51,7 +51,7 @@ class HardwareJoint(Schema):
 
 
 class HardwareProfile(Schema):
-    """The contents of a hardware profile's YAML file. docs/hardware.md explains each field."""
+    """The contents of a hardware profile's YAML file. docs/buses.md explains each field."""
 
     scenario: str | None = None
     """Where the arm stands, unless another is named: a shipped name, or a path from this file."""
