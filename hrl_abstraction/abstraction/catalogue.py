@@ -73,6 +73,7 @@ def plan(
         reuse: A run with this abstraction. If it ran this very scenario, its map is the answer,
             so that its results hold whatever becomes of the planners.
     """
+    scenario = scenario.as_known()
     if reuse and _has_map_of(reuse, scenario):
         return load_value_map(reuse / VALUE_MAP_FILE)
     chosen, options = abstraction_named(abstraction), {"cell_size": cell_size, "reuse": reuse}
@@ -82,9 +83,11 @@ def plan(
 def explorer_of(scenario: Scenario, abstraction: str | None, run: Path | None) -> Explorer | None:
     """If the abstraction is learned by moving, its explorer, knowing what a run has found."""
     make = abstraction_named(abstraction).explorer if abstraction else None
-    return make(scenario, run) if make else None
+    return make(scenario.as_known(), run) if make else None
 
 
 def _has_map_of(run: Path, scenario: Scenario) -> bool:
-    is_stored = (run / VALUE_MAP_FILE).is_file() and (run / SAVED_SCENARIO).is_file()
-    return is_stored and ScenarioFile.read(run / SAVED_SCENARIO) == scenario.as_file()
+    if not ((run / VALUE_MAP_FILE).is_file() and (run / SAVED_SCENARIO).is_file()):
+        return False
+    stored = ScenarioFile.read(run / SAVED_SCENARIO)
+    return stored.model_copy(update={"mismatch": None}) == scenario.as_file()

@@ -19,7 +19,7 @@ class Pilot:
 
     Attributes:
         kind: What reports call it.
-        controller: Makes one from a scenario and its `value_map`.
+        make: Makes one from what is known of a scenario, and its `value_map`.
         value_map: Plans the map that the controller needs, if it `needs_map`.
         abstraction: What it follows or was trained with; `cell_size` is its option.
         check_fits: Raises an InputError for a scenario that it cannot run.
@@ -28,7 +28,7 @@ class Pilot:
     """
 
     kind: str
-    controller: Callable[..., Controller]
+    make: Callable[..., Controller]
     value_map: Callable[[Scenario], ValueMap | None]
     needs_map: bool
     abstraction: str | None
@@ -36,6 +36,10 @@ class Pilot:
     check_fits: Callable[[Scenario], None] = lambda scenario: None
     uses_model: bool = False
     run: Path | None = None
+
+    def controller(self, scenario: Scenario, value_map: ValueMap | None) -> Controller:
+        """One for an episode of the scenario."""
+        return self.make(scenario.as_known(), value_map)
 
     @property
     def own_scenario(self) -> Path | None:
@@ -55,7 +59,7 @@ def load_pilot(name: str | Path) -> Pilot:
     policy = load_policy(name)
     return Pilot(
         kind="policy",
-        controller=policy.controller,
+        make=policy.controller,
         value_map=policy.value_map,
         needs_map=policy.card.sees_slope,
         abstraction=policy.card.abstraction,

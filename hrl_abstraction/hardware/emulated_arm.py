@@ -1,15 +1,20 @@
 """The MuJoCo arm behind the stand-ins. It knows only the device's order, units and signs."""
 
+from collections import deque
+
 import mujoco
 import numpy as np
 
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.hardware.setup import Setup
+from hrl_abstraction.world.mismatch import Encoders, Mismatch, can_carry
 from hrl_abstraction.world.models import mujoco_spec
 
 
 class EmulatedArm:
     """Applies its last command for ever, as a forward controller or a servo does.
+
+    It differs from the model by the scenario's `mismatch`, of which its driver knows nothing.
 
     Attributes:
         command: Efforts or goal positions in the model's order and units.
@@ -18,24 +23,33 @@ class EmulatedArm:
 
     def __init__(self, setup: Setup, step: float) -> None:
         self._setup, robot = setup, setup.robot
-        spec = mujoco_spec(robot, setup.scenario.obstacles)
+        mismatch = setup.scenario.mismatch or Mismatch()
+        spec = can_carry(mujoco_spec(robot, setup.scenario.obstacles), robot)
         for body in spec.bodies:
             body.gravcomp = bool(setup.profile.driver_adds_gravity)
         self.model = spec.compile()
         self._substeps = int(np.ceil(step / robot.profile.physics_step - 1e-9))
         self.model.opt.timestep = step / self._substeps
-        self.data = mujoco.MjData(self.model)
+        self.data, fields = mujoco.MjData(self.model), mismatch.applied(robot, self.model)
+        self.model.body_gravcomp *= self.model.body_mass / np.maximum(fields["body_mass"], 1e-300)
+        for name, values in fields.items():
+            getattr(self.model, name)[:] = values
+        mujoco.mj_setConst(self.model, self.data)
+        self._late = round(mismatch.delay / self.model.opt.timestep)
+        self._on_the_way: deque[Floats] = deque()
+        self._encoders = Encoders(mismatch.noise * robot.radian, step, np.random.default_rng(0))
         self.has_touched, self._is_parked = False, True
         self.data.qpos[:] = setup.scenario.start
         self.command = setup.scenario.start * (setup.profile.command == "position")
+        self._measured = self.data.qpos, self.data.qvel
 
     @property
     def readings(self) -> Floats:
-        return self._setup.readings_at(self.data.qpos)
+        return self._setup.readings_at(self._measured[0])
 
     @property
     def speed_readings(self) -> Floats:
-        return self._setup.in_device_order(self._setup.scale * self.data.qvel)
+        return self._setup.in_device_order(self._setup.scale * self._measured[1])
 
     def take(self, values: Floats) -> None:
         """Accept a command in the device's terms. The first one releases the arm's brakes."""
@@ -48,7 +62,10 @@ class EmulatedArm:
     def step(self) -> None:
         if self._is_parked:
             return
-        self.data.ctrl[:] = self.command
         for _ in range(self._substeps):
-            mujoco.mj_step(self.model, self.data)
-            self.has_touched |= self.data.ncon > 0
+            self._on_the_way.append(self.command)
+            if len(self._on_the_way) > self._late:  # the brakes hold until the first arrives
+                self.data.ctrl[:] = self._on_the_way.popleft()
+                mujoco.mj_step(self.model, self.data)
+                self.has_touched |= self.data.ncon > 0
+        self._measured = self._encoders.read(self.data.qpos, self.data.qvel)

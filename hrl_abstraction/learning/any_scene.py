@@ -8,8 +8,9 @@ from hrl_abstraction.abstraction.random_layouts import random_layouts
 from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.envs.reach import ReachTask
 from hrl_abstraction.learning.course import Scenes
+from hrl_abstraction.world.mismatch import Mismatch
 from hrl_abstraction.world.scenario import Scenario
-from hrl_abstraction.world.simulator import Dynamics, Simulator
+from hrl_abstraction.world.simulator import Simulator
 
 
 def random_scenes(like: ReachTask, count: int, seed: int) -> Scenes:
@@ -25,16 +26,17 @@ def random_scenes(like: ReachTask, count: int, seed: int) -> Scenes:
             pool.append(next(source))
         task = copy.copy(like)
         task.scenario, task.value_map = pool[-1 if is_new else rng.integers(count)]
-        task.plant = Simulator(task.scenario, _random_dynamics(task.scenario, arms, rng))
+        task.plant = Simulator(task.scenario, _random_mismatches(task.scenario, arms, rng))
         return task
 
     return next_task
 
 
-def _random_dynamics(scenario: Scenario, arms: int, rng: np.random.Generator) -> Dynamics:
+def _random_mismatches(scenario: Scenario, arms: int, rng: np.random.Generator) -> list[Mismatch]:
     """Mass 0.8 to 1.6 times the model's, friction to 4% of full effort, up to a step's delay."""
-    return Dynamics(
-        mass_scale=rng.uniform(0.8, 1.6, arms),
-        friction=rng.uniform(-0.02, 0.04, arms).clip(min=0),
-        delay=scenario.control_period * rng.integers(2, size=arms),
-    )
+    scales, frictions = rng.uniform(0.8, 1.6, arms), rng.uniform(-0.02, 0.04, arms).clip(min=0)
+    delays = scenario.control_period * rng.integers(2, size=arms)
+    return [
+        Mismatch(mass_scale=scale, armature_scale=scale, friction=friction, delay=delay)
+        for scale, friction, delay in zip(scales, frictions, delays, strict=True)
+    ]

@@ -45,7 +45,7 @@ class Result:
 def optimize(scenario: Scenario, settings: OptimizeSettings | None = None) -> Result:
     """Plan, execute in MuJoCo and score. No solution, a time-out or a contact is a `failure`."""
     began, cpu_began = time.perf_counter(), time.process_time()
-    settings = settings or OptimizeSettings()
+    scenario, settings = scenario.as_known(), settings or OptimizeSettings()
     search, wanted, cause = Search(scenario, settings), settings.max_mean_error, None
     rehearsals: list[Rehearsal] = []
     try:

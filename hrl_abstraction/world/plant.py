@@ -13,12 +13,14 @@ class ArmState:
     Attributes:
         efforts: What acted during the step.
         contacts: (arms,) whether the arm touched anything, or a joint stop, during the step.
+        noiseless: From a simulator with noisy sensors, what truly happened. Only scores read it.
     """
 
     positions: Floats
     velocities: Floats
     efforts: Floats
     contacts: Bools
+    noiseless: "ArmState | None" = None
 
 
 class Plant(Protocol):

@@ -1,7 +1,7 @@
 """A scenario: a robot, where it starts, what it must reach, and what is in the way."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from hrl_abstraction.world.goal import Goal, GoalKeys
 from hrl_abstraction.world.goals import GOALS, kind_of
 from hrl_abstraction.world.goals.position import PositionKeys
 from hrl_abstraction.world.kinematics import kinematics_of
+from hrl_abstraction.world.mismatch import Mismatch
 from hrl_abstraction.world.moveit import read_scene
 from hrl_abstraction.world.obstacles import MAX_OBSTACLES, Holding, Obstacle
 from hrl_abstraction.world.robot import Robot, load_robot, with_floor
@@ -43,6 +44,7 @@ class ScenarioFile(SchemaWithPart):
     floor: bool | None = None
     """Overrides the profile's."""
     holding: Holding | None = None
+    mismatch: Mismatch | None = None
     scene: str | None = None
     """A MoveIt file, whose objects are added to `obstacles`."""
     obstacles: tuple[Obstacle, ...] = Field(default=(), max_length=MAX_OBSTACLES)
@@ -59,6 +61,7 @@ class Scenario:
     Attributes:
         source: Where it came from, for messages.
         robot: As it is in this scene; `robot.bare` is as its files have it.
+        mismatch: For simulated plants alone. A method is given the scenario `as_known`.
     """
 
     name: str
@@ -69,6 +72,15 @@ class Scenario:
     control_period: float
     duration: float
     obstacles: tuple[Obstacle, ...]
+    mismatch: Mismatch | None = None
+
+    def as_known(self) -> "Scenario":
+        """What a method may know: all but the mismatch. Its simulator is the method's model."""
+        if not self.mismatch:
+            return self
+        known = replace(self, mismatch=None)
+        vars(known)["collider"] = self.collider  # a cloud's takes seconds to build
+        return known
 
     @property
     def target(self) -> Floats:
@@ -122,6 +134,7 @@ class Scenario:
             duration=self.duration,
             floor=None if floor == robot.bare.profile.floor else floor,
             holding=robot.holding,
+            mismatch=self.mismatch,
             obstacles=self.obstacles,
         )
 
@@ -168,6 +181,8 @@ def load_scenario(name: str | Path) -> Scenario:
     with naming(str(path)):
         robot = _in_scene(robot, file)
         goal = file.goal.goal(robot)
+        if file.mismatch:
+            file.mismatch.check(robot)
     scenario = Scenario(
         name=path.resolve().parent.name if path.name == SAVED_SCENARIO else path.stem,
         source=str(path),
@@ -177,6 +192,7 @@ def load_scenario(name: str | Path) -> Scenario:
         control_period=file.control_period,
         duration=file.duration,
         obstacles=(*file.obstacles, *added),
+        mismatch=file.mismatch,
     )
     if not _is_in_run(path):  # a run must open as it was made
         check_units(scenario.collider, scenario.start, goal, scenario.source)

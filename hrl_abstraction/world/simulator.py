@@ -1,44 +1,39 @@
 """The MuJoCo plant."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 
 import mujoco
 import numpy as np
 from mujoco.batch import Batch
 
 from hrl_abstraction.arrays import Floats
+from hrl_abstraction.world.mismatch import Encoders, Mismatch, can_carry
 from hrl_abstraction.world.models import mujoco_spec
 from hrl_abstraction.world.plant import ArmState
 from hrl_abstraction.world.scenario import Scenario
 
 
-@dataclass(frozen=True)
-class Dynamics:
-    """How the simulated arms differ from the model: one number for all, or one for each arm.
+class Simulator:
+    """Any number of arms in one scenario, stepped together. Each arm's motion is its own.
 
-    Attributes:
-        mass_scale: Multiplies every mass and inertia, the armature too.
-        payload: Kilograms added at the tip.
-        friction: Dry friction in each joint, as a fraction of its effort limit.
-        delay: Seconds until a command takes effect.
+    Args:
+        mismatches: One for all arms or one for each, in place of the scenario's.
+        seed: Of the sensors' noise.
     """
 
-    mass_scale: float | Floats = 1.0
-    payload: float | Floats = 0.0
-    friction: float | Floats = 0.0
-    delay: float | Floats = 0.0
-
-
-class Simulator:
-    """Any number of arms in one scenario, stepped together. Each arm's motion is its own."""
-
-    def __init__(self, scenario: Scenario, dynamics: Dynamics | None = None) -> None:
-        self.scenario, self._dynamics = scenario, dynamics
+    def __init__(
+        self, scenario: Scenario, mismatches: Sequence[Mismatch] = (), seed: int = 0
+    ) -> None:
+        self.scenario, self._rng = scenario, np.random.default_rng(seed)
+        self._mismatches = mismatches or [scenario.mismatch or Mismatch()]
+        self._differs = any(each != Mismatch() for each in self._mismatches)
         self._servo = scenario.robot.profile.servo
         period = scenario.control_period
         self._substeps = math.ceil(period / scenario.robot.profile.physics_step - 1e-9)
-        self.model = mujoco_spec(scenario.robot, scenario.obstacles).compile()
+        spec = mujoco_spec(scenario.robot, scenario.obstacles)
+        self.model = (can_carry(spec, scenario.robot) if self._differs else spec).compile()
         self.model.opt.timestep = period / self._substeps
         self._batches: dict[int, Batch] = {}
         self._in_effect: tuple[np.ndarray, ...] = ()
@@ -51,9 +46,16 @@ class Simulator:
         self._batch.reset(stage=mujoco.mjtStage.mjSTAGE_NONE)
         self._positions, self._velocities = self._batch.qpos, self._batch.qvel
         self._positions[:], self._velocities[:] = starts, velocities
-        self._prepare_delay(starts if self._servo else np.zeros_like(starts))
+        self._prepare_delay(starts)
+        noise = np.full(arms, [each.noise for each in self._mismatches])
+        deviations, period = (
+            np.outer(noise, self.scenario.robot.radian),
+            self.scenario.control_period,
+        )
+        self._encoders = Encoders(deviations, period, self._rng) if noise.any() else None
+        self._measured = self._quantised(starts)
         contacts = self.scenario.collider.touches(starts[:, None])
-        return ArmState(self._quantised(starts), self._velocities.copy(), 0.0 * starts, contacts)
+        return ArmState(self._measured, self._velocities.copy(), 0.0 * starts, contacts)
 
     def step(self, commands: Floats) -> ArmState:
         before = self._positions.copy()
@@ -62,46 +64,50 @@ class Simulator:
             self._substeps, self._sent[self._in_effect], record=("qpos", "actuator_force")
         )
         path = np.concatenate([before[:, None], recorded["qpos"]], axis=1)
-        positions = self._quantised(self._positions)
-        if self._servo:  # it measures no speed, so users difference its positions
-            velocities = (positions - self._quantised(before)) / self.scenario.control_period
-        else:
-            velocities = self._velocities.copy()
         efforts = recorded["actuator_force"].sum(axis=1) / self._substeps
-        return ArmState(positions, velocities, efforts, self.scenario.collider.touches(path))
+        exact = self._sensed(self._positions, self._velocities, self._quantised(before))
+        state = ArmState(*exact, efforts, self.scenario.collider.touches(path))
+        if not self._encoders:
+            return state
+        noisy = self._encoders.read(self._positions, self._velocities)
+        self._measured, speeds = self._sensed(*noisy, self._measured)
+        return replace(state, positions=self._measured, velocities=speeds, noiseless=state)
 
     def hold(self) -> None:
         """Simulated time waits by itself."""
+
+    def _sensed(self, positions: Floats, speeds: Floats, before: Floats) -> tuple[Floats, Floats]:
+        positions = self._quantised(positions)
+        if self._servo:  # it measures no speed, so users difference its positions
+            return positions, (positions - before) / self.scenario.control_period
+        return positions, speeds.copy()
 
     def _quantised(self, values: Floats) -> Floats:
         if self._servo:
             return np.round(values / self._servo.resolution) * self._servo.resolution
         return values.copy()
 
-    def _prepare_delay(self, idle_commands: Floats) -> None:
+    def _prepare_delay(self, starts: Floats) -> None:
         """Keep the last few commands, and index the one in effect for each arm and substep."""
-        arms = len(idle_commands)
-        delay = np.full(arms, self._dynamics.delay if self._dynamics else 0.0)
+        arms = len(starts)
+        delay = np.full(arms, [each.delay for each in self._mismatches])
         late = np.round(
             (delay + (self._servo.delay if self._servo else 0)) / self.model.opt.timestep
         )
         age = -((np.arange(self._substeps) - late[:, None].astype(int)) // self._substeps)
-        self._sent = np.tile(idle_commands, (age.max() + 1, 1, 1))
+        holding = starts
+        if late.any() and not self._servo:  # an arm at rest was held, and is until a command acts
+            bias, passive = self._batch.bind("qfrc_bias"), self._batch.bind("qfrc_passive")
+            self._batch.forward(None, mujoco.mjtStage.mjSTAGE_VEL)
+            holding = bias - passive
+        self._sent = np.tile(holding, (age.max() + 1, 1, 1))
         self._in_effect = (age, np.arange(arms)[:, None])
 
     def _new_batch(self, arms: int) -> Batch:
         batch = Batch(self.model, arms, nthread=1)
-        if dynamics := self._dynamics:
-            robot, scale = self.scenario.robot, np.full(arms, dynamics.mass_scale)[:, None]
-            batch.expand("dof_armature")[:] *= scale
-            batch.expand("body_inertia")[:] *= scale[..., None]
-            masses = batch.expand("body_mass")
-            masses *= scale
-            tip = self.model.body(robot.profile.tip).id
-            masses[:, tip] += dynamics.payload
-            if not self.model.body_mass[tip]:  # its centre of mass is then left anywhere
-                batch.expand("body_ipos")[:, tip] = 0
-            friction = np.full(arms, dynamics.friction)[:, None] * robot.effort_limit
-            batch.expand("dof_frictionloss")[:] = friction
+        if self._differs:
+            fields = [each.applied(self.scenario.robot, self.model) for each in self._mismatches]
+            for name in fields[0]:
+                batch.expand(name)[:] = [each[name] for each in fields]
             batch.set_const()
         return batch

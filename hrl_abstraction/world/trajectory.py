@@ -75,6 +75,7 @@ class Score:
 
 def trajectories_of(scenario: Scenario, states: Sequence[ArmState]) -> list[Trajectory]:
     """Each arm's trajectory, from a plant's answers to a reset and the steps after it."""
+    states = [state.noiseless or state for state in states]
     positions = np.stack([state.positions for state in states], axis=1)
     velocities = np.stack([state.velocities for state in states], axis=1)
     contacts = np.stack([state.contacts for state in states], axis=1)

@@ -14,10 +14,11 @@ from hrl_abstraction.trajopt.settings import OptimizeSettings
 from hrl_abstraction.world.goals.axis import AxisGoal
 from hrl_abstraction.world.goals.joints import JointGoal
 from hrl_abstraction.world.goals.position import PositionGoal
+from hrl_abstraction.world.mismatch import Mismatch
 from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.robot import load_robot
 from hrl_abstraction.world.scenario import Scenario, load_scenario
-from hrl_abstraction.world.simulator import Dynamics, Simulator
+from hrl_abstraction.world.simulator import Simulator
 from hrl_abstraction.world.trajectory import least_clearance, score
 
 
@@ -141,7 +142,7 @@ def test_a_long_episode_takes_few_more_knots():
 
 def test_feedback_brings_a_heavier_arm_to_the_target():
     scenario = ball(tolerance=0.005)
-    heavier = Simulator(scenario, Dynamics(mass_scale=1.3))
+    heavier = Simulator(scenario, [Mismatch(mass_scale=1.3)])
     assert score(scenario, *play(scenario, heavier, solve(scenario).motion.tracker())).success
 
 

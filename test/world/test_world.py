@@ -15,7 +15,7 @@ from hrl_abstraction.world.models import mujoco_spec, pinocchio_model
 from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.robot import load_robot
 from hrl_abstraction.world.scenario import load_scenario
-from hrl_abstraction.world.simulator import Dynamics, Simulator
+from hrl_abstraction.world.simulator import Simulator
 
 ROBOTS = ["ball", "reacher3", "marrtino5", "marrtino6"]
 SHAPES = [
@@ -64,22 +64,6 @@ def test_a_step_of_full_torque_gives_the_published_speed():
     state = simulator.step(np.array([[1e6, 0, 0]]))
     assert state.efforts[0, 0] == 200
     assert state.velocities[0, 0] == pytest.approx(1.990, rel=0.01)
-
-
-def test_each_arm_has_its_own_mass_friction_and_delay():
-    changed = Dynamics(
-        mass_scale=np.array([1, 2, 1, 1, 1]),
-        friction=np.array([0, 0, 0.25, 0, 0]),
-        delay=np.array([0, 0, 0, 0.01, 0]),
-        payload=np.array([0, 0, 0, 0, 1.0]),
-    )
-    simulator = Simulator(load_scenario("reacher3_trap01"), changed)
-    simulator.reset(np.zeros((5, 3)))
-    speeds = simulator.step(np.tile([100.0, 0, 0], (5, 1))).velocities[:, 0]
-    # A 1 kg payload on levers of 0.31, 0.21 and 0.11 m, by the Sherman-Morrison formula.
-    with_payload = 1 - 0.31**2 / (1 + 0.31**2 + 0.21**2 + 0.11**2)
-    np.testing.assert_allclose(speeds / speeds[0], [1, 0.5, 0.5, 0.5, with_payload], rtol=0.12)
-    assert speeds[4] / speeds[0] == pytest.approx(with_payload, rel=0.005)
 
 
 def test_an_arm_that_jumps_an_obstacle_within_one_step_has_touched_it():

@@ -45,7 +45,7 @@ def run_evaluation(
     """Run a pilot from the start pose, and from moved starts for its success rate."""
     pilot, scenario = pilot_and_scenario(run, scenario_name)
     began, rng = time.perf_counter(), np.random.default_rng(seed)
-    plant, value_map = Simulator(scenario), pilot.value_map(scenario)
+    plant, value_map = Simulator(scenario, seed=seed), pilot.value_map(scenario)
     [trajectory] = play(scenario, plant, pilot.controller(scenario, value_map))
     moved = moved_successes(scenario, plant, pilot.controller(scenario, value_map), rng)
     figures = {"success_rate": moved / ROBUST_STARTS, "seconds": time.perf_counter() - began}

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from hrl_abstraction.control.controller import play
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome
 from hrl_abstraction.experiments.run_folder import claim_run_folder, write_summary
@@ -10,6 +11,7 @@ from hrl_abstraction.interrupts import deferred_interrupts
 from hrl_abstraction.trajopt.optimizer import Result, optimize
 from hrl_abstraction.trajopt.settings import OptimizeSettings
 from hrl_abstraction.world.scenario import Scenario
+from hrl_abstraction.world.simulator import Simulator
 from hrl_abstraction.world.trajectory import Trajectory
 
 KNOWS = "the target, the obstacles, and the arm's geometry and dynamics"
@@ -23,8 +25,15 @@ def run_optimization(
     with claim_run_folder(out, f"optimize-{scenario.name}", recorded) as folder:
         with deferred_interrupts():  # the solvers would take a KeyboardInterrupt for a failed step
             result = optimize(scenario, settings)
-        trajectory = result.rehearsal.trajectory if result.rehearsal else None
+        trajectory = executed(scenario, result)
         return folder, report_optimization(folder, scenario, settings, result, trajectory, draws)
+
+
+def executed(scenario: Scenario, result: Result) -> Trajectory | None:
+    """The plan's motion on the scenario's plant, which may differ from the one it rehearsed on."""
+    if result.rehearsal and scenario.mismatch:
+        return play(scenario, Simulator(scenario), result.rehearsal.motion.tracker())[0]
+    return result.rehearsal.trajectory if result.rehearsal else None
 
 
 def record_optimization(

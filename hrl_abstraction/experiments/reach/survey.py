@@ -17,8 +17,9 @@ from hrl_abstraction.experiments.reach import outcome
 from hrl_abstraction.experiments.run_folder import write_summary
 from hrl_abstraction.progress_bar import progress_bar
 from hrl_abstraction.world.kinematics import kinematics_of
+from hrl_abstraction.world.mismatch import Mismatch
 from hrl_abstraction.world.scenario import Scenario
-from hrl_abstraction.world.simulator import Dynamics, Simulator
+from hrl_abstraction.world.simulator import Simulator
 from hrl_abstraction.world.trajectory import score
 
 REQUIRED_RATE = 0.9
@@ -40,12 +41,11 @@ class Row:
 def run_survey(
     run: str | Path, scenario_name: str | Path | None, count: int, out: Path | None, seed: int = 0
 ) -> tuple[Path, dict[str, Any]]:
-    """Run both on random layouts like the scenario, with nominal and with changed dynamics."""
+    """Run both on random layouts like the scenario, with its mismatch or else with several."""
     named, like = pilot_and_scenario(run, scenario_name)
     if not (named.needs_map and named.abstraction == FOLLOWER.abstraction):
         raise InputError(f"{run}: --random-layouts needs a policy that follows the joint graph")
     pilots, changes = list(dict.fromkeys([named, FOLLOWER])), _changes(like)
-    side_by_side = Dynamics(*np.transpose([astuple(change) for change in changes.values()]))
     recorded = {"policy": str(run), "layouts": count, "seed": seed}
     with outcome.claim(out, f"survey-{like.robot.name}", like, recorded) as folder:
         # Training draws its layouts from another stream, whatever the seeds are.
@@ -53,7 +53,7 @@ def run_survey(
         totals, began = np.zeros((len(pilots), len(changes), 3)), time.perf_counter()
         with progress_bar("layouts", count, unit="layout") as bar:
             for layout, value_map in layouts:
-                plant = Simulator(layout, side_by_side)
+                plant = Simulator(layout, list(changes.values()), seed)
                 for pilot, total in zip(pilots, totals, strict=True):
                     first = plant.reset(np.tile(layout.start, (len(changes), 1)))
                     motions = play(layout, plant, pilot.controller(layout, value_map), first)
@@ -83,15 +83,17 @@ def run_survey(
     return folder, summary
 
 
-def _changes(like: Scenario) -> dict[str, Dynamics]:
+def _changes(like: Scenario) -> dict[str, Mismatch]:
+    if like.mismatch:
+        return {"the scenario's mismatch": like.mismatch}
     kinematics, delay = kinematics_of(like.robot), like.control_period
     payload = float(
         f"{_PAYLOAD_SHARE * kinematics.joint_inertias[0] / kinematics.levers[0] ** 2:.1g}"
     )
     return {
-        "nominal": Dynamics(),
-        f"payload of {payload:g} kg": Dynamics(payload=payload),
-        f"friction of {_FRICTION:.0%}": Dynamics(friction=_FRICTION),
-        "a step of delay": Dynamics(delay=delay),
-        "all three": Dynamics(payload=payload, friction=_FRICTION, delay=delay),
+        "nominal": Mismatch(),
+        f"payload of {payload:g} kg": Mismatch(payload=payload),
+        f"friction of {_FRICTION:.0%}": Mismatch(friction=_FRICTION),
+        "a step of delay": Mismatch(delay=delay),
+        "all three": Mismatch(payload=payload, friction=_FRICTION, delay=delay),
     }
