@@ -38,6 +38,7 @@ setup(
     ],
     install_requires=[
         "casadi>=3.7",
+        "coacd",
         "dynamixel-sdk",
         "filelock",
         "gymnasium>=1.2",

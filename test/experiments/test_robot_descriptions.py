@@ -133,6 +133,23 @@ def test_a_mesh_in_pieces_keeps_its_hollow(name, inner, load, tmp_path):
     assert gap(load(mesh(name))[0], (0.58, 0, 0.5)) == pytest.approx(0.05, abs=1e-4)
 
 
+@pytest.mark.parametrize("mirror", [1, -1])
+def test_a_ring_in_one_piece_keeps_its_hole_and_its_rim(
+    mirror, load, tmp_path, monkeypatch, caplog
+):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    caplog.set_level("INFO", "hrl_abstraction")
+    ring = trimesh.creation.annulus(0.04, 0.06, 0.02, sections=16)
+    ring.export(tmp_path / "urdf/ring.stl")
+    change = BOX, f'<mesh filename="ring.stl" scale="1 {mirror} 1"/>'
+    robot, notes = load(change)
+    assert "convex parts on: fore" in notes
+    assert 0.035 < gap(robot, (0.5, 0, 0.5)) < 0.04
+    assert max(gap(robot, corner + np.array([0.5, 0, 0.5])) for corner in ring.vertices) < 6e-4
+    assert load(change)[0].model_hash == robot.model_hash
+    assert caplog.text.count("cutting") == 1
+
+
 def test_the_strictest_of_hard_soft_and_moveit_limits_counts(load, tmp_path):
     (tmp_path / "urdf/joint_limits.yaml").write_text("""
 default_velocity_scaling_factor: 0.1

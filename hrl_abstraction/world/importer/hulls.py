@@ -47,14 +47,9 @@ def piece_hulls(pieces: list[Floats]) -> list[trimesh.Trimesh]:
                 break
         else:
             groups.append((points, hull.volume))
-        if len(groups) > MAX_PIECES:
-            return [simplified_hull(np.vstack(pieces))]
+        if len(groups) > MAX_PIECES:  # merging more would take long, and not be enough
+            return [hull for hull, _ in hulls]
     return [simplified_hull(points) for points, _ in groups]
-
-
-def enclosed_volume(mesh: trimesh.Trimesh) -> float:
-    """Roughly, if it is not closed."""
-    return abs(float(np.linalg.det(mesh.triangles - mesh.vertices.mean(axis=0)).sum())) / 6
 
 
 def simplified_hull(points: Floats) -> trimesh.Trimesh:

@@ -12,8 +12,9 @@ from trimesh.exchange.stl import export_stl
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.importer.elements import add, numbers, origin_of
+from hrl_abstraction.world.importer.hollows import MAX_TRIANGLES, convex_parts, is_hollow
 from hrl_abstraction.world.importer.hulls import (
-    enclosed_volume,
+    MAX_PIECES,
     piece_hulls,
     read_pieces,
     simplified_hull,
@@ -23,7 +24,6 @@ from hrl_abstraction.world.importer.paths import MeshFinder, MissingMeshError
 from hrl_abstraction.world.importer.sizes import check_length, is_outsized
 
 THINNEST = 1e-3  # m, which a flat shape is given
-_HOLLOW = 0.5  # a mesh that fills less of its hulls is far from them
 _SIZES = {
     "box": {"size": 3},
     "sphere": {"radius": 1},
@@ -71,10 +71,12 @@ class LinkShapes:
 
     Attributes:
         moves: If not, it may be a wide table or a far wall, so only its thickness is judged.
+        is_tool: Whether it moves as one with the tip.
     """
 
     link: Element
     moves: bool
+    is_tool: bool
     arm_length: float
     meshes: MeshFinder
     notes: Notes
@@ -141,11 +143,29 @@ class LinkShapes:
         pieces = read_pieces(self.meshes.find(address))
         points = [np.array(piece.vertices) * scale for piece in pieces]
         self._check_mesh(address, np.vstack(points))
-        hulls = piece_hulls(points)
-        volume = abs(scale.prod()) * sum(map(enclosed_volume, pieces))
-        if 0 < volume < _HOLLOW * sum(hull.volume for hull in hulls):
-            self._note("hulls fill the hollows of")
+        parts = []
+        for piece, corners in zip(pieces, points, strict=True):
+            parts += self._cut(trimesh.Trimesh(corners, piece.faces), address) or [corners]
+        hulls = piece_hulls(parts)
+        if len(hulls) > MAX_PIECES:
+            self._note(f"a mesh of over {MAX_PIECES} pieces gets one hull on")
+            return [simplified_hull(np.vstack(points))]
         return hulls
+
+    def _cut(self, piece: trimesh.Trimesh, address: str) -> list[Floats]:
+        """Its convex parts, or none if its hull must do."""
+        if not is_hollow(piece, self.is_tool):
+            return []
+        if not (piece.is_watertight and piece.is_winding_consistent):
+            self._note("a mesh is not closed, so its hull fills its hollows, on")
+            return []
+        if len(piece.faces) > MAX_TRIANGLES:
+            self._note(
+                f"a mesh has over {MAX_TRIANGLES:,} triangles, so its hull fills its hollows, on"
+            )
+            return []
+        self._note("a hollow mesh is cut into convex parts on")
+        return convex_parts(piece, address)
 
     def _check_mesh(self, name: str, points: Floats) -> None:
         sides = np.ptp(points, axis=0)

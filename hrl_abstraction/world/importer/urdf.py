@@ -103,7 +103,8 @@ def _add_links(
     for name, source in tree.links.items():
         with naming(f"link {name}"):
             link, moves = add(plain.robot, "link", name=name), bodies[name] is not None
-            solids = LinkShapes(source, moves, arm_length, meshes, notes).solids()
+            is_tool = bodies[name] == bodies[tip]
+            solids = LinkShapes(source, moves, is_tool, arm_length, meshes, notes).solids()
             for solid in solids:
                 add_solid(link, solid, plain.meshes, f"hull{len(plain.meshes)}.stl")
             shapes = [solid.mesh for solid in solids]
