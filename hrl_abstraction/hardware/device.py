@@ -18,11 +18,13 @@ class Reading:
     Attributes:
         time: When they were measured, on `time.monotonic`.
         velocities: NaN where the device measures none.
+        efforts: All that the motors exerted, on average since the reading before, if it is known.
     """
 
     time: float
     positions: Floats
     velocities: Floats
+    efforts: Floats | None = None
 
 
 class Device(Protocol):

@@ -71,6 +71,8 @@ class HardwareProfile(Schema):
     if_bridge_dies: Literal["watchdog", "drive_timeout"] | None = None
     driver_adds_gravity: bool | None = None
     """Whether the driver holds the arm's weight itself, on top of the efforts that it is sent."""
+    reports_efforts: bool = False
+    """Whether `effort` in the joint states is all that a motor exerts, in N m or N."""
     homing_speed: float = Field(default=0.3, ge=0.01)
     margin: float = Field(default=0.005, ge=0)
     timeout: float | None = Field(default=None, ge=0.01, le=1)
