@@ -7,6 +7,7 @@ rate: 100
 states_topic: /joint_states
 commands_topic: /arm_controller/commands
 driver_adds_gravity: false
+reports_efforts: true
 safe_action: zero_effort  # the arm is level, so it does not fall
 if_bridge_dies: watchdog
 homing_speed: 1.0

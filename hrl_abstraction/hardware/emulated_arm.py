@@ -39,7 +39,7 @@ class EmulatedArm:
         self._on_the_way: deque[Floats] = deque()
         self._encoders = Encoders(mismatch.noise * robot.radian, step, np.random.default_rng(0))
         self.has_touched, self._is_parked = False, True
-        self.data.qpos[:] = setup.scenario.start
+        self.data.qpos[:], self._exerted = setup.scenario.start, np.zeros(robot.joint_count)
         self.command = setup.scenario.start * (setup.profile.command == "position")
         self._measured = self.data.qpos, self.data.qvel
 
@@ -50,6 +50,11 @@ class EmulatedArm:
     @property
     def speed_readings(self) -> Floats:
         return self._setup.in_device_order(self._setup.scale * self._measured[1])
+
+    @property
+    def effort_readings(self) -> Floats:
+        """All that the motors exerted in the last step, with any weight that the driver adds."""
+        return self._setup.in_device_order(np.sign(self._setup.scale) * self._exerted)
 
     def take(self, values: Floats) -> None:
         """Accept a command in the device's terms. The first one releases the arm's brakes."""
@@ -62,10 +67,13 @@ class EmulatedArm:
     def step(self) -> None:
         if self._is_parked:
             return
+        self._exerted = np.zeros_like(self._exerted)
         for _ in range(self._substeps):
             self._on_the_way.append(self.command)
             if len(self._on_the_way) > self._late:  # the brakes hold until the first arrives
                 self.data.ctrl[:] = self._on_the_way.popleft()
                 mujoco.mj_step(self.model, self.data)
+                exerted = self.data.qfrc_actuator + self.data.qfrc_gravcomp
+                self._exerted += exerted / self._substeps
                 self.has_touched |= self.data.ncon > 0
         self._measured = self._encoders.read(self.data.qpos, self.data.qvel)

@@ -79,9 +79,8 @@ class EmulatedDriver:
             arm, names = self.arm, self._setup.profile.addresses
             fields = {"position": arm.readings, "velocity": arm.speed_readings}
             unmeasured = np.full(len(names), np.nan)  # as the broadcaster fills them in
-            self.broadcast(
-                messages.joint_message(names, time.time_ns(), **fields, effort=unmeasured)
-            )
+            efforts = arm.effort_readings if self._setup.profile.reports_efforts else unmeasured
+            self.broadcast(messages.joint_message(names, time.time_ns(), **fields, effort=efforts))
 
 
 def emulate(setup: Setup) -> None:
