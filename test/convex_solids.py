@@ -9,7 +9,7 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 from hrl_abstraction.geometry import pieces
-from hrl_abstraction.geometry.chain import JOINT
+from hrl_abstraction.geometry.chain import AXIS, JOINT
 from hrl_abstraction.geometry.gaps import GAP, measure_gaps
 from hrl_abstraction.geometry.model import among, arm_model, work_for
 
@@ -98,8 +98,9 @@ def coal_distance(first, first_pose, second, second_pose):
 
 def as_arm(link):
     """The solid on one slider, which at position 0 leaves it where it is."""
-    joints = np.array([(np.eye(4, 3), -1, 1, 1, True)], JOINT)
-    return arm_model(joints, link.pieces, frames=np.array([1]), owners=np.array([1]))
+    joints = np.array([(-1, 1, 1, False)], JOINT)
+    axes = np.array([(np.eye(4, 3), 1, 0, 0, True)], AXIS)
+    return arm_model(joints, axes, link.pieces, frames=np.array([1]), owners=np.array([1]))
 
 
 def kernel_gap(arm, obstacle, horizon=10.0):

@@ -1,6 +1,7 @@
-"""The kinematics of a chain of joints. Frame 0 is the world's, and frame i moves with joint i - 1.
+"""The kinematics of an arm. Frame 0 is the world's, and frame i moves with axis i - 1.
 
-Each frame is laid so that its joint turns about, or slides along, its own z.
+An axis is a joint of the pose, or one that mimics it, perhaps on a side branch. Each frame comes
+after its parent, and is laid so that it turns about, or slides along, its own z.
 """
 
 from typing import Any, NamedTuple
@@ -38,32 +39,41 @@ MAX_JOINTS = 32
 POSE_SIZE = 12
 JOINT = np.dtype(
     [
-        ("placement", "f8", (4, 3)),  # its frame at position 0, in the frame before
         ("lower", "f8"),
         ("upper", "f8"),
         ("radian", "f8"),  # what counts as one radian of its motion
-        ("slides", "?"),
+        ("wraps", "?"),  # whether a whole turn leaves every link where it was
     ],
     align=True,
 )
+AXIS_FIELDS: list[Any] = [
+    ("placement", "f8", (4, 3)),  # its frame at the zero pose, in its parent's
+    ("multiplier", "f8"),  # its motion, per unit of its joint's
+    ("joint", "i4"),
+    ("parent", "i4"),  # a frame
+    ("slides", "?"),
+]
+AXIS = np.dtype(AXIS_FIELDS, align=True)
 
 
 class Chain(NamedTuple):
-    """A table of `JOINT`s, and the tip's (4, 3) frame within the frame numbered `tip_frame`."""
+    """Tables of `JOINT` and `AXIS`, and the tip's (4, 3) frame within frame number `tip_frame`."""
 
     joints: np.ndarray
+    axes: np.ndarray
     tip: Floats
     tip_frame: int
 
 
-CHAIN = types.NamedTuple([table_of(JOINT), FLOATS_2D, INT], Chain)
+CHAIN = types.NamedTuple([table_of(JOINT), table_of(AXIS), FLOATS_2D, INT], Chain)
 
 
 @inlined
-def next_frame(before: Frame, joint: Record, position: Any) -> Frame:
-    """The frame that a joint moves, for one pose or for `Lanes` of them."""
-    x, y, z, origin = composed(before, frame_of(joint.placement))
-    if joint.slides:
+def next_frame(parent: Frame, axis: Record, joint_position: Any) -> Frame:
+    """The frame that an axis moves, for one pose or for `Lanes` of them."""
+    x, y, z, origin = composed(parent, frame_of(axis.placement))
+    position = joint_position * axis.multiplier
+    if axis.slides:
         return x, y, z, plus(origin, times(z, position))
     sine, cosine = sine_and_cosine(position)
     new_x = plus(times(x, cosine), times(y, sine))
@@ -71,9 +81,15 @@ def next_frame(before: Frame, joint: Record, position: Any) -> Frame:
 
 
 @inlined
-def point_speed(joint: Record, axis: Vector, origin: Vector, point: Vector) -> Vector:
-    """How a point beyond a joint moves, per unit of the joint's motion."""
-    return axis if joint.slides else cross(axis, minus(point, origin))
+def point_speed(axis: Record, along: Vector, origin: Vector, point: Vector) -> Vector:
+    """How a point beyond an axis moves, if the axis moves by the length of `along`, its z."""
+    return along if axis.slides else cross(along, minus(point, origin))
+
+
+@inlined
+def _add_column(pose: Floats, column: int, vector: Vector) -> None:
+    for row in range(3):
+        pose[4 * row + column] += vector[row]
 
 
 @inlined
@@ -84,37 +100,40 @@ def _write(frames: Floats, index: int, frame: Frame) -> None:
 
 @compiled
 def place_frames(chain: Chain, pose: Floats, frames: Floats) -> None:
-    """Fill (joints + 2, 4, 3) frames: the world's, each joint's and the tip's."""
+    """Fill (axes + 2, 4, 3) frames: the world's, each axis's and the tip's."""
     _write(frames, 0, WORLD)
-    frame = frame_of(frames[0])
-    for index in range(len(pose)):
-        frame = next_frame(frame, chain.joints[index], pose[index])
-        _write(frames, index + 1, frame)
-    _write(frames, len(pose) + 1, composed(frame_of(frames[chain.tip_frame]), frame_of(chain.tip)))
+    for index in range(len(chain.axes)):
+        axis = chain.axes[index]
+        _write(frames, index + 1, next_frame(frame_of(frames[axis.parent]), axis, pose[axis.joint]))
+    tip = composed(frame_of(frames[chain.tip_frame]), frame_of(chain.tip))
+    _write(frames, len(frames) - 1, tip)
 
 
 @compiled
 def tip_state(chain: Chain, pose: Floats, frames: Floats, state: Floats, slopes: Floats) -> None:
     """Fill the tip's (3, 4) pose by rows and then the joints, and their (joints, size) slopes."""
     place_frames(chain, pose, frames)
-    tip = frame_of(frames[len(pose) + 1])
+    tip = frame_of(frames[len(frames) - 1])
     for column in range(4):
         state[column], state[4 + column], state[8 + column] = tip[column]
     for index in range(len(pose)):
         state[POSE_SIZE + index] = pose[index]
-        row, joint = slopes[index], chain.joints[index]
+        row = slopes[index]
         for column in range(len(row)):
             row[column] = 1.0 if column == POSE_SIZE + index else 0.0
-        if index < chain.tip_frame:
-            axis, origin = vector_of(frames[index + 1, 2]), vector_of(frames[index + 1, 3])
-            row[3], row[7], row[11] = point_speed(joint, axis, origin, tip[3])
-            for column in range(0 if joint.slides else 3):
-                row[column], row[4 + column], row[8 + column] = cross(axis, tip[column])
+    frame = chain.tip_frame
+    while frame:
+        axis = chain.axes[frame - 1]
+        row, along = slopes[axis.joint], times(vector_of(frames[frame, 2]), axis.multiplier)
+        _add_column(row, 3, point_speed(axis, along, vector_of(frames[frame, 3]), tip[3]))
+        for column in range(0 if axis.slides else 3):
+            _add_column(row, column, cross(along, tip[column]))
+        frame = axis.parent
 
 
 @entry(CHAIN, FLOATS_2D, FLOAT[:, :, :, ::1])
 def frames_at(chain: Chain, poses: Floats, frames: Floats) -> None:
-    """Fill (n, joints + 2, 4, 3) frames, as `place_frames` does for one pose."""
+    """Fill (n, axes + 2, 4, 3) frames, as `place_frames` does for one pose."""
     for row in range(len(poses)):
         place_frames(chain, poses[row], frames[row])
 
@@ -122,6 +141,6 @@ def frames_at(chain: Chain, poses: Floats, frames: Floats) -> None:
 @entry(CHAIN, FLOATS_2D, FLOATS_2D, FLOATS_3D)
 def tip_states_at(chain: Chain, poses: Floats, states: Floats, slopes: Floats) -> None:
     """Fill a row of each for every pose, as `tip_state` does."""
-    frames = np.empty((poses.shape[1] + 2, 4, 3))
+    frames = np.empty((len(chain.axes) + 2, 4, 3))
     for row in range(len(poses)):
         tip_state(chain, poses[row], frames, states[row], slopes[row])

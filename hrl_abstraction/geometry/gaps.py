@@ -113,10 +113,15 @@ def _look_into(
         gap.normal[0], gap.normal[1], gap.normal[2] = way
         for joint in range(len(model.joints)):
             gap.slopes[joint] = 0.0
-        for joint in range(other.frame, piece.frame):
-            axis = vector_in_lane(work.frames, FRAME_ROWS * (joint + 1) + 6, lane)
-            origin = vector_in_lane(work.frames, FRAME_ROWS * (joint + 1) + 9, lane)
-            gap.slopes[joint] = dot(way, point_speed(model.joints[joint], axis, origin, point))
+        own, others = model.links[piece.frame].lineage, model.links[other.frame].lineage
+        for frame in range(1, piece.frame + 1):
+            if (own ^ others) >> frame & 1:  # it carries just one of the two
+                sign = 1 if own >> frame & 1 else -1
+                link = model.links[frame]
+                along = vector_in_lane(work.frames, FRAME_ROWS * frame + 6, lane)
+                origin = vector_in_lane(work.frames, FRAME_ROWS * frame + 9, lane)
+                speed = dot(way, point_speed(link, along, origin, point))
+                gap.slopes[link.joint] += sign * link.multiplier * speed
     return count
 
 

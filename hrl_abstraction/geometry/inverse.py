@@ -52,9 +52,10 @@ AIM = types.NamedTuple([FLOATS_2D, FLOATS, FLOATS], Aim)
 
 
 @allocating
-def scratch_for(aim: Aim, joints: int) -> Scratch:
-    """For one pose of an arm with this many joints."""
-    frames, size = np.empty((joints + 2, 4, 3)), POSE_SIZE + joints
+def scratch_for(chain: Chain, aim: Aim) -> Scratch:
+    """For one pose."""
+    joints = len(chain.joints)
+    frames, size = np.empty((len(chain.axes) + 2, 4, 3)), POSE_SIZE + joints
     return Scratch(aim.target, frames, np.empty(size), np.empty((joints, size)), np.empty(joints))
 
 
@@ -113,7 +114,7 @@ def _advance(chain: Chain, pose: Floats, step: Floats, held: Floats, moving: Bit
         room = min(_STOP_ROOM * joint.radian, (joint.upper - joint.lower) / 4)
         move = step[index] * (joint.radian * _LONGEST_STEP) / longest
         wanted = pose[index] + where(moving & (abs(move) < np.inf), move, 0)
-        if not joint.slides:  # past one stop, the same angle may lie within the other
+        if joint.wraps:  # past one stop, the same angle may lie within the other
             wanted -= where(wanted > max(joint.upper, joint.lower + math.tau), math.tau, 0)
             wanted += where(wanted < min(joint.lower, joint.upper - math.tau), math.tau, 0)
         pose[index] = smaller(larger(wanted, joint.lower + room), joint.upper - room)
@@ -163,7 +164,7 @@ def reach_for(chain: Chain, aim: Aim, slacks: Floats, poses: Floats) -> None:
     band = as_lanes(np.empty((joints, joints, WIDTH), np.float32))
     scratch = Scratch(
         as_lanes(target),
-        as_lanes(np.empty((joints + 2, 4, 3, WIDTH), np.float32)),
+        as_lanes(np.empty((len(chain.axes) + 2, 4, 3, WIDTH), np.float32)),
         as_lanes(np.empty((size, WIDTH), np.float32)),
         as_lanes(np.empty((joints, size, WIDTH), np.float32)),
         row,

@@ -7,7 +7,7 @@ import numpy as np
 from numba import types
 
 from hrl_abstraction.arrays import Bools, Floats, Ints
-from hrl_abstraction.geometry.chain import JOINT
+from hrl_abstraction.geometry.chain import AXIS_FIELDS, JOINT
 from hrl_abstraction.geometry.compiled import INT, INTS, SINGLES_2D, table_of
 from hrl_abstraction.geometry.cover import covering_spheres
 from hrl_abstraction.geometry.lanes import WIDTH, aligned
@@ -17,10 +17,13 @@ from hrl_abstraction.geometry.tree import grow_tree
 
 LINK = np.dtype(
     [
+        ("lineage", "i8"),  # a bit for its own frame, and for each that carries it
         ("centre", "f4", 3),  # of a sphere round all that moves with one frame
         ("radius", "f4"),
-        ("lever", "f4"),  # the farthest that anything moves per unit of the frame's joint's motion
+        ("lever", "f4"),  # the farthest that anything moves per unit of its axis's motion
+        ("span", "f4"),  # the farthest that any two points of the arm get apart
         ("pieces", "i4", 2),  # first and past the last
+        *AXIS_FIELDS,
     ],
     align=True,
 )
@@ -32,7 +35,7 @@ SUSPECT = np.dtype([("piece", "i4"), ("other", "i4"), ("group", "i4"), ("lanes",
 """Two solids that quick tests could not tell apart. `group` is a frame, or after those a pair."""
 
 # Each frame has this many rows of `Work.frames`: itself, its link's centre, and how it moves.
-FRAME_ROWS, CENTRE, SPIN, DRIFT, BEND = 22, 12, 15, 18, 21
+FRAME_ROWS, CENTRE, SPIN, DRIFT, BEND, TURN = 23, 12, 15, 18, 21, 22
 MAX_PENDING = 1024  # stretches of motion
 
 
@@ -70,22 +73,20 @@ MODEL = types.NamedTuple(
 WORK = types.NamedTuple([SINGLES_2D, INTS, SINGLES_2D, SINGLES_2D, table_of(SUSPECT)], Work)
 
 
-def arm_model(joints: np.ndarray, pieces: Pieces, frames: Ints, owners: Ints) -> Model:
+def arm_model(
+    joints: np.ndarray, axes: np.ndarray, pieces: Pieces, frames: Ints, owners: Ints
+) -> Model:
     """An arm alone, with no pairs. Its pieces are given in their frames, in order of frame."""
     solids, covers = solids_of(pieces, owners), covering_spheres(pieces)
     ends = np.cumsum([0, *map(len, covers)])
     solids["frame"], solids["spheres"] = frames, np.column_stack([ends[:-1], ends[1:]])
-    links = np.zeros(len(joints) + 1, LINK)
+    links = np.zeros(len(axes) + 1, LINK)
+    for field, *_ in AXIS_FIELDS:
+        links[field][1:] = axes[field]
+    for frame, link in enumerate(links):
+        link["lineage"] = links["lineage"][link["parent"]] | 1 << frame
     links["pieces"] = np.searchsorted(frames, np.arange(len(links))[:, None] + (0, 1))
-    beyond = 0.0  # the farthest that later links get from this frame's origin
-    for frame in range(len(joints), 0, -1):
-        link, joint = links[frame], joints[frame - 1]
-        if own := covers[slice(*link["pieces"])]:
-            link["centre"], link["radius"] = _sphere_round(own)
-            beyond = max(beyond, np.linalg.norm(link["centre"]) + link["radius"])
-        link["lever"] = 1.0 if joint["slides"] else beyond
-        slide = joint["slides"] * max(-joint["lower"], joint["upper"])
-        beyond += np.linalg.norm(joint["placement"][3]) + slide
+    _measure_links(links, joints, covers)
     spheres = np.concatenate([np.empty((0, 5)), *covers]).astype(np.float32)
     corners = corner_table(pieces.corners)
     return Model(joints, links, np.empty(0, PAIR), spheres, solids, corners, len(solids))
@@ -124,6 +125,20 @@ def work_for(model: Model) -> Work:
         aligned(len(model.links) + len(model.pairs)),
         np.empty(model.tree * len(model.solids), SUSPECT),
     )
+
+
+def _measure_links(links: np.ndarray, joints: np.ndarray, covers: list[Floats]) -> None:
+    beyond = np.zeros(len(links))  # the farthest that what a frame carries gets from its origin
+    for frame in range(len(links) - 1, 0, -1):
+        link, joint = links[frame], joints[links[frame]["joint"]]
+        if own := covers[slice(*link["pieces"])]:
+            link["centre"], link["radius"] = _sphere_round(own)
+            beyond[frame] = max(beyond[frame], np.linalg.norm(link["centre"]) + link["radius"])
+        link["lever"] = 1.0 if link["slides"] else beyond[frame]
+        slide = link["slides"] * abs(link["multiplier"]) * max(-joint["lower"], joint["upper"])
+        farthest = beyond[frame] + np.linalg.norm(link["placement"][3]) + slide
+        beyond[link["parent"]] = max(beyond[link["parent"]], farthest)
+    links["span"] = max(2 * beyond[0], 1e-3)
 
 
 def _at_rest(links: int) -> Floats:

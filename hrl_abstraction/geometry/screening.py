@@ -28,8 +28,8 @@ from hrl_abstraction.geometry.frames import (
     vector_in_lane,
     vector_of,
 )
-from hrl_abstraction.geometry.lanes import Bits, Lanes, load, root, splat, store
-from hrl_abstraction.geometry.model import BEND, CENTRE, DRIFT, FRAME_ROWS, SPIN, Model, Work
+from hrl_abstraction.geometry.lanes import Bits, Lanes, lane_of, load, root, splat, store
+from hrl_abstraction.geometry.model import BEND, CENTRE, DRIFT, FRAME_ROWS, SPIN, TURN, Model, Work
 from hrl_abstraction.geometry.pieces import HULL
 from hrl_abstraction.geometry.solids import squared_gap
 from hrl_abstraction.geometry.tree import CLUMP
@@ -42,18 +42,24 @@ def place_links(model: Model, work: Work, column: int) -> None:
     """Fill `work.frames` for the stretches from this column of `work.pending` on.
 
     From a stretch's middle to its end, a point p moves by `DRIFT + SPIN x p`, give or take `BEND`.
+    `TURN` sums the radians of all axes on the way, a slide counting as its share of the span.
     """
     count, frames, zero = len(model.joints), work.frames, splat(0)
     frame, turn, bend = load_frame(frames, 0), zero, zero
     spin = drift = zero, zero, zero
-    for index in range(count):
-        joint, link, row = model.joints[index], model.links[index + 1], FRAME_ROWS * (index + 1)
-        frame = next_frame(frame, joint, load(work.pending, index, column))
-        move = load(work.pending, count + index, column)
+    for index in range(1, len(model.links)):
+        link, row = model.links[index], FRAME_ROWS * index
+        if link.parent != index - 1:
+            fork = FRAME_ROWS * link.parent
+            frame, turn = load_frame(frames, fork), load(frames, fork + TURN, 0)
+            spin, drift = load_vector(frames, fork + SPIN), load_vector(frames, fork + DRIFT)
+            bend = load(frames, fork + BEND, 0)
+        frame = next_frame(frame, link, load(work.pending, link.joint, column))
+        move = load(work.pending, count + link.joint, column) * link.multiplier
         along = times(frame[2], move)
         bend = bend + abs(move) * link.lever * turn
-        if joint.slides:
-            drift = plus(drift, along)
+        if link.slides:
+            drift, turn = plus(drift, along), turn + abs(move) / link.span
         else:
             spin, drift = plus(spin, along), plus(drift, cross(frame[3], along))
             turn, bend = turn + abs(move), bend + 0.5 * link.lever * move * move
@@ -62,6 +68,23 @@ def place_links(model: Model, work: Work, column: int) -> None:
         store_vector(frames, row + SPIN, spin)
         store_vector(frames, row + DRIFT, drift)
         store(frames, row + BEND, 0, bend)
+        store(frames, row + TURN, 0, turn)
+
+
+@inlined
+def _bend(model: Model, work: Work, frame: int, base: int) -> Lanes:
+    """How far a link's motion may be from a straight line, as seen from an earlier frame."""
+    link, frames, row, base_row = (
+        model.links[frame],
+        work.frames,
+        FRAME_ROWS * frame,
+        FRAME_ROWS * base,
+    )
+    if link.lineage >> base & 1:
+        return load(frames, row + BEND, 0) - load(frames, base_row + BEND, 0)
+    # From another branch, its axes swing this link too, on levers that may be the whole span.
+    turn = load(frames, row + TURN, 0) + load(frames, base_row + TURN, 0)
+    return 0.5 * link.span * turn * turn
 
 
 @inlined
@@ -71,7 +94,7 @@ def _travel(model: Model, work: Work, frame: int, base: int) -> Lanes:
     spin = minus(load_vector(frames, row + SPIN), load_vector(frames, base_row + SPIN))
     drift = minus(load_vector(frames, row + DRIFT), load_vector(frames, base_row + DRIFT))
     move = plus(drift, cross(spin, load_vector(frames, row + CENTRE)))
-    bend = load(frames, row + BEND, 0) - load(frames, base_row + BEND, 0)
+    bend = _bend(model, work, frame, base)
     return root(dot(move, move)) + root(dot(spin, spin)) * model.links[frame].radius + bend
 
 
@@ -90,7 +113,7 @@ def travel_along(model: Model, work: Work, frame: int, base: int, lane: int, way
         plus(drift, cross(spin, vector_in_lane(frames, row + CENTRE, lane))),
         cross(spin, way),
     )
-    bend = frames[row + BEND, lane] - frames[base_row + BEND, lane]
+    bend = lane_of(_bend(model, work, frame, base), lane)
     return float(
         abs(dot(move, way)) + math.sqrt(dot(tilt, tilt)) * model.links[frame].radius + bend
     )

@@ -105,12 +105,12 @@ class EffortControl:
 
     def weight(self, pose: Floats) -> Floats:
         """The efforts that gravity alone calls for, which is what some drivers add."""
-        model, data, efforts = self._kinematics.model, self._at_rest, np.empty(len(pose))
-        data.qpos[:] = pose
+        model, data, coupling = self._kinematics.model, self._at_rest, self._setup.robot.coupling
+        data.qpos[:], efforts = coupling.positions(pose), np.empty(model.nv)
         mujoco.mj_kinematics(model, data)
         mujoco.mj_comPos(model, data)
         mujoco.mj_rne(model, data, 0, efforts)
-        return efforts
+        return coupling.efforts(efforts)
 
     def would_fall(self, pose: Floats) -> bool:
         """Whether the arm needs effort to stay here, from us or from its driver."""
@@ -197,13 +197,15 @@ class PositionControl:
         if not self._servo:
             return np.array([arm.positions, goal])
         data, step, path = self._data, self._model.opt.timestep, [arm.positions]
-        data.qpos[:], data.qvel[:], data.ctrl[:] = arm.positions, arm.velocities, previous
+        coupling = self._setup.robot.coupling
+        data.qpos[:], data.ctrl[:] = coupling.positions(arm.positions), previous
+        data.qvel[:] = coupling.speeds(arm.velocities)
         mujoco.mj_step(self._model, data, round(self._servo.delay / step))
         data.ctrl[:] = goal
         for _ in range(_SWING_CORNERS):
             mujoco.mj_step(self._model, data, math.ceil(_SWING_SECONDS / _SWING_CORNERS / step))
-            path.append(data.qpos.copy())
-        return np.array([*path, goal - self._sag(data.qpos)])
+            path.append(data.qpos[coupling.driven])
+        return np.array([*path, goal - self._sag(path[-1])])
 
     def _sag(self, pose: Floats) -> Floats:
         return sag(self._setup.robot, pose[None])[0] if self._servo else 0 * pose

@@ -39,9 +39,10 @@ class EmulatedArm:
         self._on_the_way: deque[Floats] = deque()
         self._encoders = Encoders(mismatch.noise * robot.radian, step, np.random.default_rng(0))
         self.has_touched, self._is_parked = False, True
-        self.data.qpos[:], self._exerted = setup.scenario.start, np.zeros(robot.joint_count)
+        self._exerted = np.zeros(robot.joint_count)
+        self.data.qpos[:] = robot.coupling.positions(setup.scenario.start)
         self.command = setup.scenario.start * (setup.profile.command == "position")
-        self._measured = self.data.qpos, self.data.qvel
+        self._measured = self._driven()
 
     @property
     def readings(self) -> Floats:
@@ -74,6 +75,10 @@ class EmulatedArm:
                 self.data.ctrl[:] = self._on_the_way.popleft()
                 mujoco.mj_step(self.model, self.data)
                 exerted = self.data.qfrc_actuator + self.data.qfrc_gravcomp
-                self._exerted += exerted / self._substeps
+                self._exerted += self._setup.robot.coupling.efforts(exerted) / self._substeps
                 self.has_touched |= self.data.ncon > 0
-        self._measured = self._encoders.read(self.data.qpos, self.data.qvel)
+        self._measured = self._encoders.read(*self._driven())
+
+    def _driven(self) -> tuple[Floats, Floats]:
+        driven = self._setup.robot.coupling.driven
+        return self.data.qpos[driven], self.data.qvel[driven]

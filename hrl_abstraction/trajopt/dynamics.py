@@ -21,9 +21,11 @@ Frame = tuple[ca.SX, ca.SX]
 
 @dataclass(frozen=True)
 class _Link:
-    placement: Floats  # (4, 4), of its joint in the link before
+    placement: Floats  # (4, 4), of its joint in its parent
     axis: Floats  # (6,), the joint's motion per unit of its speed
     inertia: Floats  # (6, 6), with every body that is fixed to it
+    parent: int  # 0 for the world, and then the links in turn
+    movable: int  # its joint's place in the robot's coupling
 
 
 class SymbolicArm:
@@ -43,41 +45,47 @@ class SymbolicArm:
                 model.jointPlacements[joint].homogeneous.round(14),
                 np.reshape(jacobian(model, data, zero, joint), (6, -1))[:, joint - 1],
                 model.inertias[joint].matrix(),
+                model.parents[joint],
+                robot.coupling.names.index(model.names[joint]),
             )
             for joint in range(1, model.njoints)
         ]
         tip = model.frames[model.getFrameId(robot.profile.tip, pinocchio.FrameType.BODY)]
-        self._to_tip = self._links[: tip.parentJoint]
+        self._to_tip = [self._links[joint - 1] for joint in model.supports[tip.parentJoint][1:]]
         self._tip = tip.placement.homogeneous.round(14)[:3]
         self._gravity = model.gravity.vector.copy()
+        self._spread = ca.sparsify(ca.DM(robot.coupling.matrix.T))
 
     def tip_state(self, positions: ca.SX) -> ca.SX:
         """The tip's (3, 4) pose row by row, then the joints: what a goal's conditions are on."""
-        pose = ca.SX(self._tip)
-        for index, link in reversed(list(enumerate(self._to_tip))):
-            rotation, origin = _placed(link, positions[index])
+        pose, movable = ca.SX(self._tip), self._spread @ positions + self.robot.coupling.offsets
+        for link in reversed(self._to_tip):
+            rotation, origin = _placed(link, movable[link.movable])
             pose = rotation @ pose + ca.horzcat(ca.SX(3, 3), origin)
         return ca.vertcat(ca.vec(pose.T), positions)
 
     def efforts(self, positions: ca.SX, velocities: ca.SX, accelerations: ca.SX) -> ca.SX:
         """Recursive Newton-Euler, with gravity, armature, damping and springs."""
-        placed = [_placed(link, positions[index]) for index, link in enumerate(self._links)]
-        twist, twist_rate, wrenches = ca.SX.zeros(6), ca.SX(-self._gravity), []
-        for index, (link, frame) in enumerate(zip(self._links, placed, strict=True)):
-            own = velocities[index] * link.axis
+        robot, spread = self.robot, self._spread
+        movable = spread @ positions + robot.coupling.offsets
+        speeds, pushes = spread @ velocities, spread @ accelerations
+        placed = [_placed(link, movable[link.movable]) for link in self._links]
+        motions, wrenches = [(ca.SX.zeros(6), ca.SX(-self._gravity))], [ca.SX.zeros(6)]
+        for link, frame in zip(self._links, placed, strict=True):
+            own, (twist, twist_rate) = speeds[link.movable] * link.axis, motions[link.parent]
             twist = _motion_into(frame, twist) + own
-            twist_rate = _motion_into(frame, twist_rate) + accelerations[index] * link.axis
+            twist_rate = _motion_into(frame, twist_rate) + pushes[link.movable] * link.axis
             twist_rate += _cross_matrix(twist) @ own
             inertia = ca.SX(link.inertia)
+            motions.append((twist, twist_rate))
             wrenches.append(inertia @ twist_rate - _cross_matrix(twist).T @ (inertia @ twist))
-        rigid, carried = ca.SX.zeros(len(placed)), ca.SX.zeros(6)
-        for index in reversed(range(len(placed))):
-            carried += wrenches[index]
-            rigid[index] = ca.dot(carried, self._links[index].axis)
-            carried = _wrench_out_of(placed[index], carried)
-        robot = self.robot
+        rigid = ca.SX.zeros(len(placed))
+        for link, frame in zip(reversed(self._links), reversed(placed), strict=True):
+            carried = wrenches.pop()
+            rigid[link.movable] = ca.dot(carried, link.axis)
+            wrenches[link.parent] += _wrench_out_of(frame, carried)
         passive = velocities * robot.damping + positions * robot.stiffness
-        return rigid + accelerations * robot.armature + passive
+        return spread.T @ rigid + accelerations * robot.armature + passive
 
     def linear_loads(self, states: Floats) -> tuple[Floats, Floats]:
         """The efforts as shares of their limits, at rows of positions, speeds and accelerations.
@@ -101,7 +109,7 @@ symbolic_arm = lru_cache(maxsize=8)(SymbolicArm)
 
 
 def _placed(link: _Link, position: ca.SX) -> Frame:
-    """A link's frame in the one before: it slides along, or turns about, its axis."""
+    """A link's frame in its parent's: it slides along, or turns about, its axis."""
     rotation, origin = ca.SX(link.placement[:3, :3]), ca.SX(link.placement[:3, 3])
     slide, hinge = link.axis[:3], link.axis[3:]
     if slide.any():

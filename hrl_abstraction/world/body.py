@@ -50,8 +50,8 @@ def body_of(robot: Robot) -> Body:
         for geom, pose in zip(geoms, poses, strict=True)
     )
     is_floor = links == source.body(FLOOR).id
-    arm = arm_model(kinematics.chain.joints, own, frames, links)
-    are_apart = (frames[:, None] > frames + 1) | is_floor
+    arm = arm_model(kinematics.chain.joints, kinematics.chain.axes, own, frames, links)
+    are_apart = (arm.links["parent"][frames, None] != frames) | is_floor
     model = with_pairs(arm, are_apart & ~_are_ignored(source, links), is_floor)
     names = (source.body(link).name.replace(FLOOR, THE_FLOOR) for link in links)
     return Body(model, own, tuple(names))

@@ -9,6 +9,7 @@ from mujoco.batch import Batch
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.geometry.chain import (
+    AXIS,
     JOINT,
     MAX_JOINTS,
     POSE_SIZE,
@@ -22,6 +23,8 @@ from hrl_abstraction.world.robot import Robot
 
 _CHUNK = 512  # poses per MuJoCo call
 _IDS = np.arange(_CHUNK, dtype=np.int32)
+_OFF = mujoco.mjtDisableBit
+_FREE = int(_OFF.mjDSBL_CONTACT) | int(_OFF.mjDSBL_LIMIT) | int(_OFF.mjDSBL_FRICTIONLOSS)
 
 
 class Kinematics:
@@ -35,15 +38,16 @@ class Kinematics:
     def __init__(self, robot: Robot) -> None:
         self.robot = robot
         self.model = model = mujoco_spec(robot).compile()
-        model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_CONSTRAINT)
+        model.opt.disableflags |= _FREE
         self.at_zero = mujoco.MjData(model)
+        self.at_zero.qpos[:] = robot.coupling.offsets
         mujoco.mj_kinematics(model, self.at_zero)
         self.body_frames = model.body_jntadr[model.body_weldid] + 1
         self.chain = self._chain()
 
     def frames(self, poses: Floats) -> Floats:
-        """(n, joints + 2, 3, 4) poses: the world's, each joint's with z as its axis, the tip's."""
-        frames = np.empty((len(poses), self.robot.joint_count + 2, 4, 3))
+        """(n, axes + 2, 3, 4) poses: the world's, each movable joint's along its z, the tip's."""
+        frames = np.empty((len(poses), len(self.chain.axes) + 2, 4, 3))
         frames_at(self.chain, self.rows(poses), frames)
         return frames.mT
 
@@ -52,8 +56,16 @@ class Kinematics:
         return self.frames(poses)[:, -1, :, 3]
 
     def skeleton(self, poses: Floats) -> Floats:
-        """(n, joints + 1, 3): every joint's position, then the tip's."""
-        return self.frames(poses)[:, 1:, :, 3]
+        """(n, points, 3): the position of every joint on the way to the tip, then the tip's."""
+        return self.frames(poses)[..., 3][:, [*self.to_tip, -1]]
+
+    @cached_property
+    def to_tip(self) -> list[int]:
+        """The frames that carry the tip, base first."""
+        frames = [self.chain.tip_frame]
+        while frames[0]:
+            frames.insert(0, int(self.chain.axes["parent"][frames[0] - 1]))
+        return frames[1:]
 
     def tip_states(self, poses: Floats) -> Floats:
         """(n, 12 + joints): the tip's (3, 4) pose row by row, then the joints."""
@@ -88,7 +100,9 @@ class Kinematics:
         """
         batch, packed, bias, passive = self._dynamics
         rows, columns = np.repeat(range(self.model.nv), self.model.M_rownnz), self.model.M_colind
-        speeds, efforts = np.broadcast_to(speeds, poses.shape), np.empty(poses.shape)
+        coupling, speeds = self.robot.coupling, np.broadcast_to(speeds, poses.shape)
+        poses, speeds = coupling.positions(poses), coupling.speeds(speeds)
+        efforts = np.empty(poses.shape)
         inertia = np.zeros((len(poses), self.model.nv, self.model.nv))
         for first in range(0, len(poses), _CHUNK):
             count, chunk = min(_CHUNK, len(poses) - first), slice(first, first + _CHUNK)
@@ -96,7 +110,8 @@ class Kinematics:
             batch.forward(_IDS[:count], mujoco.mjtStage.mjSTAGE_VEL)
             inertia[chunk, rows, columns] = inertia[chunk, columns, rows] = packed[:count]
             efforts[chunk] = bias[:count] - passive[:count]
-        return np.einsum("nij,nj->ni", inertia, accelerations) + efforts
+        efforts += np.einsum("nij,nj->ni", inertia, coupling.speeds(accelerations))
+        return coupling.efforts(efforts)
 
     @cached_property
     def workspace(self) -> Floats:
@@ -117,7 +132,7 @@ class Kinematics:
     @property
     def joint_inertias(self) -> Floats:
         """What each joint moves at the zero pose, armature included, in kg m^2 or kg."""
-        return self.model.dof_M0
+        return self.robot.coupling.matrix**2 @ self.model.dof_M0
 
     @property
     def levers(self) -> Floats:
@@ -132,25 +147,32 @@ class Kinematics:
 
     def _chain(self) -> Chain:
         robot, model, data = self.robot, self.model, self.at_zero
-        before = self.body_frames[model.body_parentid[model.jnt_bodyid]]
-        if model.njnt > MAX_JOINTS or (before != np.arange(model.njnt)).any():
+        coupling, parents = robot.coupling, self.body_frames[model.body_parentid[model.jnt_bodyid]]
+        has_free_branch = not model.neq and (parents != np.arange(model.njnt)).any()
+        if model.njnt > MAX_JOINTS or has_free_branch:
             raise InputError(
                 f"{robot.path}: urdf: its movable joints must be one chain of at most "
                 f"{MAX_JOINTS}; `hrl robot import` holds the others still"
             )
         frames = np.tile(np.eye(4), (model.njnt + 1, 1, 1))
-        for frame, axis, anchor in zip(frames[1:], data.xaxis, data.xanchor, strict=True):
+        slides = model.jnt_type == mujoco.mjtJoint.mjJNT_SLIDE
+        anchors = data.xanchor + (slides * coupling.offsets)[:, None] * data.xaxis
+        for frame, axis, anchor in zip(frames[1:], data.xaxis, anchors, strict=True):
             across = np.cross(np.eye(3)[np.abs(axis).argmin()], axis)
             across /= np.linalg.norm(across)
             frame[:3] = np.column_stack([across, np.cross(axis, across), axis, anchor])
-        joints = np.zeros(model.njnt, JOINT)
-        joints["placement"] = np.linalg.solve(frames[:-1], frames[1:])[:, :3].mT
+        joints, axes = np.zeros(robot.joint_count, JOINT), np.zeros(model.njnt, AXIS)
+        axes["placement"] = np.linalg.solve(frames[parents], frames[1:])[:, :3].mT
+        axes["parent"], axes["slides"] = parents, slides
+        axes["joint"], axes["multiplier"] = coupling.drivers, coupling.multipliers
         joints["lower"], joints["upper"], joints["radian"] = robot.lower, robot.upper, robot.radian
-        joints["slides"] = model.jnt_type == mujoco.mjtJoint.mjJNT_SLIDE
+        joints["wraps"] = True
+        joints["wraps"][axes["joint"][axes["slides"] | (axes["multiplier"] % 1 != 0)]] = False
         site, tip = data.site("tip"), np.eye(4)
         tip[:3] = np.column_stack([site.xmat.reshape(3, 3), site.xpos])
         tip_frame = int(self.body_frames[model.site("tip").bodyid[0]])
-        return Chain(joints, np.linalg.solve(frames[tip_frame], tip)[:3].T.copy(), tip_frame)
+        tip = np.linalg.solve(frames[tip_frame], tip)
+        return Chain(joints, axes, tip[:3].T.copy(), tip_frame)
 
 
 @lru_cache(maxsize=8)

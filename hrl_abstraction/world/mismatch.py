@@ -55,7 +55,10 @@ class Mismatch(Schema):
 
     def applied(self, robot: Robot, model: mujoco.MjModel) -> dict[str, Floats]:
         """The true values of the fields that it changes, in a model that `can_carry`."""
-        joint_scales = np.full(robot.joint_count, self.mass_scale)
+        coupling = robot.coupling
+        joint_scales = np.full(robot.joint_count, self.mass_scale)[coupling.drivers]
+        friction = model.dof_frictionloss.copy()
+        friction[coupling.driven] += robot.effort_limit * self.friction
         scales = np.append(1.0, joint_scales)[model.body_jntadr[model.body_weldid] + 1]
         if robot.holding:
             scales[model.body(HELD).id] = 1.0
@@ -64,8 +67,8 @@ class Mismatch(Schema):
         return {
             "body_mass": masses,
             "body_inertia": model.body_inertia * scales[:, None],
-            "dof_armature": model.dof_armature * self.armature_scale,
-            "dof_frictionloss": model.dof_frictionloss + robot.effort_limit * self.friction,
+            "dof_armature": coupling.shared(robot.armature * self.armature_scale),
+            "dof_frictionloss": friction,
         }
 
 

@@ -32,18 +32,23 @@ def mujoco_spec(robot: Robot, obstacles: Sequence[Obstacle] = ()) -> mujoco.MjSp
             geom.type = _GEOM.mjGEOM_CAPSULE
     for index in range(robot.joint_count):
         _drive_joint(spec, robot, index)
+    _couple_joints(spec, robot)
     _ignore_mount(spec)
     _add_scene(spec, robot, obstacles)
     return spec
 
 
 def pinocchio_model(robot: Robot) -> Any:
-    """The `pinocchio.Model`. Its algorithms include armature, but not damping or springs."""
+    """The `pinocchio.Model`. Its algorithms include armature, but not damping or springs.
+
+    A mimic joint is free in it, and a tree's joints may come in another order than MuJoCo's.
+    """
     import pinocchio  # slow to import, and only the optimiser needs it
 
     model = pinocchio.buildModelFromXML(robot.urdf)
-    model.armature[:] = robot.armature
-    model.damping[:] = robot.damping
+    order = [robot.coupling.names.index(name) for name in model.names[1:]]
+    model.armature[:] = robot.coupling.shared(robot.armature)[order]
+    model.damping[:] = robot.coupling.shared(robot.damping)[order]
     return model
 
 
@@ -63,9 +68,7 @@ def fixed_frames(robot: Robot) -> dict[str, RigidTransform]:
 
 def _drive_joint(spec: mujoco.MjSpec, robot: Robot, index: int) -> None:
     joint = spec.joint(robot.joint_names[index])
-    joint.armature = robot.armature[index]
     joint.stiffness[0] = robot.stiffness[index]
-    joint.damping[0] = robot.damping[index]
     limit = robot.effort_limit[index]
     actuator = spec.add_actuator(
         target=joint.name,
@@ -75,6 +78,18 @@ def _drive_joint(spec: mujoco.MjSpec, robot: Robot, index: int) -> None:
     )
     if robot.profile.servo:
         actuator.set_to_position(kp=robot.profile.servo.gain)
+
+
+def _couple_joints(spec: mujoco.MjSpec, robot: Robot) -> None:
+    """Tie mimic joints to their leaders as hard as MuJoCo can. Only the leaders have stops."""
+    coupling = robot.coupling
+    armature, damping = coupling.shared(robot.armature), coupling.shared(robot.damping)
+    for index, joint in enumerate(map(spec.joint, coupling.names)):
+        joint.armature, joint.damping[0] = armature[index], damping[index]
+        if index not in coupling.driven:
+            joint.limited = mujoco.mjtLimited.mjLIMITED_FALSE
+    for equality in spec.equalities:
+        equality.solref[0], equality.solimp[:2] = 2 * robot.profile.physics_step, mujoco.mjMAXIMP
 
 
 def _ignore_mount(spec: mujoco.MjSpec) -> None:

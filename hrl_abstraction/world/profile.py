@@ -32,7 +32,7 @@ class Profile(Schema):
     """The contents of a robot's YAML file."""
 
     urdf: str
-    """Path of the URDF, from this file. Its movable joints form one chain, and all are driven."""
+    """Path of the URDF, from this file. Its movable joints are driven, or mimic those that are."""
     tip: str
     """The link whose origin must reach the target."""
     armature: PerJoint = (0.0,)

@@ -13,6 +13,7 @@ import numpy as np
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError, suggest
 from hrl_abstraction.files import locate, share_folder
+from hrl_abstraction.world.coupling import Coupling
 from hrl_abstraction.world.obstacles import Holding
 from hrl_abstraction.world.profile import Profile
 
@@ -22,12 +23,13 @@ HELD = "held"  # the link of an object that is held
 
 @dataclass(frozen=True, eq=False)
 class Robot:
-    """Per-joint arrays are in the order of `joint_names`, base first, in SI units.
+    """Per-joint arrays are in the order of `joint_names`, the driven ones, base first, in SI units.
 
     Attributes:
         path: The profile's file.
         urdf: The URDF's text, with each mesh renamed to its key in `meshes`.
         radian: What counts as one radian: 1 for a hinge, `METRES_PER_RADIAN` for a slider.
+        coupling: How any mimic joints follow them.
         holding: What a scenario has put in its grip, which is then the link `HELD`.
         original: The robot as its files have it, if a scenario has changed this one.
     """
@@ -46,6 +48,7 @@ class Robot:
     armature: Floats
     stiffness: Floats
     radian: Floats
+    coupling: Coupling
     holding: Holding | None = None
     original: "Robot | None" = None
 
@@ -128,9 +131,13 @@ def _build(path: Path, profile: Profile, urdf: str, files: tuple[tuple[str, byte
     tree, meshes = ElementTree.fromstring(urdf), dict(files)
     model = mujoco.MjSpec.from_string(urdf, assets=meshes).compile()
     _check_links(path, profile, [link.attrib["name"] for link in tree.findall("link")])
-    names = tuple(model.joint(index).name for index in range(model.njnt))
+    if model.nv != model.njnt:
+        raise ValueError("a joint is floating")
+    coupling = Coupling.of(model)
+    driven, damping = coupling.driven, coupling.matrix**2 @ model.dof_damping
+    names = tuple(coupling.names[index] for index in driven)
     effort_limit, speed_limit = _limits(path.parent / profile.urdf, tree, names).T
-    slides = model.jnt_type == mujoco.mjtJoint.mjJNT_SLIDE
+    slides = model.jnt_type[driven] == mujoco.mjtJoint.mjJNT_SLIDE
     return Robot(
         name=path.stem,
         path=path,
@@ -138,15 +145,16 @@ def _build(path: Path, profile: Profile, urdf: str, files: tuple[tuple[str, byte
         urdf=urdf,
         meshes=meshes,
         joint_names=names,
-        lower=model.jnt_range[:, 0].copy(),
-        upper=model.jnt_range[:, 1].copy(),
+        lower=model.jnt_range[driven, 0],
+        upper=model.jnt_range[driven, 1],
         effort_limit=effort_limit,
         speed_limit=speed_limit,
         # A servo's back-EMF is what caps its speed: at top speed it cancels the stall torque.
-        damping=model.dof_damping + (effort_limit / speed_limit if profile.servo else 0.0),
+        damping=damping + (effort_limit / speed_limit if profile.servo else 0.0),
         armature=_per_joint(path, "armature", profile.armature, len(names)),
         stiffness=_per_joint(path, "stiffness", profile.stiffness, len(names)),
         radian=np.where(slides, METRES_PER_RADIAN, 1.0),
+        coupling=coupling,
     )
 
 

@@ -29,7 +29,7 @@ class Simulator:
         self.scenario, self._rng = scenario, np.random.default_rng(seed)
         self._mismatches = mismatches or [scenario.mismatch or Mismatch()]
         self._differs = any(each != Mismatch() for each in self._mismatches)
-        self._servo = scenario.robot.profile.servo
+        self._servo, self._coupling = scenario.robot.profile.servo, scenario.robot.coupling
         period = scenario.control_period
         self._substeps = math.ceil(period / scenario.robot.profile.physics_step - 1e-9)
         spec = mujoco_spec(scenario.robot, scenario.obstacles)
@@ -44,8 +44,12 @@ class Simulator:
             self._batches[arms] = self._new_batch(arms)
         self._batch = self._batches[arms]
         self._batch.reset(stage=mujoco.mjtStage.mjSTAGE_NONE)
-        self._positions, self._velocities = self._batch.qpos, self._batch.qvel
-        self._positions[:], self._velocities[:] = starts, velocities
+        self._positions, self._velocities = (
+            starts.astype(float),
+            np.full(starts.shape, velocities, float),
+        )
+        self._batch.qpos = self._coupling.positions(starts)
+        self._batch.qvel = self._coupling.speeds(self._velocities)
         self._prepare_delay(starts)
         noise = np.full(arms, [each.noise for each in self._mismatches])
         deviations, period = (
@@ -58,12 +62,13 @@ class Simulator:
         return ArmState(self._measured, self._velocities.copy(), 0.0 * starts, contacts)
 
     def step(self, commands: Floats) -> ArmState:
-        before = self._positions.copy()
+        before, driven = self._positions, self._coupling.driven
         self._sent: Floats = np.concatenate([self._quantised(commands)[None], self._sent[:-1]])
         recorded = self._batch.rollout(
             self._substeps, self._sent[self._in_effect], record=("qpos", "actuator_force")
         )
-        path = np.concatenate([before[:, None], recorded["qpos"]], axis=1)
+        path = np.concatenate([before[:, None], recorded["qpos"].take(driven, axis=2)], axis=1)
+        self._positions, self._velocities = path[:, -1], self._batch.qvel.take(driven, axis=1)
         efforts = recorded["actuator_force"].sum(axis=1) / self._substeps
         exact = self._sensed(self._positions, self._velocities, self._quantised(before))
         state = ArmState(*exact, efforts, self.scenario.collider.touches(path))
@@ -99,7 +104,7 @@ class Simulator:
         if late.any() and not self._servo:  # an arm at rest was held, and is until a command acts
             bias, passive = self._batch.bind("qfrc_bias"), self._batch.bind("qfrc_passive")
             self._batch.forward(None, mujoco.mjtStage.mjSTAGE_VEL)
-            holding = bias - passive
+            holding = self._coupling.efforts(bias - passive)
         self._sent = np.tile(holding, (age.max() + 1, 1, 1))
         self._in_effect = (age, np.arange(arms)[:, None])
 

@@ -54,13 +54,25 @@ def _robot_slips(robot: Robot) -> Slips:
         if value >= most:
             yield f"{place}: {field}: is {value:g}; {in_radians([value])}"
     tree = ElementTree.fromstring(robot.urdf)
-    for words, pattern in (("<mimic>", "mimic"), ("quat_xyzw", "origin[@quat_xyzw]")):
-        for part in tree:
-            if part.find(f".//{pattern}") is not None:
-                yield (
-                    f"{place}: urdf: {part.tag} {part.get('name')}: {words} would be passed over; "
-                    "let `hrl robot import` prepare the URDF"
-                )
+    cure = "would be passed over; let `hrl robot import` prepare the URDF"
+    for part in tree:
+        name = f"{place}: urdf: {part.tag} {part.get('name')}"
+        if part.find(".//origin[@quat_xyzw]") is not None:
+            yield f"{name}: quat_xyzw {cure}"
+        if part.find("mimic") is not None and _holds_leader_back(part, robot):
+            yield f"{name}: its <limit> is tighter than its leader's, and {cure}"
+
+
+def _holds_leader_back(joint: ElementTree.Element, robot: Robot) -> bool:
+    coupling, limit = robot.coupling, joint.find("limit")
+    if joint.get("name") not in coupling.names or limit is None:
+        return False
+    index = coupling.names.index(joint.attrib["name"])
+    ends = coupling.positions(np.array([robot.lower, robot.upper]))[:, index]
+    speed = abs(coupling.speeds(robot.speed_limit)[index])
+    lower, upper, fastest = (float(limit.get(key, 0)) for key in ("lower", "upper", "velocity"))
+    is_narrow = lower < upper and max(lower - ends.min(), ends.max() - upper) > 1e-6
+    return bool(is_narrow or 0 < fastest < speed - 1e-6)
 
 
 def _top_speed(robot: Robot) -> float:

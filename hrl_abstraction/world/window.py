@@ -40,7 +40,7 @@ class Window:
             return
         self._shown_at = time.monotonic()
         with self._viewer.lock():
-            self._data.qpos[:] = pose
+            self._data.qpos[:] = scenario.robot.coupling.positions(pose)
             mujoco.mj_forward(self._model, self._data)
             if scenario is not self._drawn:
                 self._drawn = scenario

@@ -192,6 +192,31 @@ def test_an_impossible_inertia_off_the_chain_is_replaced(load):
     assert kinematics_of(robot).model.body("rod").mass == pytest.approx(0.05)
 
 
+def test_a_side_link_follows_its_leader_and_holds_it_to_its_limits(load):
+    rod = SIDE.replace('upper="1"', 'upper="1" velocity="4"').replace(
+        "<limit", '<axis xyz="0 0 1"/><limit'
+    )
+    robot, notes = load(
+        (END, rod.format("", '<mimic joint="elbow" multiplier="-2" offset="0.2"/>'))
+    )
+    assert robot.joint_names == ("shoulder", "elbow")
+    assert "pivot with elbow" in notes
+    np.testing.assert_allclose(
+        [robot.lower, robot.upper, robot.speed_limit], [[-2, -0.4], [2, 0.6], [3, 2]]
+    )
+    ahead = np.array([0.1 + 0.08 * np.cos(0.2), 0.1 + 0.08 * np.sin(0.2), 0.5])
+    assert gap(robot, ahead) == pytest.approx(0.03, abs=1e-4)
+
+
+def test_a_leader_on_a_side_link_is_driven_and_is_held_with_its_follower(load):
+    changes = (END, SIDE.format("", "")), (ELBOW, ELBOW + '<mimic joint="pivot" multiplier="0.5"/>')
+    robot, _ = load(*changes)
+    assert robot.joint_names == ("shoulder", "pivot")
+    bent = kinematics_of(load()[0]).tips(np.array([[0.3, 0.4]]))
+    np.testing.assert_allclose(kinematics_of(robot).tips(np.array([[0.3, 0.8]])), bent, atol=1e-9)
+    assert "elbow at 0.4, pivot at 0.8" in load(*changes, hold={"elbow": 0.4})[1]
+
+
 def test_a_placeholder_effort_does_not_become_a_heavy_rotor(load):
     robot, notes = load(('effort="8"', 'effort="1000"'))
     assert re.search("placeholder.*elbow has 1000", notes)
@@ -217,7 +242,8 @@ def test_what_is_changed_or_doubted_is_noted(change, note, load):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ((END, SIDE.format("", '<mimic joint="elbow"/>')), "joint pivot: mimics .*--hold elbow="),
+        ((END, SIDE.format("", '<mimic joint="pivot"/>')), "joint pivot: cannot mimic 'pivot'"),
+        ((END, SIDE.format("", '<mimic joint="elbow" offset="90"/>')), "offset: .*write 1.5708"),
         (('"-2" upper="2"', '"-90" upper="45"'), r"shoulder: .*degrees, write \[-1.5708, 0.7854\]"),
         (('"0.4 0 0"', '"0.4 0 0" rpy="0 90 0"'), "elbow: <origin>: .*degrees, write 1.5708"),
         (('"0.4 0 0"', '"0.4 0 0" rpy="0 1 0" quat_xyzw="1 0 0 0"'), "elbow: .*keep one"),

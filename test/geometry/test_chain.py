@@ -16,10 +16,11 @@ AXIS = np.array([0.6, 0.0, 0.8])
 
 def test_each_frame_lies_on_its_joint_and_the_last_is_the_tip(robot, rng):
     reference = Reference(robot)
+    joints = [0, *map(reference.model.getJointId, robot.coupling.names)]
     poses = 10 * random_poses(robot, 50, rng)  # several turns, for the kernel has its own sine
     for pose, frames in zip(poses, kinematics_of(robot).frames(poses), strict=True):
         np.testing.assert_allclose(frames[-1], reference.tip_pose(pose).np[:3], atol=1e-8)
-        origins = [placement.translation for placement in reference.data.oMi]
+        origins = [reference.data.oMi[joint].translation for joint in joints]
         np.testing.assert_allclose(frames[:-1, :, 3], origins, atol=1e-8)
 
 
@@ -27,12 +28,9 @@ def test_the_jacobian_is_pinocchios(robot, rng):
     reference, poses = Reference(robot), random_poses(robot, 50, rng)
     for pose, state, slopes in zip(poses, *kinematics_of(robot).tip_jacobians(poses), strict=True):
         tip = reference.tip_pose(pose)
-        linear, angular = np.split(
-            pinocchio.computeFrameJacobian(
-                reference.model, reference.data, pose, reference.tip, pinocchio.LOCAL_WORLD_ALIGNED
-            ),
-            2,
-        )
+        tables = reference.model, reference.data, reference.all_joints(pose), reference.tip
+        jacobian = pinocchio.computeFrameJacobian(*tables, pinocchio.LOCAL_WORLD_ALIGNED)
+        linear, angular = np.split(jacobian @ reference.ties[0], 2)
         columns = [np.cross(angular, axis, axis=0) for axis in tip.rotation.T]
         expected = np.stack([*columns, linear], axis=1).reshape(12, -1)
         np.testing.assert_allclose(state, [*tip.np[:3].ravel(), *pose], atol=1e-8)
@@ -50,7 +48,8 @@ def test_inverse_kinematics_meets_a_goal_that_some_pose_meets(kind, robot, rng):
             "pose": PoseGoal(tip.translation, 1e-4, tip.rotation, 1e-3),
             "joints": JointGoal.of(robot, known, 1e-5),
         }[kind]
-        found = goal.joint_poses(robot, random_poses(robot, 32, rng))
+        guesses = 256 if robot.joint_count < 6 else 32  # with fewer, one pose alone meets it
+        found = goal.joint_poses(robot, random_poses(robot, guesses, rng))
         assert len(found)
         assert ((found > robot.lower) & (found < robot.upper)).all()
         for pose in found:

@@ -70,7 +70,6 @@ def test_a_large_or_far_obstacle_is_sound(keys, load, caplog):
     ("file", "old", "new", "message"),
     [
         ("marrtino6.yaml", "cruise_speed: 5.0", "cruise_speed: 900", "cruise_speed: .*degrees"),
-        ("robot.urdf", "<limit", '<mimic joint="joint1"/><limit', "<mimic> would be passed over"),
     ],
 )
 def test_a_slip_in_a_robots_own_files_is_refused(file, old, new, message, load, tmp_path):

@@ -148,7 +148,7 @@ def _relax(space: Space, chain: Chain, aim: Aim, knots: Floats, steps: int) -> F
     spacing = max(length_of(space.per_radian, knots) / (count - 1), 0.03)
     stiffness = _stiffness(count, spacing)
     band, pull = np.empty((count * joints, 2 * joints + 1)), np.empty(count * joints)
-    scratch, last = scratch_for(aim, joints), (count - 1) * joints
+    scratch, last = scratch_for(chain, aim), (count - 1) * joints
     tried, step, longest = knots.copy(), np.empty(0), _LONGEST_STEP
     cost, allowed_miss, share = np.inf, 0.0, 1.0
     for attempt in range(steps + 1):

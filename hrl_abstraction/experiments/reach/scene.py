@@ -84,8 +84,9 @@ def draw_scene(axes: Axes, scenario: Scenario, view: View = TOP) -> None:
 
 def arm_lines(scenario: Scenario, poses: Floats) -> Floats:
     """(n, points, 3) the line through each pose's hinges to its tip."""
-    hinges = np.append(scenario.robot.radian == 1, True)
-    return kinematics_of(scenario.robot).skeleton(poses)[:, hinges]
+    kinematics = kinematics_of(scenario.robot)
+    turns = [not kinematics.chain.axes["slides"][frame - 1] for frame in kinematics.to_tip]
+    return kinematics.skeleton(poses)[:, [*turns, True]]
 
 
 def paths_figure(scenario: Scenario, paths: Mapping[str, Floats]) -> Figure:

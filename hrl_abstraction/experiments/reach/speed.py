@@ -30,7 +30,7 @@ def run_bare_physics(scenario: Scenario, out: Path) -> None:
     began = time.perf_counter()
     for _ in range(_EPISODES):
         batch.reset()
-        batch.qpos = scenario.start
+        batch.qpos = scenario.robot.coupling.positions(scenario.start)
         for row in efforts:
             batch.ctrl = row
             batch.step(nstep=substeps)

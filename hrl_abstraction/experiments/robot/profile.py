@@ -37,7 +37,8 @@ def choose_profile(
         path.write_text(Profile.parse(fields, path.name).to_yaml(), "utf-8")
         return load_robot(path)
 
-    limits = {j.attrib["name"]: limit for j in plain.robot for limit in j.findall("limit")}
+    driven = (each for each in plain.robot if each.find("mimic") is None)
+    limits = {joint.attrib["name"]: limit for joint in driven for limit in joint.findall("limit")}
     unknown = [
         (name, key)
         for key in ("effort", "velocity")
@@ -80,9 +81,10 @@ def model_folder(profile: Path) -> Path:
 
 
 def _stated(original: Element, robot: Robot, key: str) -> Floats:
-    """An attribute of each driven joint's <dynamics>."""
+    """An attribute of <dynamics>, for each driven joint together with those that mimic it."""
     dynamics = {joint.get("name"): joint.find("dynamics") for joint in original.findall("joint")}
-    return np.abs([number(dynamics[name], key) for name in robot.joint_names])
+    coupling = robot.coupling
+    return coupling.matrix**2 @ np.abs([number(dynamics[name], key) for name in coupling.names])
 
 
 def _max_acceleration(robot: Robot, plain: PlainUrdf, notes: Notes) -> float:

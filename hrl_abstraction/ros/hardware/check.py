@@ -6,7 +6,6 @@ import sys
 import time
 from contextlib import suppress
 
-import mujoco
 import numpy as np
 
 from hrl_abstraction.arrays import Floats
@@ -161,10 +160,8 @@ def _expected_motion(setup: Setup, before: Floats, after: Floats, joint: int) ->
     if abs(shift[axis]) > 0.005:
         direction = _DIRECTIONS[axis][int(shift[axis] > 0)]
         return f"taking the tip {100 * abs(shift[axis]):.0f} cm {direction}"
-    data = mujoco.MjData(kinematics.model)
-    data.qpos[:] = before
-    mujoco.mj_kinematics(kinematics.model, data)
-    spin = data.xaxis[joint] * (after - before)[joint]
+    frame = kinematics.frames(before[None])[0, 1 + setup.robot.coupling.driven[joint]]
+    spin = frame[:, 2] * (after - before)[joint]
     axis = int(np.abs(spin).argmax())
     sense = "counter-clockwise" if spin[axis] > 0 else "clockwise"
     return f"turning {sense} as seen from {('+x', '+y', 'above')[axis]}"

@@ -82,18 +82,22 @@ def limits_of(joint: Element, moveit: MoveItLimits | None = None) -> Limits:
     if moveit.has_position_limits:
         lower, upper = max(lower, moveit.min_position), min(upper, moveit.max_position)
 
-    def strictest(*quantities: str) -> float:
-        given = [x for key in quantities for x in (number(limit, key), moveit.most(key))]
-        return min((value for value in given if value > 0), default=0.0)
+    def most(*keys: str) -> float:
+        return strictest(*(x for key in keys for x in (number(limit, key), moveit.most(key))))
 
     return Limits(
         lower,
         upper,
-        strictest("effort"),
-        strictest("velocity"),
-        strictest("acceleration", "deceleration"),
-        strictest("jerk"),
+        most("effort"),
+        most("velocity"),
+        most("acceleration", "deceleration"),
+        most("jerk"),
     )
+
+
+def strictest(*limits: float) -> float:
+    """The least of those that are given, or 0."""
+    return min((limit for limit in limits if limit > 0), default=0.0)
 
 
 def driven_range(joint: Element, limits: Limits, notes: Notes) -> tuple[float, float]:

@@ -1,7 +1,7 @@
 """Write a maker's description again as one driven chain with convex shapes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -9,10 +9,17 @@ from xml.etree.ElementTree import Element
 from hrl_abstraction.errors import InputError, naming
 from hrl_abstraction.world.importer import inertia
 from hrl_abstraction.world.importer.elements import add
-from hrl_abstraction.world.importer.joints import add_joint, held_positions, offset_of
-from hrl_abstraction.world.importer.limits import Limits, MoveItLimits, limits_of
+from hrl_abstraction.world.importer.joints import add_joint, offset_of
+from hrl_abstraction.world.importer.limits import (
+    Limits,
+    MoveItLimits,
+    driven_range,
+    limits_of,
+    note_limits,
+)
 from hrl_abstraction.world.importer.notes import Notes
 from hrl_abstraction.world.importer.paths import MeshFinder
+from hrl_abstraction.world.importer.roles import Roles, narrowed, roles_of
 from hrl_abstraction.world.importer.shapes import LinkShapes, add_solid
 from hrl_abstraction.world.importer.tree import Tree
 
@@ -56,19 +63,33 @@ def plain_urdf(
     for name, joint in joints.items():
         with naming(f"joint {name}"):
             plain.limits[name] = limits_of(joint, moveit.get(name))
-    held = held_positions(tree, tip, hold, plain.limits)
-    notes.add("held still", *(f"{name} at {position:g}" for name, position in held.items()))
-    bodies = {name: _driver_of(tree, name, held) for name in tree.links}
+    roles = roles_of(tree, tip, hold, plain.limits)
+    notes.add("held still", *(f"{name} at {position:g}" for name, position in roles.held.items()))
+    _limit_driven(plain.limits, joints, roles, notes)
+    bodies = {name: _driver_of(tree, name, roles.held) for name in tree.links}
     _check_loops(original, bodies)
     _add_links(plain, tree, tip, bodies, meshes, notes)
     for name, joint in joints.items():
         with naming(f"joint {name}"):
-            add_joint(plain.robot, joint, held, plain.limits[name], notes)
+            add_joint(plain.robot, joint, roles, plain.limits, notes)
     return plain
 
 
+def _limit_driven(
+    limits: dict[str, Limits], joints: Mapping[str, Element], roles: Roles, notes: Notes
+) -> None:
+    for name in roles.driven:
+        with naming(f"joint {name}"):
+            lower, upper = driven_range(joints[name], limits[name], notes)
+            note_limits(joints[name], limits[name], notes)
+        limits[name] = replace(limits[name], lower=lower, upper=upper)
+    for name, mimic in roles.followers.items():
+        notes.add("moving with their leaders", f"{name} with {mimic.leader}")
+        limits[mimic.leader] = narrowed(limits[mimic.leader], name, limits[name], mimic, notes)
+
+
 def _driver_of(tree: Tree, link: str, held: Mapping[str, float]) -> str | None:
-    """The nearest driven joint above a link. Links that share one are one rigid body."""
+    """The nearest moving joint above a link. Links that share one are one rigid body."""
     above = [joint.attrib["name"] for joint in tree.chain(link) if joint.get("type") != "fixed"]
     return next((name for name in reversed(above) if name not in held), None)
 

@@ -58,7 +58,7 @@ def measure(robot: Robot) -> Measurements:
             "use an arm that moves in 3-D, such as arm7"
         )
     reach, middle = kinematics.reach, kinematics.workspace.mean(axis=0)
-    hub = np.append(kinematics.skeleton(robot.lower[None])[0, 0, :2], middle[2])
+    hub = np.append(kinematics.frames(robot.lower[None])[0, 1, :2, 3], middle[2])
     x, y, _ = (middle - hub) / reach
     facing = float(np.arctan2(y, x)) if np.hypot(x, y) > 0.2 else 0.0
     hand, width = _hand(robot)
@@ -88,10 +88,11 @@ def _hand(robot: Robot) -> tuple[Floats, float]:
     holders = body.model.solids["frame"]
     if not holders.any():
         raise InputError(f"robot: no moving link of {robot.name} is solid; add <collision> shapes")
-    own, is_hand = body.pieces, holders == holders.max()
+    hand = max(set(holders) & set(kinematics_of(robot).to_tip), default=holders.max())
+    own, is_hand = body.pieces, holders == hand
     corners = own.corners[is_hand.repeat(own.counts)]
     pieces = Pieces._make([*(column[is_hand] for column in own[:-1]), corners])
-    points = swollen(core_corners(pieces.placed(frames[holders.max()])), pieces.radii.max())
+    points = swollen(core_corners(pieces.placed(frames[hand])), pieces.radii.max())
     points = (points - frames[-1, :, 3]) @ frames[-1, :, :3]
     middle, extents = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0)
     out = np.abs(middle).argmax()

@@ -1,0 +1,79 @@
+"""Mimic joints move with their leaders in every model. The kernel's own tests have them too."""
+
+import casadi as ca
+import numpy as np
+import pytest
+from reference_arms import Reference, random_arm
+
+from hrl_abstraction.errors import InputError
+from hrl_abstraction.trajopt.dynamics import symbolic_arm
+from hrl_abstraction.world.collision import Collider
+from hrl_abstraction.world.goals.joints import JointGoal
+from hrl_abstraction.world.kinematics import kinematics_of, random_poses
+from hrl_abstraction.world.mismatch import Mismatch
+from hrl_abstraction.world.robot import load_robot
+from hrl_abstraction.world.scenario import Scenario, load_scenario
+from hrl_abstraction.world.simulator import Simulator
+
+ARMATURE = np.array([0.1, 0.2, 0.05, 0.04, 0.03])
+
+
+@pytest.fixture
+def robot(tmp_path):
+    path = random_arm(tmp_path, "RRrRRRrpr", seed=1).path
+    path.write_text(f"{path.read_text()}armature: {ARMATURE.tolist()}\nphysics_step: 0.001\n")
+    return load_robot(path)
+
+
+def free_pose(robot):
+    poses = 0.5 * random_poses(robot, 200, np.random.default_rng(0))
+    return poses[Collider(robot, ()).clearance(poses).argmax()]
+
+
+def test_the_efforts_are_pinocchios_in_both_models(robot):
+    reference, arm = Reference(robot), symbolic_arm(robot)
+    symbols = [ca.SX.sym(letter, robot.joint_count) for letter in "qva"]
+    symbolic = ca.Function("model", symbols, [arm.efforts(*symbols), arm.tip_state(symbols[0])])
+    for state in np.random.default_rng(0).normal(size=(5, 3, robot.joint_count)):
+        expected = reference.efforts(*state) + ARMATURE * state[2]
+        efforts, tip = (value.full().ravel() for value in symbolic(*state))
+        assert efforts == pytest.approx(expected, abs=1e-9)
+        assert tip[:12] == pytest.approx(reference.tip_pose(state[0]).np[:3].ravel(), abs=1e-9)
+        ours = kinematics_of(robot).inverse_dynamics(*state[:, None])[0]
+        assert ours == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("scale", [1, 2])
+def test_the_simulator_moves_as_the_model_says(scale, robot):
+    start, reference = free_pose(robot), Reference(robot)
+    goal = JointGoal.of(robot, start, 0.01)
+    scenario = Scenario("odd", "odd", robot, start, goal, 0.001, 1.0, ())
+    simulator = Simulator(scenario, [Mismatch(mass_scale=scale, armature_scale=scale)])
+    state, push = simulator.reset(start[None], 0.2), np.array([1.0, -2, 3, -1, 2])
+    for _ in range(100):
+        efforts = reference.efforts(state.positions[0], state.velocities[0], push) + ARMATURE * push
+        state = simulator.step(scale * efforts[None])
+    assert state.velocities[0] == pytest.approx(0.2 + 0.1 * push, abs=2e-3)
+    assert state.positions[0] == pytest.approx(start + 0.02 + 0.005 * push, abs=3e-4)
+
+
+def test_branches_that_swing_past_each_other_are_never_missed(robot):
+    collider, rng = Collider(robot, ()), np.random.default_rng(0)
+    poses = random_poses(robot, 3000, rng)
+    gaps = collider.gaps(poses)
+    gaps = gaps[(gaps["metres"] < 0) & (gaps["metres"] > -0.002)]
+    grazing = poses[gaps["pose"]].repeat(20, axis=0)
+    assert len(grazing) > 200
+    moves = rng.normal(0, 0.5, grazing.shape)
+    starts = grazing - rng.uniform(0, 1, (len(moves), 1)) * moves
+    assert collider.blocked(starts, starts + moves).all()
+
+
+def test_a_followers_own_limit_is_not_passed_over(robot, tmp_path):
+    urdf, start = tmp_path / "odd.urdf", free_pose(robot).tolist()
+    keys = f"robot: odd.yaml\nstart: {start}\ntarget_joints: {start}\ntolerance: 0.01\n"
+    (tmp_path / "scene.yaml").write_text(f"{keys}control_period: 0.02\nduration: 1\n")
+    assert load_scenario(tmp_path / "scene.yaml").robot.joint_count == 5
+    urdf.write_text(urdf.read_text().replace('"-0.5"', '"-1.5"'))
+    with pytest.raises(InputError, match=r"joint3: its <limit> is tighter.*hrl robot import"):
+        load_scenario(tmp_path / "scene.yaml")
