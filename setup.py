@@ -6,6 +6,7 @@ from setuptools import find_packages, setup
 
 NAME = "hrl_abstraction"
 ROS_WHEELS_EXIST = "sys_platform == 'linux' and platform_machine == 'x86_64'"
+DYNAMIXEL_SDK, FEETECH_SDK = "dynamixel-sdk>=4", "ftservo-python-sdk>=2.0.1"
 ROS_MESSAGES = (
     "diagnostic-msgs",
     "sensor-msgs",
@@ -39,7 +40,6 @@ setup(
     install_requires=[
         "casadi>=3.7",
         "coacd",
-        "dynamixel-sdk",
         "filelock",
         "gymnasium>=1.2",
         "lxml>=6",
@@ -70,7 +70,11 @@ setup(
             *(f"ros-{name}==5.5.1; {ROS_WHEELS_EXIST}" for name in ROS_MESSAGES),
         ],
         "cluster": ["dask[distributed]"],
+        "dynamixel": [DYNAMIXEL_SDK],
+        "feetech": [FEETECH_SDK],
         "test": [
+            DYNAMIXEL_SDK,
+            FEETECH_SDK,
             "dask[distributed]",
             "hypothesis",
             "import-linter",

@@ -1,5 +1,6 @@
 """A hardware profile: how one real arm is reached, counted and limited."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -38,16 +39,18 @@ class HardwareJoint(Schema):
     joint: str
     """Its name in the robot's URDF."""
     name: str | None = None
-    """Its name in the driver's joint states."""
+    """Its name in the driver's joint states, or in the calibration file."""
     id: int | None = Field(default=None, ge=0, le=253)
     topic: Topic | None = None
     sign: Annotated[int, AfterValidator(_sign)]
-    offset: float
+    offset: float | None = None
     lower: float | None = None
     upper: float | None = None
     """Limits on the model's position, in SI units, that narrow the URDF's."""
     max_speed: PositiveFloat
     max_effort: PositiveFloat | None = None
+    torque_constant: PositiveFloat | None = None
+    """N m at the joint for each ampere, where efforts are sent as currents."""
 
 
 class HardwareProfile(Schema):
@@ -64,7 +67,9 @@ class HardwareProfile(Schema):
     states_topic: Topic = "/joint_states"
     commands_topic: Topic = ""
     port: str | None = None
-    baud_rate: int = 1_000_000
+    baud_rate: int = Field(default=1_000_000, ge=1200, le=12_000_000)
+    calibration: str | None = None
+    """LeRobot's file for this arm, which gives the joints' ids, offsets and ranges."""
     safe_action: Literal[
         "zero_effort", "gravity_effort", "drive_timeout", "keep_goal", "torque_off"
     ]
@@ -99,9 +104,13 @@ class HardwareProfile(Schema):
         for field in bus.needs:
             if not getattr(self, field):
                 raise ValueError(f"{field}: missing; {self.interface} needs it")
-        for index, value in enumerate(self.addresses):
+        if self.calibration and "calibration" not in bus.offers:
+            raise ValueError(f"calibration: {self.interface} reads none; remove it")
+        for index, value in enumerate([] if self.calibration else self.addresses):
             if value in (None, "") or value in self.addresses[:index]:
                 raise ValueError(f"joints[{index}].{bus.address}: give each joint one of its own")
+            if self.joints[index].offset is None:
+                raise ValueError(f"joints[{index}].offset: missing; add it")
         if "states_topic" in bus.needs and self.states_topic == self.commands_topic:
             raise ValueError("commands_topic: is states_topic too; give the controller's")
         if self.unit not in bus.units:
@@ -134,9 +143,12 @@ class HardwareProfile(Schema):
             )
         if self.safe_action == "drive_timeout" and self.if_bridge_dies != "drive_timeout":
             raise ValueError("safe_action: drive_timeout needs if_bridge_dies: drive_timeout")
+        if self.driver_adds_gravity and "torque_constant" in self.bus.offers:
+            raise ValueError("driver_adds_gravity: a servo adds nothing to its current; give false")
         for index, joint in enumerate(self.joints):
-            if joint.max_effort is None:
-                raise ValueError(f"joints[{index}].max_effort: missing; an effort arm needs it")
+            for field in ("max_effort", *self.bus.offers):
+                if getattr(joint, field) is None:
+                    raise ValueError(f"joints[{index}].{field}: missing; an effort arm needs it")
         return self
 
 
@@ -151,6 +163,9 @@ def load_hardware(name: str | Path) -> tuple[HardwareProfile, Path]:
             "file, and try them with `hrl hardware check`"
         )
     profile = HardwareProfile.parse(fields, str(path))
+    if profile.calibration:
+        file = path.parent.absolute() / os.path.expanduser(profile.calibration)
+        profile = profile.model_copy(update={"calibration": str(file)})
     if str(name).startswith(EMULATED):
         profile = profile.model_copy(update={"emulated": True})
     return profile, path

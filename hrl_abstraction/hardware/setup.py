@@ -8,8 +8,8 @@ import numpy as np
 
 from hrl_abstraction.arrays import Floats, Ints
 from hrl_abstraction.errors import InputError, suggest
-from hrl_abstraction.hardware import ax12
 from hrl_abstraction.hardware.profile import EMULATED, HardwareProfile, load_hardware
+from hrl_abstraction.hardware.servos.calibration import Calibration, calibrated
 from hrl_abstraction.hardware.units import unit_faults
 from hrl_abstraction.hardware.wires import wired
 from hrl_abstraction.world.robot import Robot
@@ -17,7 +17,6 @@ from hrl_abstraction.world.scenario import Scenario
 
 TIMEOUT = 0.1  # s, or three periods if that is longer
 _STOP_GAP = 0.02  # rad that the arm keeps from its limits
-_PER_RADIAN = {"si": 1.0, "degrees": math.degrees(1), "counts": 1 / ax12.RADIANS_PER_COUNT}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +30,7 @@ class Setup:
         timeout: The age in seconds at which a command or a state stops the arm.
         slots: Where each of the model's joints is in the profile's list.
         scale: Device units per unit of the model, with the joint's sign.
+        calibration: Each servo's entry in the profile's file, in the profile's order, or none.
     """
 
     profile: HardwareProfile
@@ -44,6 +44,7 @@ class Setup:
     lower: Floats
     upper: Floats
     max_speed: Floats
+    calibration: tuple[Calibration, ...]
 
     @property
     def robot(self) -> Robot:
@@ -88,7 +89,7 @@ class Setup:
 def load_setup(hardware: str | Path, scenario: Scenario) -> Setup:
     """Read a profile, and raise an InputError unless the scenario's robot may drive its arm."""
     profile, path = load_hardware(hardware)
-    robot = scenario.robot
+    (profile, calibration), robot = calibrated(profile, path), scenario.robot
     period = 1 / profile.rate if profile.is_replay else scenario.control_period
     misfit = _drive_fault(profile, robot, period) or _joints_fault(profile, robot)
     if fault := misfit or next(unit_faults(profile, robot), None):
@@ -100,6 +101,14 @@ def load_setup(hardware: str | Path, scenario: Scenario) -> Setup:
         values = [getattr(profile.joints[slot], field) for slot in slots]
         return np.array([default if value is None else value for value in values], float)
 
+    per_radian = {"si": 1.0, "degrees": math.degrees(1), "counts": 1 / profile.bus.counts[0]}
+    scale = column("sign") * np.where(robot.radian == 1, per_radian[profile.unit], 1.0)
+    lower = np.maximum(robot.lower, column("lower", -np.inf))
+    upper = np.minimum(robot.upper, column("upper", np.inf))
+    if calibration:  # its ranges are where the real stops were found
+        counts = np.array([[entry.range_min, entry.range_max] for entry in calibration])[slots].T
+        least, most = np.sort((counts - column("offset")) / scale, axis=0)
+        lower, upper = np.maximum(lower, least), np.minimum(upper, most)
     gap = _STOP_GAP * robot.radian
     setup = Setup(
         profile=wired(profile, path),
@@ -108,11 +117,12 @@ def load_setup(hardware: str | Path, scenario: Scenario) -> Setup:
         period=period,
         timeout=max(profile.timeout or TIMEOUT, 3 * period),
         slots=slots,
-        scale=column("sign") * np.where(robot.radian == 1, _PER_RADIAN[profile.unit], 1.0),
+        scale=scale,
         offset=column("offset"),
-        lower=np.maximum(robot.lower, column("lower", -np.inf)) + gap,
-        upper=np.minimum(robot.upper, column("upper", np.inf)) - gap,
+        lower=lower + gap,
+        upper=upper - gap,
         max_speed=np.minimum(robot.speed_limit, column("max_speed")),
+        calibration=calibration,
     )
     if fault := _range_fault(setup):
         raise InputError(f"{path}: {fault}")
@@ -157,6 +167,7 @@ def _joints_fault(profile: HardwareProfile, robot: Robot) -> str | None:
 
 def _range_fault(setup: Setup) -> str | None:
     ends = setup.offset + setup.scale * np.array([setup.lower, setup.upper])
+    top = setup.profile.bus.counts[1]
     for joint, slot in enumerate(setup.slots):
         start, lower, upper = setup.scenario.start[joint], setup.lower[joint], setup.upper[joint]
         if not lower <= start <= upper:
@@ -165,9 +176,9 @@ def _range_fault(setup: Setup) -> str | None:
                 f"{lower:g} to {upper:g}; correct lower and upper, or move the start"
             )
         least, most = sorted(ends[:, joint])
-        if setup.profile.unit == "counts" and not 0 <= least <= most <= ax12.TOP_COUNT:
+        if setup.profile.unit == "counts" and not 0 <= least <= most <= top:
             return (
                 f"joints[{slot}]: its range is counts {least:.0f} to {most:.0f}, and a servo has "
-                f"0 to {ax12.TOP_COUNT}; correct offset, or narrow it with lower and upper"
+                f"0 to {top}; correct offset, or narrow it with lower and upper"
             )
     return None

@@ -35,9 +35,13 @@ def _joint_faults(joint: HardwareJoint, device_unit: str, robot: Robot) -> Itera
     if (speed := joint.max_speed) > fastest + slack:
         cure = _in_si(speed, unit, "/s")
         yield f"max_speed: is {speed:g}, over the joint's {fastest:.3g}; {cure}"
-    if device_unit == "si" and unit == "rad" and abs(joint.offset) > math.tau + slack:
-        cure = f"{_in_si(joint.offset, unit)}, or set unit: degrees if the driver counts in those"
-        yield f"offset: is {joint.offset:g}, more than a turn; {cure}"
+    if (
+        device_unit == "si"
+        and unit == "rad"
+        and abs(offset := joint.offset or 0) > math.tau + slack
+    ):
+        cure = f"{_in_si(offset, unit)}, or set unit: degrees if the driver counts in those"
+        yield f"offset: is {offset:g}, more than a turn; {cure}"
 
 
 def _in_si(value: float, unit: str, per: str = "") -> str:

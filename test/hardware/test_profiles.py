@@ -9,26 +9,28 @@ from guard_bench import write_profile
 
 from hrl_abstraction.control.policy import POLICY_FILE
 from hrl_abstraction.errors import InputError
-from hrl_abstraction.files import locate
+from hrl_abstraction.files import locate, shipped_names
 from hrl_abstraction.hardware.profile import load_hardware
 from hrl_abstraction.hardware.setup import load_setup
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.world.scenario import load_scenario
 
 EFFORT, BUS = "emulated_effort", "emulated_dynamixel"
-SCENARIOS = {EFFORT: load_scenario("reacher3_trap01"), BUS: load_scenario("marrtino_servo_poles")}
+FEETECH, CURRENT = "emulated_feetech", "emulated_dynamixel_current"
+SCENARIOS = {
+    name: load_scenario(load_hardware(name)[0].scenario) for name in (EFFORT, BUS, FEETECH, CURRENT)
+}
 
 
 @pytest.mark.parametrize(
-    "name",
-    ["ros2_control_effort", "ros2_control_position", "marrtino_dynamixel", "marrtino_topics"],
+    "name", [name for name in shipped_names("config/hardware") if "emulated" not in name]
 )
 def test_a_template_is_refused_until_it_is_filled_in(name, tmp_path):
     with pytest.raises(InputError, match=rf"{name}.yaml: scenario and \d+ more: still FILL_IN"):
         load_hardware(name)
     values = {"sign": -1, "offset": 512, "lower": -1, "upper": 1, "max_speed": 1, "max_effort": 9}
     values |= {"rate": 100, "safe_action": "zero_effort", "if_bridge_dies": "watchdog"}
-    values |= {"driver_adds_gravity": "true"}
+    values |= {"driver_adds_gravity": "true", "baud_rate": 57600, "torque_constant": 2}
     counts = iter(range(1, 99))
 
     def fill(blank):
@@ -37,7 +39,7 @@ def test_a_template_is_refused_until_it_is_filled_in(name, tmp_path):
 
     text = locate(name, "config/hardware").read_text()
     (tmp_path / "arm.yaml").write_text(re.sub(r"(\w+): FILL_IN", fill, text))
-    assert load_hardware(tmp_path / "arm.yaml")[0].joints[0].offset == 512
+    assert load_hardware(tmp_path / "arm.yaml")[0].scenario == "mine"
 
 
 @pytest.mark.parametrize(
@@ -69,6 +71,12 @@ def test_a_template_is_refused_until_it_is_filled_in(name, tmp_path):
         (BUS, {"id": 3}, {}, "joints[1].id: give each joint one of its own"),
         (BUS, {"offset": 900}, {}, "a servo has 0 to 1023"),
         (BUS, {}, {"command": "effort"}, "dynamixel takes no efforts"),
+        (BUS, {"offset": None}, {}, "joints[0].offset: missing"),
+        (BUS, {}, {"calibration": "mine.json"}, "calibration: dynamixel reads none"),
+        (FEETECH, {}, {"calibration": "mine.json"}, "calibration: there is no /"),
+        (CURRENT, {"torque_constant": None}, {}, "joints[0].torque_constant: missing"),
+        (CURRENT, {}, {"driver_adds_gravity": True}, "a servo adds nothing to its current"),
+        (CURRENT, {}, {"safe_action": "drive_timeout"}, "use one of: zero_effort, gravity_effort"),
         (BUS, {}, {"unit": "si"}, "unit: give counts"),
     ],
 )

@@ -1,14 +1,13 @@
 """Connect a guard to the arm that a profile describes, and leave that arm at rest."""
 
 import gc
-import pkgutil
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
 import filelock
 
-from hrl_abstraction.errors import InputError
+from hrl_abstraction.errors import InputError, naming
 from hrl_abstraction.hardware.device import Device, DeviceError
 from hrl_abstraction.hardware.guard import Guard
 from hrl_abstraction.hardware.latch import latched
@@ -80,5 +79,6 @@ def _refuse_during_rehearsal(setup: Setup) -> None:
 
 def _device(node: HrlNode, setup: Setup) -> Device:
     bus = setup.profile.bus
-    make = pkgutil.resolve_name(bus.device)
+    with naming(f"{setup.path}: interface"):
+        make = bus.device_maker()
     return make(setup) if bus.has_port else make(node, setup)

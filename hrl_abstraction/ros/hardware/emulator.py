@@ -2,7 +2,6 @@
 
 import functools
 import gc
-import pkgutil
 import time
 from contextlib import closing
 
@@ -14,6 +13,7 @@ from std_msgs.msg import Float64, Float64MultiArray
 
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.hardware.emulated_arm import EmulatedArm
+from hrl_abstraction.hardware.emulated_bus import EmulatedBus
 from hrl_abstraction.hardware.setup import Setup
 from hrl_abstraction.hardware.wires import stand_in_lock
 from hrl_abstraction.interrupts import deferred_interrupts, stop_requested
@@ -100,9 +100,7 @@ def emulate(setup: Setup) -> None:
 
 
 def _serve_port(setup: Setup, ready: str) -> None:
-    if (emulator := setup.profile.bus.emulator) is None:
-        raise InputError(f"{setup.path}: interface: has no emulator; try it on the arm")
-    with deferred_interrupts(), closing(pkgutil.resolve_name(emulator)(setup)) as bus:
+    with deferred_interrupts(), closing(EmulatedBus(setup)) as bus:
         print(ready, flush=True)
         while not stop_requested.is_set():
             bus.spin_once()

@@ -1,0 +1,1 @@
+"""Servos on a serial port: what all such buses share, and a file for each make."""

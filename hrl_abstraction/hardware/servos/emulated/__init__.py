@@ -1,0 +1,1 @@
+"""Stand-ins for servos: bytes in and bytes out, with MuJoCo behind them and no clock."""

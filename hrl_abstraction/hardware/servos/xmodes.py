@@ -1,0 +1,44 @@
+"""Switch Dynamixel X servos on, in one mode or the other. Each step is read back."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import dynamixel_sdk
+
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.hardware.servos.chain import Chain, Packets
+from hrl_abstraction.hardware.servos.port import Port
+from hrl_abstraction.hardware.servos.tables import Register, through, xseries
+
+
+def protocol2(port: Port) -> Packets:
+    """The maker's SDK on this port."""
+    sdk = dynamixel_sdk.PacketHandler(2.0)
+    together = partial(sdk.syncReadTx, port, fast_option=False), partial(sdk.readRx, port)
+    return Packets(partial(sdk.readTxRx, port), partial(sdk.syncWriteTxOnly, port), together)
+
+
+def engage(chain: Chain, mode: int, goals: Mapping[Register, Floats | float]) -> None:
+    """Have the servos follow these goals, with their bus watchdog off. Raises DeviceError."""
+    _set_mode(chain, mode)
+    chain.ensure(goals)  # before the torque, as a change of mode has asked for full current
+    chain.ensure({xseries.TORQUE: 1})
+
+
+def hold(chain: Chain) -> None:
+    """Leave the servos holding the arm by themselves, with their bus watchdog off."""
+    _set_mode(chain, xseries.BY_POSITION)
+    chain.fetch(through(xseries.MOST, xseries.POSITION))  # now, as the mode wraps a position
+    if not chain.column(xseries.TORQUE).all():
+        here, least, most = map(chain.column, (xseries.POSITION, xseries.LEAST, xseries.MOST))
+        chain.ensure({xseries.GOAL: here.clip(least, most)})
+        chain.ensure({xseries.TORQUE: 1})
+
+
+def _set_mode(chain: Chain, mode: int) -> None:
+    """A change switches the torque off, so the arm is limp for the next few packets."""
+    chain.fetch(xseries.MODE.span)
+    chain.ensure({xseries.WATCHDOG: 0})
+    if (chain.column(xseries.MODE) != mode).any():
+        chain.ensure({xseries.TORQUE: 0})
+        chain.ensure({xseries.MODE: mode})
