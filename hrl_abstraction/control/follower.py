@@ -10,16 +10,13 @@ from scipy.interpolate import CubicSpline
 from hrl_abstraction.abstraction.route_map import TUBE
 from hrl_abstraction.abstraction.value_map import SmoothValueMap, ValueMap
 from hrl_abstraction.arrays import Floats
+from hrl_abstraction.control.timing import Shares, timing_of
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.drive import efforts_for, sag, within_speed_limits
-from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.scenario import Scenario
 
 _STEP = 0.01  # rad between the points at which the route is timed
-_SPEED_SHARE, _EFFORT_SHARE = 0.95, 0.8  # of the limits; the rest is left to the feedback
-_BRISKNESS = 1.4  # the most that a joint goes, in cruise speeds
 _RAMP_SECONDS = 0.04  # to cruise speed, where the profile gives no acceleration
-_TURNING_SHARE = 0.7  # of the acceleration, that a bend may take
 _DAMPING, _LANDING = 0.5, 0.3  # per period: of a speed's error, and of the way that is left
 _ASTRAY = 0.15  # rad from the route, at which it only heads back
 
@@ -27,7 +24,9 @@ _ASTRAY = 0.15  # rad from the route, at which it only heads back
 class Follower:
     """A controller for any smooth map over the joints."""
 
-    def __init__(self, scenario: Scenario, value_map: ValueMap) -> None:
+    def __init__(
+        self, scenario: Scenario, value_map: ValueMap, shares: Shares | None = None
+    ) -> None:
         robot, self._period = scenario.robot, scenario.control_period
         if not isinstance(value_map, SmoothValueMap) or value_map.coordinates != robot.joint_names:
             raise InputError("abstraction: the follower needs a route of joints; use joint-graph")
@@ -39,8 +38,10 @@ class Follower:
         legs = np.maximum(np.linalg.norm(np.diff(knots, axis=0), axis=1), 1e-9)
         self._curve = CubicSpline(np.append(0.0, legs.cumsum()), knots, bc_type="natural")
         self._along = np.linspace(0.0, legs.sum(), 2 + int(legs.sum() / _STEP))
-        self._points = self._curve(self._along)
-        self._speeds, self._pushes = self._timing()
+        curve = np.array([self._curve(self._along, order) for order in range(3)])
+        self._points, self._step = curve[0], self._along[1]
+        landing = _LANDING * self._rate * (self._along[-1] - self._along)
+        self._timing = timing_of(robot, curve, self._step, self._most, landing, shares or Shares())
 
     def __call__(self, positions: Floats, velocities: Floats) -> Floats:
         robot, period, rate = self._robot, self._period, self._rate
@@ -49,10 +50,10 @@ class Follower:
         heading = self._curve(along, 1)
         speed = np.maximum((speeds / robot.radian * heading).sum(axis=1), 0.0)
         midway = np.minimum(along + speed * period / 2, self._along[-1])
-        now, soon = (self._at(self._speeds, s) for s in (along, along + speed * period))
+        now, soon = np.interp([along, along + speed * period], self._along, self._timing.speeds)
         pace = np.maximum(1 - np.linalg.norm(back, axis=1) / _ASTRAY, 0.0)
         push = pace * (soon - now) / period + _DAMPING * rate * (pace * now - speed)
-        push = np.minimum(push, self._at(self._pushes, along))
+        push = np.minimum(push, self._timing.top_pushes((along / self._step).astype(int), speed))
         if robot.profile.servo:
             ahead = np.minimum(along + (speed + push * period).clip(0) * period, self._along[-1])
             goals = poses + (self._curve(ahead) - self._curve(along) + back / 2) * robot.radian
@@ -79,34 +80,3 @@ class Follower:
         if (is_far := apart > TUBE).any():  # something may be in the straight way
             back[is_far] = -apart[is_far, None] * self._map.descent(poses[is_far])[1]
         return along, back / np.maximum(apart / _ASTRAY, 1.0)[:, None]
-
-    def _at(self, table: Floats, along: Floats) -> Floats:
-        return np.interp(along, self._along, table)
-
-    def _timing(self) -> tuple[Floats, Floats]:
-        """At each point: the top speed that lets the rest be done, and the top acceleration."""
-        robot, along = self._robot, self._along
-        heading, bend = self._curve(along, 1), self._curve(along, 2)
-        poses, rest = self._points * robot.radian, np.zeros_like(heading)
-        efforts = kinematics_of(robot).inverse_dynamics
-        weight = efforts(poses, rest, rest)
-        spare = np.maximum(
-            _EFFORT_SHARE * robot.effort_limit - np.abs(weight), 1e-2 * robot.effort_limit
-        )
-        moving, pushed = heading * robot.radian, bend * robot.radian
-        turning = efforts(poses, moving, pushed) - weight - robot.damping * moving
-        # The share of each limit that is taken per unit of acceleration, and of squared speed.
-        by_push = np.abs([heading / self._most, (efforts(poses, rest, moving) - weight) / spare])
-        by_speed = np.abs([bend / self._most, turning / spare])
-        cruise = robot.profile.cruise_speed * (1.0 if robot.profile.servo else _BRISKNESS)
-        fastest = np.minimum(_SPEED_SHARE * robot.speed_limit / robot.radian, cruise)
-        fastest = np.minimum(fastest, spare / (robot.damping * robot.radian + 1e-12))
-        caps = np.minimum(
-            1 / np.maximum(np.abs(heading / fastest).max(axis=1), 1e-9) ** 2,
-            _TURNING_SHARE / np.maximum(by_speed.max(axis=(0, 2)), 1e-9),
-        )
-        caps = np.minimum(caps, (_LANDING * self._rate * (along[-1] - along)) ** 2)
-        pushes = 1 / np.maximum((by_push / (1 - by_speed * caps[:, None])).max(axis=(0, 2)), 1e-9)
-        braked = 2 * np.append(0.0, (pushes[1:] * np.diff(along)).cumsum())
-        squared = np.minimum.accumulate((caps + braked)[::-1])[::-1] - braked
-        return np.sqrt(squared.clip(0)), pushes
