@@ -89,5 +89,6 @@ def explorer_of(scenario: Scenario, abstraction: str | None, run: Path | None) -
 def _has_map_of(run: Path, scenario: Scenario) -> bool:
     if not ((run / VALUE_MAP_FILE).is_file() and (run / SAVED_SCENARIO).is_file()):
         return False
-    stored = ScenarioFile.read(run / SAVED_SCENARIO)
-    return stored.model_copy(update={"mismatch": None}) == scenario.as_file()
+    files = ScenarioFile.read(run / SAVED_SCENARIO), scenario.as_file()
+    stored, given = (file.model_copy(update={"mismatch": None, "model": None}) for file in files)
+    return stored == given

@@ -16,6 +16,7 @@ class Tracker:
 
     Attributes:
         row: The one that the next call follows.
+        stiffness: Scales the feedback's bandwidth.
     """
 
     scenario: Scenario
@@ -23,6 +24,7 @@ class Tracker:
     velocities: Floats
     accelerations: Floats
     row: int = 0
+    stiffness: float = 1.0
 
     def __call__(self, positions: Floats, velocities: Floats) -> Floats:
         robot, period = self.scenario.robot, self.scenario.control_period
@@ -32,5 +34,5 @@ class Tracker:
         # An effort is held for a whole period, so it is worked out for the middle of that.
         ahead = np.array([wanted[1], pushes]) * (0.0 if robot.profile.servo else period / 2)
         arms = arms_at(positions + ahead[0], velocities + ahead[1])
-        commands = tracking_commands(robot, arms, period, *(wanted + ahead), pushes)
+        commands = tracking_commands(robot, arms, period, *(wanted + ahead), pushes, self.stiffness)
         return commands.reshape(np.shape(positions))

@@ -22,7 +22,7 @@ class EmulatedArm:
     """
 
     def __init__(self, setup: Setup, step: float) -> None:
-        self._setup, robot = setup, setup.robot
+        self._setup, robot = setup, setup.robot.nominal
         mismatch = setup.scenario.mismatch or Mismatch()
         spec = can_carry(mujoco_spec(robot, setup.scenario.obstacles), robot)
         for body in spec.bodies:

@@ -40,12 +40,13 @@ def tracking_commands(
     positions: Floats,
     velocities: Floats | float = 0.0,
     accelerations: Floats | float = 0.0,
+    stiffness: float = 1.0,
 ) -> Floats:
     """The commands that follow a reference, critically damped; with positions alone, hold them."""
     if robot.profile.servo:
         poses = np.broadcast_to(positions, state.positions.shape)
         return poses + velocities * period + sag(robot, poses)
-    bandwidth = _BANDWIDTH_PERIODS / max(period, 0.02)
+    bandwidth = stiffness * _BANDWIDTH_PERIODS / max(period, 0.02)
     correction = bandwidth**2 * (positions - state.positions)
     correction += 2 * bandwidth * (velocities - state.velocities)
     return efforts_for(robot, state.positions, state.velocities, accelerations + correction)

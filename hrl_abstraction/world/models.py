@@ -33,6 +33,10 @@ def mujoco_spec(robot: Robot, obstacles: Sequence[Obstacle] = ()) -> mujoco.MjSp
     for index in range(robot.joint_count):
         _drive_joint(spec, robot, index)
     _couple_joints(spec, robot)
+    if robot.fit:  # its friction takes the place of any in the URDF
+        frictions = dict(zip(robot.joint_names, robot.friction, strict=True))
+        for joint in spec.joints:
+            joint.frictionloss = frictions.get(joint.name, 0.0)
     _ignore_mount(spec)
     _add_scene(spec, robot, obstacles)
     return spec

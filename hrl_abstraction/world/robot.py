@@ -14,6 +14,7 @@ from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError, suggest
 from hrl_abstraction.files import locate, share_folder
 from hrl_abstraction.world.coupling import Coupling
+from hrl_abstraction.world.fit import Fit
 from hrl_abstraction.world.obstacles import Holding
 from hrl_abstraction.world.profile import Profile
 
@@ -32,6 +33,7 @@ class Robot:
         coupling: How any mimic joints follow them.
         holding: What a scenario has put in its grip, which is then the link `HELD`.
         original: The robot as its files have it, if a scenario has changed this one.
+        fit: The measured dynamics that it has in place of those of `unfitted`.
     """
 
     name: str
@@ -51,6 +53,8 @@ class Robot:
     coupling: Coupling
     holding: Holding | None = None
     original: "Robot | None" = None
+    fit: Fit | None = None
+    unfitted: "Robot | None" = None
 
     @property
     def joint_count(self) -> int:
@@ -74,6 +78,22 @@ class Robot:
     def bare(self) -> "Robot":
         """The robot as its files have it, outside any scenario."""
         return self.original or self
+
+    @property
+    def nominal(self) -> "Robot":
+        """The robot in its scenario, with the dynamics of its files."""
+        return self.unfitted or self
+
+    @cached_property
+    def friction(self) -> Floats:
+        """Each joint's dry friction. Only a fit has any."""
+        return np.array(self.fit.friction) if self.fit else np.zeros(self.joint_count)
+
+    @property
+    def delay(self) -> float:
+        """Seconds until a command takes effect, as far as is known."""
+        source = self.fit or self.profile.servo
+        return source.delay if source else 0.0
 
     @cached_property
     def model_hash(self) -> str:

@@ -1,5 +1,6 @@
 """A scenario: a robot, where it starts, what it must reach, and what is in the way."""
 
+import math
 import os
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,6 +16,7 @@ from hrl_abstraction.files import locate, write_atomically
 from hrl_abstraction.schema import SchemaWithPart
 from hrl_abstraction.world.collision import Collider
 from hrl_abstraction.world.faults import goal_fault, off_limits, start_fault
+from hrl_abstraction.world.fit import FIT_FILE, Fit, load_fit
 from hrl_abstraction.world.goal import Goal, GoalKeys
 from hrl_abstraction.world.goals import GOALS, kind_of
 from hrl_abstraction.world.goals.position import PositionKeys
@@ -45,6 +47,8 @@ class ScenarioFile(SchemaWithPart):
     """Overrides the profile's."""
     holding: Holding | None = None
     mismatch: Mismatch | None = None
+    model: str | None = None
+    """A run of `hrl adapt`, whose fitted dynamics every method then knows."""
     scene: str | None = None
     """A MoveIt file, whose objects are added to `obstacles`."""
     obstacles: tuple[Obstacle, ...] = Field(default=(), max_length=MAX_OBSTACLES)
@@ -82,6 +86,15 @@ class Scenario:
         vars(known)["collider"] = self.collider  # a cloud's takes seconds to build
         return known
 
+    def with_fit(self, fit: Fit | None) -> "Scenario":
+        """The scenario with these dynamics in its robot, or with None as it is."""
+        if fit is None:
+            return self
+        from hrl_abstraction.world.importer.fitted import with_fit  # trimesh is slow to import
+
+        with naming(self.source):
+            return replace(self, robot=with_fit(self.robot, fit))
+
     @property
     def target(self) -> Floats:
         """Where the tip ends: x and y for a robot whose tip stays at one height, else with z."""
@@ -95,6 +108,11 @@ class Scenario:
     def steps(self) -> int:
         """Control steps in an episode."""
         return round(self.duration / self.control_period)
+
+    @property
+    def substeps(self) -> int:
+        """Physics steps in a control step."""
+        return math.ceil(self.control_period / self.robot.profile.physics_step - 1e-9)
 
     @cached_property
     def collider(self) -> Collider:
@@ -135,16 +153,19 @@ class Scenario:
             floor=None if floor == robot.bare.profile.floor else floor,
             holding=robot.holding,
             mismatch=self.mismatch,
+            model=FIT_FILE if robot.fit else None,
             obstacles=self.obstacles,
         )
 
     def save(self, folder: Path) -> None:
-        """Write scenario.yaml, its meshes and clouds, and the robot unless it is a shipped one."""
+        """Write scenario.yaml and the files that it names, but for a shipped robot's."""
         if not self.robot.is_shipped:
             self.robot.bare.save(folder / "robot")
         for file in _shape_files(self):
             (folder / file.saved_name).parent.mkdir(exist_ok=True)
             write_atomically(folder / file.saved_name, file.content())
+        if self.robot.fit:
+            write_atomically(folder / FIT_FILE, self.robot.fit.to_yaml())
         write_atomically(folder / SAVED_SCENARIO, self.as_file().to_yaml())
 
     def check(self) -> None:
@@ -196,6 +217,9 @@ def load_scenario(name: str | Path) -> Scenario:
     )
     if not _is_in_run(path):  # a run must open as it was made
         check_units(scenario.collider, scenario.start, goal, scenario.source)
+    with naming(f"{path}: model"):
+        fit = load_fit(path.parent / os.path.expanduser(file.model)) if file.model else None
+    scenario = scenario.with_fit(fit)
     scenario.check()
     return scenario
 

@@ -1,6 +1,5 @@
 """The MuJoCo plant."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -18,6 +17,8 @@ from hrl_abstraction.world.scenario import Scenario
 class Simulator:
     """Any number of arms in one scenario, stepped together. Each arm's motion is its own.
 
+    They are the robot of its files with a mismatch, or if none is stated, the best model there is.
+
     Args:
         mismatches: One for all arms or one for each, in place of the scenario's.
         seed: Of the sensors' noise.
@@ -27,14 +28,15 @@ class Simulator:
         self, scenario: Scenario, mismatches: Sequence[Mismatch] = (), seed: int = 0
     ) -> None:
         self.scenario, self._rng = scenario, np.random.default_rng(seed)
+        is_stated = mismatches or scenario.mismatch
         self._mismatches = mismatches or [scenario.mismatch or Mismatch()]
         self._differs = any(each != Mismatch() for each in self._mismatches)
-        self._servo, self._coupling = scenario.robot.profile.servo, scenario.robot.coupling
-        period = scenario.control_period
-        self._substeps = math.ceil(period / scenario.robot.profile.physics_step - 1e-9)
-        spec = mujoco_spec(scenario.robot, scenario.obstacles)
-        self.model = (can_carry(spec, scenario.robot) if self._differs else spec).compile()
-        self.model.opt.timestep = period / self._substeps
+        self._robot = robot = scenario.robot.nominal if is_stated else scenario.robot
+        self._servo, self._substeps = robot.profile.servo, scenario.substeps
+        self._coupling = robot.coupling
+        spec = mujoco_spec(robot, scenario.obstacles)
+        self.model = (can_carry(spec, robot) if self._differs else spec).compile()
+        self.model.opt.timestep = scenario.control_period / self._substeps
         self._batches: dict[int, Batch] = {}
         self._in_effect: tuple[np.ndarray, ...] = ()
 
@@ -44,18 +46,13 @@ class Simulator:
             self._batches[arms] = self._new_batch(arms)
         self._batch = self._batches[arms]
         self._batch.reset(stage=mujoco.mjtStage.mjSTAGE_NONE)
-        self._positions, self._velocities = (
-            starts.astype(float),
-            np.full(starts.shape, velocities, float),
-        )
+        self._positions = starts.astype(float)
+        self._velocities = np.full(starts.shape, velocities, float)
         self._batch.qpos = self._coupling.positions(starts)
         self._batch.qvel = self._coupling.speeds(self._velocities)
         self._prepare_delay(starts)
         noise = np.full(arms, [each.noise for each in self._mismatches])
-        deviations, period = (
-            np.outer(noise, self.scenario.robot.radian),
-            self.scenario.control_period,
-        )
+        deviations, period = np.outer(noise, self._robot.radian), self.scenario.control_period
         self._encoders = Encoders(deviations, period, self._rng) if noise.any() else None
         self._measured = self._quantised(starts)
         contacts = self.scenario.collider.touches(starts[:, None])
@@ -96,9 +93,7 @@ class Simulator:
         """Keep the last few commands, and index the one in effect for each arm and substep."""
         arms = len(starts)
         delay = np.full(arms, [each.delay for each in self._mismatches])
-        late = np.round(
-            (delay + (self._servo.delay if self._servo else 0)) / self.model.opt.timestep
-        )
+        late = np.round((delay + self._robot.delay) / self.model.opt.timestep)
         age = -((np.arange(self._substeps) - late[:, None].astype(int)) // self._substeps)
         holding = starts
         if late.any() and not self._servo:  # an arm at rest was held, and is until a command acts
@@ -111,7 +106,7 @@ class Simulator:
     def _new_batch(self, arms: int) -> Batch:
         batch = Batch(self.model, arms, nthread=1)
         if self._differs:
-            fields = [each.applied(self.scenario.robot, self.model) for each in self._mismatches]
+            fields = [each.applied(self._robot, self.model) for each in self._mismatches]
             for name in fields[0]:
                 batch.expand(name)[:] = [each[name] for each in fields]
             batch.set_const()

@@ -67,7 +67,7 @@ def copy_inertia(
     else:
         turn = Rotation.from_euler("xyz", angles).as_matrix()
         tensor = turn @ tensor @ turn.T
-    _add_inertial(link, mass, centre, tensor)
+    add_inertial(link, mass, centre, tensor)
     return flaw
 
 
@@ -76,15 +76,16 @@ def guess_inertia(
 ) -> None:
     """Give a link the inertia of its shapes, filled evenly."""
     body = _filled(solids, mass)
-    _add_inertial(link, body.mass, body.center_mass, body.moment_inertia)
+    add_inertial(link, body.mass, body.center_mass, body.moment_inertia)
 
 
 def add_no_inertia(link: Element) -> None:
     """Left without an <inertial>, MuJoCo would make one up from the link's shapes."""
-    _add_inertial(link, 1e-9, np.zeros(3), np.zeros((3, 3)))
+    add_inertial(link, 1e-9, np.zeros(3), np.zeros((3, 3)))
 
 
-def _add_inertial(link: Element, mass: float, centre: Floats, tensor: Floats) -> None:
+def add_inertial(link: Element, mass: float, centre: Floats, tensor: Floats) -> None:
+    """Give a link an <inertial> that MuJoCo accepts, with a (3, 3) tensor about the centre."""
     moments, axes = np.linalg.eigh(tensor)
     moments = np.maximum(moments, _LEAST_MOMENT)
     moments[2] = min(moments[2], (1 - 1e-6) * (moments[0] + moments[1]))

@@ -1,0 +1,1 @@
+"""Measure an arm's dynamics from its own motion."""

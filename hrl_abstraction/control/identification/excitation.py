@@ -1,0 +1,110 @@
+"""Smooth motions from rest to rest that keep clear of everything, and tell most about the arm."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from scipy.interpolate import BSpline
+
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.control.identification.estimate import Estimate
+from hrl_abstraction.control.identification.regression import regressor
+from hrl_abstraction.geometry.screening import SELF_SHARE
+from hrl_abstraction.world.kinematics import kinematics_of
+from hrl_abstraction.world.scenario import Scenario
+
+_DEGREE = 3
+_KNOT_SECONDS, _LEAST_KNOT_PERIODS = 0.25, 5
+_TURNING = 0.6  # of a joint's top speed, by which its speed is drawn to change between knots
+_ROOM = 0.08  # of the reach, kept from the scene; a start with less keeps `_KEPT` of its own
+_KEPT = 0.8
+_FROM_STOPS = 0.15  # rad
+_EFFORT_SHARE = 0.75
+_TRIES, _CANDIDATES, _KNOT_TRIES = 24, 6, 12
+
+Motion = tuple[Floats, Floats, Floats]
+"""(steps + 1, joints) positions, speeds and accelerations."""
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """(joints,) limits of positions and speeds, which may be narrower than the robot's."""
+
+    lower: Floats
+    upper: Floats
+    speed: Floats
+
+
+class Excitation:
+    """Draws motions in one scene."""
+
+    def __init__(self, scenario: Scenario, bounds: Bounds, rng: np.random.Generator) -> None:
+        self._scenario, self._speed, self._rng = scenario, bounds.speed, rng
+        start, inside = scenario.start, _FROM_STOPS * scenario.robot.radian
+        self._lower = np.minimum(bounds.lower + inside, start)
+        self._upper = np.maximum(bounds.upper - inside, start)
+        self._room = _ROOM * kinematics_of(scenario.robot).reach
+        at_start = scenario.collider.clearances(start[None], self._room)[0]
+        self._least = _KEPT * np.minimum(at_start, self._room * np.array([SELF_SHARE, 1]))
+
+    def best(
+        self, known: Scenario, found: Estimate, pose: Floats, steps: int, pace: float
+    ) -> Motion:
+        """Of several motions from a pose, the one after which least would be left in doubt.
+
+        Args:
+            known: The scene, with the best model so far.
+            pace: The share of the bounds' speed that it may reach.
+        """
+
+        def information(motion: Motion) -> float:
+            factors = regressor(known.robot.nominal, *(part[::2] for part in motion))
+            return float(np.linalg.slogdet(found.precision_with(factors))[1])
+
+        candidates = islice(self._motions(known, pose, steps, pace), _CANDIDATES)
+        return max(candidates, key=information, default=standing(pose, steps))
+
+    def _motions(self, known: Scenario, pose: Floats, steps: int, pace: float) -> Iterator[Motion]:
+        robot, period = known.robot, known.control_period
+        spans = int(steps / max(_KNOT_SECONDS / period, _LEAST_KNOT_PERIODS))
+        efforts = kinematics_of(robot).inverse_dynamics
+        allowed = np.maximum(
+            _EFFORT_SHARE * robot.effort_limit, 1.1 * np.abs(efforts(*standing(pose, 0)))
+        )
+        for _ in range(_TRIES if spans > _DEGREE else 0):
+            knots = np.arange(-_DEGREE, spans + _DEGREE + 1) * steps * period / spans
+            corners = self._walk(pose, spans - _DEGREE + 1, pace * self._speed * knots[_DEGREE + 1])
+            at_rest = np.pad(corners, [(_DEGREE - 1, _DEGREE - 1), (0, 0)], mode="edge")
+            curve, times = BSpline(knots, at_rest, _DEGREE), np.arange(steps + 1) * period
+            motion = curve(times), curve(times, 1), curve(times, 2)
+            if (np.abs(efforts(*motion)) <= allowed).all() and self._is_clear(motion[0]):
+                yield motion
+            else:
+                pace *= 0.93
+
+    def _walk(self, pose: Floats, legs: int, longest: Floats) -> Floats:
+        """Corners of a random path that turns away from what is near."""
+        corners, heading = [pose], np.zeros_like(pose)
+        for _ in range(legs):
+            for attempt in range(_KNOT_TRIES):
+                drawn = 0.7 * heading + _TURNING * self._rng.standard_normal(len(pose))
+                drawn = drawn.clip(-1, 1) * (1 - attempt / _KNOT_TRIES)
+                corner = (corners[-1] + drawn * longest).clip(self._lower, self._upper)
+                if self._is_clear(np.linspace(corners[-1], corner, 4)[1:]):
+                    break
+                heading = heading / 2
+            else:
+                corner = corners[-1]
+            heading = (corner - corners[-1]) / longest
+            corners.append(corner)
+        return np.array(corners)
+
+    def _is_clear(self, poses: Floats) -> bool:
+        return bool((self._scenario.collider.clearances(poses, self._room) >= self._least).all())
+
+
+def standing(pose: Floats, steps: int) -> Motion:
+    """No motion at all."""
+    poses = np.tile(pose, (steps + 1, 1))
+    return poses, 0 * poses, 0 * poses
