@@ -12,7 +12,7 @@ from hrl_abstraction.abstraction.value_map import SmoothValueMap, ValueMap
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.timing import Shares, timing_of
 from hrl_abstraction.errors import InputError
-from hrl_abstraction.world.drive import efforts_for, sag, within_speed_limits
+from hrl_abstraction.world.drive import efforts_for, sag, servo_lag, within_speed_limits
 from hrl_abstraction.world.scenario import Scenario
 
 _STEP = 0.01  # rad between the points at which the route is timed
@@ -55,7 +55,8 @@ class Follower:
         push = pace * (soon - now) / period + _DAMPING * rate * (pace * now - speed)
         push = np.minimum(push, self._timing.top_pushes((along / self._step).astype(int), speed))
         if robot.profile.servo:
-            ahead = np.minimum(along + (speed + push * period).clip(0) * period, self._along[-1])
+            lead = servo_lag(robot, period)
+            ahead = np.minimum(along + (speed + push * lead).clip(0) * lead, self._along[-1])
             goals = poses + (self._curve(ahead) - self._curve(along) + back / 2) * robot.radian
             return (goals + sag(robot, goals)).reshape(np.shape(positions))
         sideways = speeds / robot.radian - speed[:, None] * heading

@@ -133,10 +133,10 @@ def _drive_fault(profile: HardwareProfile, robot: Robot, period: float) -> str |
     if profile.is_replay:  # only the path is used, whatever drove the simulated arm along it
         return None
     if profile.command != robot.drive:
-        example = "with a `servo` in its profile" if robot.drive == "effort" else "without `servo`"
+        example = "with" if robot.drive == "effort" else "without"
         return (
             f"command: this arm takes {profile.command}s, and {robot.name} and its policies give "
-            f"{robot.drive}s; train on a robot {example}"
+            f"{robot.drive}s; import the robot {example} --servo, and train again"
         )
     states = profile.rate * period
     if round(states) < 1 or abs(states / round(states) - 1) > 0.02:

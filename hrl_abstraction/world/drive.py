@@ -45,11 +45,18 @@ def tracking_commands(
     """The commands that follow a reference, critically damped; with positions alone, hold them."""
     if robot.profile.servo:
         poses = np.broadcast_to(positions, state.positions.shape)
-        return poses + velocities * period + sag(robot, poses)
+        return poses + velocities * servo_lag(robot, period) + sag(robot, poses)
     bandwidth = stiffness * _BANDWIDTH_PERIODS / max(period, 0.02)
     correction = bandwidth**2 * (positions - state.positions)
     correction += 2 * bandwidth * (velocities - state.velocities)
     return efforts_for(robot, state.positions, state.velocities, accelerations + correction)
+
+
+def servo_lag(robot: Robot, period: float) -> float:
+    """The seconds by which a servo arm trails goals that move steadily, one in each period."""
+    servo = robot.profile.servo
+    assert servo is not None
+    return period / 2 + servo.delay + float(np.mean((robot.damping + servo.damping) / servo.gain))
 
 
 def sag(robot: Robot, poses: Floats) -> Floats:

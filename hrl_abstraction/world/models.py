@@ -80,8 +80,9 @@ def _drive_joint(spec: mujoco.MjSpec, robot: Robot, index: int) -> None:
         forcelimited=True,
         forcerange=[-limit, limit],
     )
-    if robot.profile.servo:
-        actuator.set_to_position(kp=robot.profile.servo.gain)
+    if servo := robot.profile.servo:
+        kp, kv = (np.full(robot.joint_count, each)[index] for each in (servo.gain, servo.damping))
+        actuator.set_to_position(kp=kp, kv=kv)
 
 
 def _couple_joints(spec: mujoco.MjSpec, robot: Robot) -> None:

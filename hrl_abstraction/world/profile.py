@@ -2,13 +2,17 @@
 
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat
+from pydantic import BeforeValidator, Field, NonNegativeFloat, PlainSerializer, PositiveFloat
 
 from hrl_abstraction.schema import Schema
 
 
 def _as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
+
+
+def _as_given(values: tuple[float, ...]) -> float | tuple[float, ...]:
+    return values if len(values) != 1 else values[0]  # a model's hash goes by it
 
 
 PerJoint = Annotated[tuple[NonNegativeFloat, ...], BeforeValidator(_as_list)]
@@ -18,8 +22,12 @@ PerJoint = Annotated[tuple[NonNegativeFloat, ...], BeforeValidator(_as_list)]
 class Servo(Schema):
     """Position servos, whose stall torque and top speed are the URDF's effort and velocity."""
 
-    gain: PositiveFloat
-    """N m per radian of position error."""
+    gain: Annotated[
+        tuple[PositiveFloat, ...], BeforeValidator(_as_list), PlainSerializer(_as_given)
+    ]
+    """N m per radian of position error: one number, or one for each joint."""
+    damping: PerJoint = (0.0,)
+    """N m that it takes off for each rad/s, within its stall torque; given likewise."""
     max_step: PositiveFloat
     """The farthest, in radians, that a policy may put a goal from the measured position."""
     resolution: PositiveFloat

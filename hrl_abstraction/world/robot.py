@@ -157,6 +157,8 @@ def _build(path: Path, profile: Profile, urdf: str, files: tuple[tuple[str, byte
     driven, damping = coupling.driven, coupling.matrix**2 @ model.dof_damping
     names = tuple(coupling.names[index] for index in driven)
     effort_limit, speed_limit = _limits(path.parent / profile.urdf, tree, names).T
+    for field in ("gain", "damping") if profile.servo else ():
+        _per_joint(path, f"servo.{field}", getattr(profile.servo, field), len(names))
     slides = model.jnt_type[driven] == mujoco.mjtJoint.mjJNT_SLIDE
     return Robot(
         name=path.stem,

@@ -11,12 +11,16 @@ import pytest
 import trimesh
 
 from hrl_abstraction.cli.main import main
+from hrl_abstraction.control.controller import play
+from hrl_abstraction.control.pilots import FOLLOWER
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments.robot.run import ImportOptions, import_robot
 from hrl_abstraction.world.importer.hulls import HULL_TOLERANCE, simplified_hull
 from hrl_abstraction.world.kinematics import kinematics_of, random_poses
 from hrl_abstraction.world.models import pinocchio_model
 from hrl_abstraction.world.scenario import load_scenario
+from hrl_abstraction.world.simulator import Simulator
+from hrl_abstraction.world.trajectory import score
 
 MESH = "package://toy_description/meshes/link.stl"
 
@@ -56,6 +60,33 @@ def test_the_chain_to_the_tip_is_driven_and_the_rest_is_held(xacro):
     assert scenario.start[2] > 0.2  # zero is outside its limits
     tip = kinematics_of(robot).tips(np.array([[np.pi / 2, 0, np.pi / 2]]))
     np.testing.assert_allclose(tip, [[0, 0.23, 0.4]], atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("servos", "stall"),
+    [(["stiff"], [12] * 3), (["XL430-W250", "upper_joint=xm540-w270"], [1.4, 10.6, 1.4])],
+)
+def test_an_arm_that_takes_positions_needs_no_editing(servos, stall, xacro, tmp_path):
+    options = ["--tip", "tool", "--arg", "effort=12", *(f"--servo={name}" for name in servos)]
+    assert main(["robot", "import", str(xacro), *options, "--out", str(tmp_path / "toy.yaml")]) == 0
+    scenario = load_scenario(tmp_path / "toy_reach.yaml")
+    assert scenario.robot.drive == "position"
+    np.testing.assert_allclose(scenario.robot.effort_limit, stall)
+    follower = FOLLOWER.controller(scenario, FOLLOWER.value_map(scenario))
+    assert score(scenario, play(scenario, Simulator(scenario), follower)[0]).failure is None
+
+
+@pytest.mark.parametrize(
+    ("servos", "message"),
+    [
+        ({"": "sts3125"}, "did you mean 'sts3215'"),
+        ({"": "stiff", "uper_joint": "stiff"}, "did you mean 'upper_joint'"),
+        ({"upper_joint": "stiff"}, "--servo: none is given for"),
+    ],
+)
+def test_a_slip_in_the_servos_is_named(servos, message, xacro):
+    with pytest.raises(InputError, match=message):
+        imported(xacro, servos=servos)
 
 
 def test_both_models_have_the_same_dynamics(xacro):

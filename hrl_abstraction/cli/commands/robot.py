@@ -19,6 +19,13 @@ def register(commands: options.Commands) -> None:
     parser.add_argument("--out", required=True, type=Path, metavar="PROFILE.yaml")
     parser.add_argument("--srdf", type=Path, metavar="FILE", help="MoveIt's disabled contacts")
     parser.add_argument("--limits", type=Path, metavar="FILE", help="MoveIt's joint_limits.yaml")
+    parser.add_argument(
+        "--servo",
+        action="append",
+        default=[],
+        metavar="[JOINT=]NAME",
+        help="the arm takes positions: stiff for an industrial one, or a servo such as sts3215",
+    )
     for flag, form, kind, meaning in (
         ("--hold", "JOINT=POSITION", float, "keep a joint still, in rad or m"),
         ("--package", "NAME=FOLDER", lambda f: Path(f).expanduser(), "where a package is"),
@@ -44,7 +51,8 @@ def _import(given: argparse.Namespace) -> int:
     from hrl_abstraction.experiments.robot.run import ImportOptions, import_robot
 
     hold, packages, arguments = map(dict, (given.hold, given.package, given.arg))
-    chosen = ImportOptions(given.tip, hold, packages, arguments, given.srdf, given.limits)
+    servos = dict(text.rpartition("=")[::2] for text in given.servo)
+    chosen = ImportOptions(given.tip, hold, packages, arguments, given.srdf, given.limits, servos)
     scenario, notes = import_robot(given.description, given.out, chosen)
     print(*notes, f"wrote {given.out}; try `hrl train {scenario}`", sep="\n")
     return 0

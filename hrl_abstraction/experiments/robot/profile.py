@@ -1,6 +1,6 @@
 """Choose an imported arm's profile, and the limits that its description leaves out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -8,10 +8,12 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from hrl_abstraction.arrays import Floats
+from hrl_abstraction.experiments.robot.starter import PERIOD
 from hrl_abstraction.world.importer import drives
 from hrl_abstraction.world.importer.contacts import false_contacts
 from hrl_abstraction.world.importer.elements import as_text, number
 from hrl_abstraction.world.importer.notes import Notes
+from hrl_abstraction.world.importer.servos import motors_of, servo_fields
 from hrl_abstraction.world.importer.urdf import URDF_FILE, PlainUrdf
 from hrl_abstraction.world.profile import Profile
 from hrl_abstraction.world.robot import Robot, load_robot
@@ -24,6 +26,7 @@ def choose_profile(
     original: Element,
     tip: str,
     disabled: Sequence[tuple[str, str]],
+    servos: Mapping[str, str],
     path: Path,
     notes: Notes,
 ) -> Robot:
@@ -39,6 +42,12 @@ def choose_profile(
 
     driven = (each for each in plain.robot if each.find("mimic") is None)
     limits = {joint.attrib["name"]: limit for joint in driven for limit in joint.findall("limit")}
+    motors = dict(zip(limits, motors_of(list(limits), servos), strict=True))
+    for name, motor in motors.items():
+        if motor:
+            limits[name].set("effort", as_text(motor.effort))
+            limits[name].set("velocity", as_text(_rounded(motor.velocity)))
+            notes.add("the servo's stall torque and top speed are the limits of", name)
     unknown = [
         (name, key)
         for key in ("effort", "velocity")
@@ -69,10 +78,14 @@ def choose_profile(
         ignored_contacts=list(dict.fromkeys([*ignored, *disabled])),
         floor=has_floor,
     )
-    return load_with(
+    robot = load_with(
         cruise_speed=_rounded(drives.cruise_speed(robot)),
         max_acceleration=_max_acceleration(robot, plain, notes),
     )
+    if not servos:
+        return robot
+    notes.say("it takes goal positions; the gains and delay in `servo` are estimates")
+    return load_with(servo=servo_fields(robot, [motors[n] for n in robot.joint_names], PERIOD))
 
 
 def model_folder(profile: Path) -> Path:

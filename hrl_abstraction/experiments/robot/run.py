@@ -28,6 +28,7 @@ class ImportOptions:
         packages: The folders of packages that cannot be found otherwise.
         arguments: Values for a xacro's arguments.
         srdf, limits: MoveIt's SRDF and `joint_limits.yaml`, if they are not beside the file.
+        servos: For an arm that takes positions, what drives each joint, or `EVERY_JOINT`.
     """
 
     tip: str
@@ -36,6 +37,7 @@ class ImportOptions:
     arguments: Mapping[str, str] = field(default_factory=dict)
     srdf: Path | None = None
     limits: Path | None = None
+    servos: Mapping[str, str] = field(default_factory=dict)
 
 
 def import_robot(description: Path, out: Path, options: ImportOptions) -> tuple[Path, list[str]]:
@@ -87,7 +89,7 @@ def convert(description: Path, profile: Path, options: ImportOptions, notes: Not
         with naming(str(srdf)):
             disabled += (pairs := disabled_contacts(plain_elements(read_xml(srdf)), links))
         notes.say(f"the {len(pairs)} pairs that {srdf.name} disables are ignored")
-    return choose_profile(plain, original, options.tip, disabled, profile, notes)
+    return choose_profile(plain, original, options.tip, disabled, options.servos, profile, notes)
 
 
 def _beside(description: Path, *names: str) -> Path | None:

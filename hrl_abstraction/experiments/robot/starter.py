@@ -18,7 +18,7 @@ from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import MAX_STEPS, Scenario
 
-_PERIOD = 0.02  # s
+PERIOD = 0.02  # s
 _LAYOUTS = 8  # tried before settling for a target in the open
 _ROOM = 0.08  # of the arm's reach, between it and the scene at either end
 
@@ -43,7 +43,7 @@ def starter_scenario(robot: Robot) -> Scenario:
                 kinematics.tips(goal[None])[0, : kinematics.tip_axes].round(3),
                 round(max(0.06 * kinematics.reach, 0.005), 3),
             ),
-            control_period=_PERIOD,
+            control_period=PERIOD,
             duration=_duration(robot, length(np.array([start, goal]), robot.radian)),
             obstacles=(),
         )
@@ -108,4 +108,4 @@ def _duration(robot: Robot, radians: float) -> float:
     """Time to go that far at half the cruise speed or acceleration, and settle, in half seconds."""
     cruising = 2 * radians / robot.profile.cruise_speed
     ramping = math.sqrt(8 * radians / (robot.profile.max_acceleration or math.inf))
-    return min(math.ceil(2 * (1 + max(cruising, ramping))) / 2, MAX_STEPS * _PERIOD)
+    return min(math.ceil(2 * (1 + max(cruising, ramping))) / 2, MAX_STEPS * PERIOD)

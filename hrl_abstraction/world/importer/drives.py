@@ -36,7 +36,7 @@ def cruise_speed(robot: Robot) -> float:
 
 def max_acceleration(robot: Robot) -> float:
     """In rad/s^2: what each joint can do in most poses, on top of holding the arm up."""
-    weight, inertia = _loads(robot)
+    weight, inertia = loads(robot)
     spare = np.median(robot.effort_limit - weight, axis=0)
     for joint in np.flatnonzero(spare <= 0):
         raise InputError(
@@ -50,12 +50,12 @@ def max_acceleration(robot: Robot) -> float:
 
 def needed_efforts(robot: Robot) -> Floats:
     """For a URDF that gives no limits: twice what it takes to hold the arm and move it briskly."""
-    weight, inertia = _loads(robot)
+    weight, inertia = loads(robot)
     needed = 2 * (weight + inertia * GUESSED_SPEED / _RAMP_SECONDS).max(axis=0)
     return np.maximum(needed, needed.max() / 50)
 
 
-def _loads(robot: Robot) -> tuple[Floats, Floats]:
+def loads(robot: Robot) -> tuple[Floats, Floats]:
     """(poses, joints) efforts: against gravity, and per rad/s^2 of each joint alone."""
     kinematics = kinematics_of(robot)
     poses = random_poses(robot, 200, np.random.default_rng(0))
