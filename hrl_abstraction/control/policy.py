@@ -13,12 +13,14 @@ from pydantic import PositiveFloat
 from hrl_abstraction.abstraction.catalogue import plan
 from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.arrays import Floats, Ints
+from hrl_abstraction.control.compensation import compensated
 from hrl_abstraction.control.controller import Controller, arms_at
 from hrl_abstraction.control.observation import Observer, read_map
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.files import locate, write_atomically
 from hrl_abstraction.schema import Schema
 from hrl_abstraction.world.drive import action_commands
+from hrl_abstraction.world.fit import Fit, fit_of_run
 from hrl_abstraction.world.scenario import Scenario
 
 POLICY_FILE = "policy.safetensors"
@@ -57,12 +59,14 @@ class Policy:
             then the gains, which all joints share.
         gained_inputs: (gains, joints) the observation that each gain multiplies for each joint.
         folder: Where its file was read from.
+        fit: The arm's measured dynamics, if its run has them.
     """
 
     card: PolicyCard
     layers: tuple[tuple[Floats, Floats], ...]
     gained_inputs: Ints
     folder: Path = Path()
+    fit: Fit | None = None
 
     def __call__(self, observations: Floats) -> Floats:
         is_sac, hidden = self.card.algo == "sac", observations
@@ -85,6 +89,7 @@ class Policy:
     def controller(self, scenario: Scenario, value_map: ValueMap | None = None) -> Controller:
         """It as the controller of a scenario's arm. It plans if it needs a map and has none."""
         self.check_fits(scenario)
+        scenario = scenario.as_known(self.fit)
         observer = Observer(scenario.robot, self.card.sees_slope)
         seen_map = (value_map or self.value_map(scenario)) if observer.sees_slope else None
 
@@ -95,7 +100,7 @@ class Policy:
             commands = action_commands(scenario.robot, actions, arms, scenario.control_period)
             return commands.reshape(np.shape(positions))
 
-        return control
+        return compensated(scenario, control)
 
     def save(self, path: Path) -> None:
         """Write the weights, with the card as JSON in the file's header."""
@@ -136,7 +141,8 @@ def load_policy(name: str | Path) -> Policy:
         count = len(arrays) // 2
         layers = tuple((arrays[f"matrix{i}"], arrays[f"bias{i}"]) for i in range(count))
         card = PolicyCard.parse(fields, str(path))
-        policy = Policy(card, layers, arrays["gained_inputs"], path.parent)
+        fit = fit_of_run(path.parent) if path.name == POLICY_FILE else None
+        policy = Policy(card, layers, arrays["gained_inputs"], path.parent, fit)
         trial = policy(np.ones((1, len(policy.card.observation_names))))
         is_finite = all(np.isfinite(array).all() for array in arrays.values())
         if trial.shape != (1, len(policy.card.joint_names)) or not is_finite:

@@ -9,6 +9,7 @@ from rclpy.duration import Duration
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from hrl_abstraction.arrays import Floats
+from hrl_abstraction.control.compensation import compensated
 from hrl_abstraction.control.controller import play
 from hrl_abstraction.errors import HrlError, InputError, InterruptError
 from hrl_abstraction.experiments.reach.optimize import report_optimization
@@ -131,7 +132,7 @@ class Optimizer:
 
         if (off := off_plan(first)) > _START_TOLERANCE:
             raise HrlError(f"the arm is {off:.2f} rad from its plan's start; is it driven?")
-        return play(scenario, self._link, tracker, first, gives_up)[0]
+        return play(scenario, self._link, compensated(scenario, tracker), first, gives_up)[0]
 
     def _resting_pose(self) -> Floats:
         scenario, state = self._scene.scenario, self._link.skip_backlog()

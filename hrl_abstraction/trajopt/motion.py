@@ -8,6 +8,8 @@ import numpy as np
 from scipy.integrate import cumulative_trapezoid
 
 from hrl_abstraction.arrays import Floats, Ints
+from hrl_abstraction.control.compensation import compensated
+from hrl_abstraction.control.controller import Controller
 from hrl_abstraction.control.tracker import Tracker
 from hrl_abstraction.world.scenario import Scenario
 
@@ -41,6 +43,10 @@ class Motion:
     def tracker(self) -> Tracker:
         """A controller that executes it once, with feedback."""
         return Tracker(self.scenario, *self.at(np.arange(self.scenario.steps + 1)))
+
+    def controller(self) -> Controller:
+        """Its tracker, behind what is known of a fitted arm's delay and friction."""
+        return compensated(self.scenario, self.tracker())
 
     def poses(self, per_interval: int) -> Floats:
         """Poses all along it, evenly timed within each interval."""

@@ -51,7 +51,7 @@ def optimize(scenario: Scenario, settings: OptimizeSettings | None = None) -> Re
     try:
         for _ in range(_ATTEMPTS):
             motion = search.solve()
-            [trajectory] = play(scenario, Simulator(scenario), motion.tracker())
+            [trajectory] = play(scenario, Simulator(scenario), motion.controller())
             rehearsals.append(Rehearsal(motion, trajectory, score(scenario, trajectory)))
             if not _correct(search, rehearsals[-1].score, wanted):
                 break

@@ -1,7 +1,7 @@
 """model.yaml: an arm's dynamics as `hrl adapt` measured them."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, model_validator
@@ -35,7 +35,7 @@ class Link(Schema):
 class Fit(Schema):
     """The file's contents, in SI units. Armature, damping and friction are per driven joint."""
 
-    format: Literal[1] = 1
+    format: int = Field(default=1, ge=1, le=1)
     robot: str
     model_hash: str
     doubt: str | None = None

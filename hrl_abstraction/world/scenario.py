@@ -78,8 +78,14 @@ class Scenario:
     obstacles: tuple[Obstacle, ...]
     mismatch: Mismatch | None = None
 
-    def as_known(self) -> "Scenario":
-        """What a method may know: all but the mismatch. Its simulator is the method's model."""
+    def as_known(self, fit: Fit | None = None) -> "Scenario":
+        """What a method may know: all but the mismatch. Its simulator is the method's model.
+
+        Args:
+            fit: The method's own, for a scenario that names no `model`.
+        """
+        if fit and not self.robot.fit:
+            return self.as_known().with_fit(fit)
         if not self.mismatch:
             return self
         known = replace(self, mismatch=None)

@@ -17,10 +17,10 @@ from hrl_abstraction.world.scenario import Scenario
 class Simulator:
     """Any number of arms in one scenario, stepped together. Each arm's motion is its own.
 
-    They are the robot of its files with a mismatch, or if none is stated, the best model there is.
+    A scenario's mismatch is from the robot's files. Without one, the arms are its best model.
 
     Args:
-        mismatches: One for all arms or one for each, in place of the scenario's.
+        mismatches: From that model, in place of the scenario's: one for all arms, or one for each.
         seed: Of the sensors' noise.
     """
 
@@ -28,7 +28,7 @@ class Simulator:
         self, scenario: Scenario, mismatches: Sequence[Mismatch] = (), seed: int = 0
     ) -> None:
         self.scenario, self._rng = scenario, np.random.default_rng(seed)
-        is_stated = mismatches or scenario.mismatch
+        is_stated = scenario.mismatch and not mismatches
         self._mismatches = mismatches or [scenario.mismatch or Mismatch()]
         self._differs = any(each != Mismatch() for each in self._mismatches)
         self._robot = robot = scenario.robot.nominal if is_stated else scenario.robot

@@ -66,6 +66,12 @@ COMMANDS = {
         "experiments.reach.evaluate:evaluate",
         takes_scenario=False,
     ),
+    "adapt": RunCommand(
+        "fit an arm's dynamics from its own motion, for a policy or the follower",
+        "experiments.reach.adapt:AdaptSettings",
+        "experiments.reach.adapt:adapt",
+        takes_scenario=False,
+    ),
     "optimize": RunCommand(
         "find the best motion by trajectory optimisation",
         "trajopt.settings:OptimizeSettings",

@@ -17,8 +17,8 @@ from hrl_abstraction.world.scenario import Scenario
 _DEGREE = 3
 _KNOT_SECONDS, _LEAST_KNOT_PERIODS = 0.25, 5
 _TURNING = 0.6  # of a joint's top speed, by which its speed is drawn to change between knots
-_ROOM = 0.08  # of the reach, kept from the scene; a start with less keeps `_KEPT` of its own
-_KEPT = 0.8
+_ROOM = 0.12  # of the reach, that is sought
+_KEPT = 0.8  # of that, or of the start's own room if it is less
 _FROM_STOPS = 0.15  # rad
 _EFFORT_SHARE = 0.75
 _TRIES, _CANDIDATES, _KNOT_TRIES = 24, 6, 12
@@ -45,8 +45,7 @@ class Excitation:
         self._lower = np.minimum(bounds.lower + inside, start)
         self._upper = np.maximum(bounds.upper - inside, start)
         self._room = _ROOM * kinematics_of(scenario.robot).reach
-        at_start = scenario.collider.clearances(start[None], self._room)[0]
-        self._least = _KEPT * np.minimum(at_start, self._room * np.array([SELF_SHARE, 1]))
+        self._least = _KEPT * self._room_along(start[None])
 
     def best(
         self, known: Scenario, found: Estimate, pose: Floats, steps: int, pace: float
@@ -78,20 +77,24 @@ class Excitation:
             at_rest = np.pad(corners, [(_DEGREE - 1, _DEGREE - 1), (0, 0)], mode="edge")
             curve, times = BSpline(knots, at_rest, _DEGREE), np.arange(steps + 1) * period
             motion = curve(times), curve(times, 1), curve(times, 2)
-            if (np.abs(efforts(*motion)) <= allowed).all() and self._is_clear(motion[0]):
+            if (np.abs(efforts(*motion)) <= allowed).all() and (
+                self._room_along(motion[0]) >= self._least
+            ).all():
                 yield motion
             else:
                 pace *= 0.93
 
     def _walk(self, pose: Floats, legs: int, longest: Floats) -> Floats:
-        """Corners of a random path that turns away from what is near."""
+        """Corners of a random path that gains room where it can."""
         corners, heading = [pose], np.zeros_like(pose)
         for _ in range(legs):
+            here = self._room_along(corners[-1][None])
             for attempt in range(_KNOT_TRIES):
                 drawn = 0.7 * heading + _TURNING * self._rng.standard_normal(len(pose))
-                drawn = drawn.clip(-1, 1) * (1 - attempt / _KNOT_TRIES)
+                drawn = drawn.clip(-1, 1) * min(2 - 2 * attempt / _KNOT_TRIES, 1)
                 corner = (corners[-1] + drawn * longest).clip(self._lower, self._upper)
-                if self._is_clear(np.linspace(corners[-1], corner, 4)[1:]):
+                needed = here if attempt < _KNOT_TRIES / 2 else self._least
+                if (self._room_along(np.linspace(corners[-1], corner, 4)[1:]) >= needed).all():
                     break
                 heading = heading / 2
             else:
@@ -100,8 +103,10 @@ class Excitation:
             corners.append(corner)
         return np.array(corners)
 
-    def _is_clear(self, poses: Floats) -> bool:
-        return bool((self._scenario.collider.clearances(poses, self._room) >= self._least).all())
+    def _room_along(self, poses: Floats) -> Floats:
+        """The least clearance, up to what is sought: from anything, and from the scene alone."""
+        clearances = self._scenario.collider.clearances(poses, self._room).min(axis=0)
+        return np.minimum(clearances, self._room * np.array([SELF_SHARE, 1]))
 
 
 def standing(pose: Floats, steps: int) -> Motion:

@@ -12,7 +12,6 @@ from hrl_abstraction.control.identification.excitation import Bounds, Excitation
 from hrl_abstraction.control.identification.regression import Equations, Stretch, equations_of
 from hrl_abstraction.control.identification.unknowns import Unknowns
 from hrl_abstraction.control.tracker import Tracker
-from hrl_abstraction.interrupts import stop_requested
 from hrl_abstraction.world.plant import ArmState, Plant
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
@@ -22,7 +21,7 @@ _ROUNDS = (1.5, 3.0, 5.0)  # s; the last is repeated
 _PACES = (0.25, 0.6, 1.0)
 _SPEED_SHARE, _CRUISE_SHARE = 0.5, 0.7  # at a pace of 1
 _STIFFNESS, _GAIN = 0.5, 0.15  # of the tracker and the observer, low enough for a wrong delay
-_WELL_TRACKED, _ASTRAY = 0.04, 0.4  # rad
+_WELL_TRACKED, _ASTRAY = 0.04, 0.3  # rad
 
 
 @dataclass
@@ -116,19 +115,20 @@ def _follow(
         commands = controller(states[-1].positions, states[-1].velocities)
         states.append(state := plant.step(commands))
         sent.append(state.efforts if is_guarded and robot.drive == "effort" else commands)
-        strayed, now = (
-            np.abs(state.positions[0] - pose),
-            (len(states) - 1) * scenario.control_period,
-        )
-        if state.contacts[0]:
-            result.fault = f"contact at {now:.2f} s; start where the arm has more room"
-        elif not (strayed < _ASTRAY * robot.radian).all():
-            result.fault = (
-                f"{robot.joint_names[(strayed / robot.radian).argmax()]} could not be kept on its "
-                f"way at {now:.2f} s; correct the URDF's masses, or give the payload as `holding`"
-            )
-        elif stop_requested.is_set():
-            result.fault = f"interrupted at {now:.2f} s"
-        if result.fault:
+        if fault := _fault(robot, state, pose):
+            result.fault = f"at {(len(states) - 1) * scenario.control_period:.2f} s {fault}"
             break
     return Stretch(np.vstack([state.positions for state in states[first:]]), np.vstack(sent))
+
+
+def _fault(robot: Robot, state: ArmState, pose: Floats) -> str | None:
+    if state.contacts[0]:
+        return "the arm touched something; start where it has more room"
+    strayed = np.abs(state.positions[0] - pose) / (_ASTRAY * robot.radian)
+    excess = np.maximum(strayed, np.abs(state.velocities[0]) / (2 * gentle_bounds(robot).speed))
+    if (excess < 1).all():
+        return None
+    return (
+        f"{robot.joint_names[excess.argmax()]} could not be kept on its way; give a heavy payload "
+        "as `holding`, and if commands are over three periods late, lengthen control_period"
+    )

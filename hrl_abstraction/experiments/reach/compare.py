@@ -117,7 +117,7 @@ def _run_optimizer(
     with deferred_interrupts():
         result, motion = optimize(scenario, settings), None
     if result.rehearsal and not result.failure:  # a failed plan never reaches the plant
-        [motion] = play(scenario, plant, result.rehearsal.motion.tracker())
+        [motion] = play(scenario, plant, result.rehearsal.motion.controller())
     folder.mkdir()
     return _Entry(record_optimization(folder, scenario, result, motion) | {"knows": KNOWS}, motion)
 

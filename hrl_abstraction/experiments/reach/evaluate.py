@@ -24,7 +24,7 @@ class EvaluateSettings(Options):
     """The options of `hrl evaluate`."""
 
     run: str
-    """A run folder, a shipped policy's robot, or follower."""
+    """A run folder, a shipped policy's robot, follower or observer."""
     scenario: str | None = None
     """A layout; by default the run's own."""
     random_layouts: PositiveInt | None = None

@@ -32,7 +32,7 @@ def run_optimization(
 def executed(scenario: Scenario, result: Result) -> Trajectory | None:
     """The plan's motion on the scenario's plant, which may differ from the one it rehearsed on."""
     if result.rehearsal and scenario.mismatch:
-        return play(scenario, Simulator(scenario), result.rehearsal.motion.tracker())[0]
+        return play(scenario, Simulator(scenario), result.rehearsal.motion.controller())[0]
     return result.rehearsal.trajectory if result.rehearsal else None
 
 

@@ -18,11 +18,15 @@ from hrl_abstraction.world.trajectory import Trajectory, least_clearance, score
 
 TRAJECTORY = "trajectory.csv"
 _UNITS = {"mean_error": " (m)", "clearance": " (m)", "time_to_target": " (s)"}
+_UNITS |= {"payload": " (kg)", "delay": " (s)"}
 
 
 def prior_knowledge(pilot: Pilot, robot: Robot) -> str:
     """What a pilot was told beforehand."""
     knows = abstraction_named(pilot.abstraction).knows if pilot.abstraction else "the target"
+    if fit := robot.fit or pilot.fit:
+        doubt = f", which are in doubt: {fit.doubt}" if fit.doubt else ""
+        return f"{knows}; the dynamics that were fitted to the arm's motion{doubt}"
     if pilot.uses_model:
         return f"{knows}; the arm's nominal dynamics"
     through_model = "; its accelerations become efforts through the arm's model"

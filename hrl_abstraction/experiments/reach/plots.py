@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import Collection, PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
@@ -11,6 +12,7 @@ from hrl_abstraction.abstraction.value_map import SmoothValueMap, ValueMap
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.experiments.reach.scene import COLOURS, arm_lines, scene_figure
 from hrl_abstraction.learning.progress import Progress
+from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.trajectory import Trajectory
 
@@ -77,20 +79,26 @@ def learning_figure(progress: Progress) -> Figure:
 
 def efforts_figure(scenario: Scenario, trajectories: Mapping[str, Trajectory]) -> Figure:
     """A panel per joint, with each named trajectory's effort against time."""
-    robot = scenario.robot
-    figure = Figure(figsize=(10, 0.8 + 1.15 * robot.joint_count))
-    figure.subplots_adjust(0.09, 0.5 / figure.get_figheight(), 0.99, 0.98, hspace=0.12)
-    panels = figure.subplots(robot.joint_count, sharex=True, squeeze=False)[:, 0]
+    figure, panels = joint_panels(scenario.robot)
     for joint, axes in enumerate(panels):
         for (name, trajectory), colour in zip(trajectories.items(), COLOURS, strict=False):
             efforts = trajectory.efforts[:-1, joint]  # the last row's never acts
             axes.stairs(efforts, trajectory.times, baseline=None, color=colour, lw=1.5, label=name)
-        unit = "N m" if robot.radian[joint] == 1 else "N"
-        axes.set_ylabel(f"{robot.joint_names[joint]}\n({unit})", fontsize="small", parse_math=False)
-    panels[-1].set_xlabel("time (s)")
     if len(trajectories) > 1:
         panels[0].legend(fontsize="small", ncols=len(trajectories))
     return figure
+
+
+def joint_panels(robot: Robot) -> tuple[Figure, list[Axes]]:
+    """A panel for each joint's effort against time."""
+    figure = Figure(figsize=(10, 0.8 + 1.15 * robot.joint_count))
+    figure.subplots_adjust(0.09, 0.5 / figure.get_figheight(), 0.99, 0.98, hspace=0.12)
+    panels = list(figure.subplots(robot.joint_count, sharex=True, squeeze=False)[:, 0])
+    for axes, name, radian in zip(panels, robot.joint_names, robot.radian, strict=True):
+        unit = "N m" if radian == 1 else "N"
+        axes.set_ylabel(f"{name}\n({unit})", fontsize="small", parse_math=False)
+    panels[-1].set_xlabel("time (s)")
+    return figure, panels
 
 
 def _way_down(scenario: Scenario, value_map: ValueMap) -> Floats:

@@ -53,7 +53,7 @@ def run_survey(
         totals, began = np.zeros((len(pilots), len(changes), 3)), time.perf_counter()
         with progress_bar("layouts", count, unit="layout") as bar:
             for layout, value_map in layouts:
-                plant = Simulator(layout, list(changes.values()), seed)
+                plant = Simulator(layout, () if like.mismatch else list(changes.values()), seed)
                 for pilot, total in zip(pilots, totals, strict=True):
                     first = plant.reset(np.tile(layout.start, (len(changes), 1)))
                     motions = play(layout, plant, pilot.controller(layout, value_map), first)
