@@ -15,6 +15,7 @@ MARGIN = 0.01  # the default gap, as a share of the robot's reach
 _SIGHT = 0.07  # how far beyond the margin things are seen, as a share of the reach
 _PARTS, _POSES_PER_PART = 3, 4  # of an interval; a pair may get a wall in each part
 _ROUTE_SHARE = 0.8  # of a pair's least gap on the route, which is the most that is asked of it
+_LEANING = 0.1  # of the margin, within which a motion leans on a wall
 _EXTRA = 1.05  # a wall stands a little further off than it must, as the true one is curved
 
 
@@ -31,6 +32,12 @@ class Walls:
     table: Floats
     nearest: float
     shortfall: float
+
+    def spare(self, motion: Motion) -> Floats:
+        """The metres by which a motion on the same knots is inside each."""
+        shares, least, slopes = self.table[..., 0], self.table[..., 1], self.table[..., 2:]
+        steps = motion.knots[:-1, None] + shares * np.diff(motion.knots)[:, None]
+        return (slopes * motion.at(steps.ravel())[0].reshape(slopes.shape)).sum(axis=2) - least
 
 
 class Clearance:
@@ -53,11 +60,14 @@ class Clearance:
         self._room += self.margin / 4
         self.margin *= 2
 
-    def walls(self, motion: Motion, swelling: float = 0.0) -> Walls:
+    def walls(self, motion: Motion, swelling: float = 0.0, earlier: Walls | None = None) -> Walls:
         """For each interval, those that the least move of the joints would run into.
 
         Args:
             swelling: Keep further off the floor and the obstacles, by this share of the reach.
+            earlier: Those that the motion was found within. Between two near faces, or in a hollow
+                mesh, leaving one means meeting another. So where it came too near, those that it
+                leans on stay.
         """
         per_interval, swollen = _PARTS * _POSES_PER_PART, swelling * self._reach
         poses = motion.poses(per_interval)[1:]
@@ -66,18 +76,23 @@ class Clearance:
         wanted = np.minimum(self._room.ravel()[pairs], self.margin) + swollen * gaps["is_scene"]
         spare = gaps["metres"] - _EXTRA * wanted
         intervals, samples = np.divmod(gaps["pose"], per_interval)
-        least = (slopes * poses[gaps["pose"]]).sum(axis=1) - spare
-        walls = np.column_stack([(samples + 1) / per_interval, least, slopes])
+        shortfalls = np.zeros(len(motion.knots) - 1)
+        np.maximum.at(shortfalls, intervals, wanted - gaps["metres"])
 
-        # Tightest first: one for each pair in each part, and of those as many as there is room for.
+        # Tightest first, and one for each pair in each part.
         rows = np.argsort(spare / (np.linalg.norm(slopes * self._radian, axis=1) + 1e-9))
         rows = rows[_places((pairs * len(poses) + gaps["pose"] // _POSES_PER_PART)[rows]) == 0]
-        rows = rows[_places(intervals[rows]) < WALLS]
-        table = np.zeros((len(motion.accelerations), WALLS, walls.shape[1]))
+        least = (slopes * poses[gaps["pose"]]).sum(axis=1) - spare
+        walls = np.column_stack([(samples + 1) / per_interval, least, slopes])[rows]
+        intervals, crossed = intervals[rows], (spare[rows] < 0).sum()
+        if earlier:
+            stay = (shortfalls[:, None] > 0) & (earlier.spare(motion) < _LEANING * self.margin)
+            walls = np.insert(walls, crossed, earlier.table[stay], axis=0)
+            intervals = np.insert(intervals, crossed, stay.nonzero()[0])
+        table, places = np.zeros((len(shortfalls), WALLS, walls.shape[1])), _places(intervals)
         table[..., 1] = -self._reach  # a place that is left over holds a wall that is far away
-        table[intervals[rows], _places(intervals[rows])] = walls[rows]
-        shortfall = (wanted - gaps["metres"]).max(initial=0.0)
-        return Walls(table, gaps["metres"].min(initial=np.inf), shortfall)
+        table[intervals[places < WALLS], places[places < WALLS]] = walls[places < WALLS]
+        return Walls(table, gaps["metres"].min(initial=np.inf), shortfalls.max())
 
     def _gaps(self, poses: Floats, margin: float) -> np.ndarray:
         horizon = min(margin / SELF_SHARE + _SIGHT * self._reach, self._reach)

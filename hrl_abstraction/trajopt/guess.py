@@ -1,4 +1,4 @@
-"""The solver's first guess: a path given a pace, with knots where the arm will be moving."""
+"""The solver's first guess: a path timed to suit the limits, with knots where the arm moves."""
 
 import numpy as np
 
@@ -10,34 +10,55 @@ from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.scenario import Scenario
 
 _MOVING_INTERVALS, _LATER_INTERVALS = 22, 7
-_FEWEST_STEPS, _TIMED_POSES = 6, 100
+_FEWEST_STEPS, _PACES, _TIMED_POSES = 6, 24, 24
 _CORNER_CUTTING = 0.5  # about the share of the guess's energy that the solution needs
+_STRAIN = 2.0  # times a limit, up to which smoothing the corners will do
 
 
-def paced(scenario: Scenario, path: Floats, settings: OptimizeSettings) -> Motion:
+def timed(scenario: Scenario, path: Floats, settings: OptimizeSettings) -> Motion:
     """Follow evenly spaced poses at the pace that best suits the limits, and then the cost."""
-    robot, kinematics = scenario.robot, kinematics_of(scenario.robot)
-    fastest, tuned = speed_limit(robot, settings), cost_weights(scenario, OptimizeSettings())
-
-    def unfitness(motion: Motion) -> tuple[float, float]:
-        speeds, accelerations = motion.velocities[:-1], motion.accelerations
-        efforts = kinematics.inverse_dynamics(motion.positions[:-1], speeds, accelerations)
-        load, error = efforts / robot.effort_limit, motion.error_so_far()[-1]
-        most = (robot.profile.max_acceleration or np.inf) * robot.radian
-        strain = np.abs(np.hstack([load, speeds / fastest, accelerations / most])).max()
-        if settings.max_mean_error:
-            return max(strain, 2.0), abs(error / scenario.duration - settings.max_mean_error)
-        energy = np.square(load).sum(axis=1) @ np.diff(motion.times)
-        cost = tuned.error * error + tuned.energy * _CORNER_CUTTING * energy
-        return max(strain, 2.0), cost  # up to twice a limit, smoothing the corners will do
-
-    paces = np.geomspace(first_judged_step(scenario), _FEWEST_STEPS, 24)
-    return min((_along(scenario, path, steps, fastest) for steps in paces), key=unfitness)
+    robot, period, judged = scenario.robot, scenario.control_period, first_judged_step(scenario)
+    share, along = np.linspace(0, 1, _TIMED_POSES), np.linspace(0, 1, len(path))
+    progress = share**2 * (6 - 8 * share + 3 * share**2)  # the cheapest way to be there early
+    poses = _between(progress, along, path)
+    least = np.abs(np.diff(poses, axis=0) / speed_limit(robot, settings)).max(axis=1) / period
+    steps = np.maximum(np.geomspace(judged, _FEWEST_STEPS, _PACES)[:, None] * share[1], least)
+    steps *= np.minimum(1, judged / steps.sum(axis=1, keepdims=True))
+    passed = np.append(0, steps[_best_pace(scenario, poses, steps * period, settings)].cumsum())
+    knots = _knots(scenario, passed[-1])
+    positions = _between(np.interp(knots, passed, progress), along, path)
+    velocities = np.gradient(positions, knots * period, axis=0)
+    velocities[(knots == 0) | (knots >= passed[-1])] = 0  # they agree only roughly with positions
+    return Motion(scenario, knots, positions, velocities)
 
 
 def at_rest(scenario: Scenario) -> Motion:
     """The cold start: the arm stays where it is, and nothing is known of when it will arrive."""
-    return _along(scenario, np.tile(scenario.start, (2, 1)), scenario.steps / 2, np.inf)
+    knots = _knots(scenario, scenario.steps / 2)
+    positions = np.tile(scenario.start, (len(knots), 1))
+    return Motion(scenario, knots, positions, 0 * positions)
+
+
+def _best_pace(
+    scenario: Scenario, poses: Floats, seconds: Floats, settings: OptimizeSettings
+) -> int:
+    """Which row of (paces, legs) seconds to take from each of the poses to the next."""
+    robot, ends = scenario.robot, ((0, 0), (1, 1))
+    legs = np.pad(np.diff(poses, axis=0) / seconds[..., None], (*ends, (0, 0)))
+    padded = np.pad(seconds, ends)
+    speeds, dwell = (legs[:, 1:] + legs[:, :-1]) / 2, (padded[:, 1:] + padded[:, :-1]) / 2
+    accelerations = np.diff(legs, axis=1) / dwell[..., None]
+    states = map(np.concatenate, np.broadcast_arrays(poses, speeds, accelerations))
+    efforts = kinematics_of(robot).inverse_dynamics(*states).reshape(speeds.shape)
+    loads, most = efforts / robot.effort_limit, robot.profile.max_acceleration or np.inf
+    strain = np.maximum(abs(loads), abs(accelerations) / (most * robot.radian)).max(axis=(1, 2))
+    error = dwell @ scenario.goal.errors(robot, poses)
+    if settings.max_mean_error:
+        cost = abs(error / scenario.duration - settings.max_mean_error)
+    else:
+        tuned, energy = cost_weights(scenario, OptimizeSettings()), np.square(loads).sum(axis=2)
+        cost = tuned.error * error + tuned.energy * _CORNER_CUTTING * (energy * dwell).sum(axis=1)
+    return int(np.lexsort([cost, np.maximum(strain, _STRAIN)])[0])
 
 
 def _knots(scenario: Scenario, moving_steps: float) -> Ints:
@@ -51,25 +72,5 @@ def _knots(scenario: Scenario, moving_steps: float) -> Ints:
     return np.unique([*np.minimum(apart, judged), scenario.steps])
 
 
-def _along(scenario: Scenario, path: Floats, steps: float, fastest: Floats | float) -> Motion:
-    """From rest to rest, and then staying. Speeds and positions agree only roughly.
-
-    It takes so many control steps, or more where a joint would be too fast.
-    """
-    share = np.linspace(0, 1, _TIMED_POSES)
-    progress = share**2 * (6 - 8 * share + 3 * share**2)  # the cheapest way to be there early
-    poses = _between(progress, np.linspace(0, 1, len(path)), path)
-    least = np.abs(np.diff(poses, axis=0) / fastest).max(axis=1) / scenario.control_period
-    passed = np.append(0, np.maximum(steps * share[1], least).cumsum())
-    passed *= min(1, first_judged_step(scenario) / passed[-1])
-    knots = _knots(scenario, passed[-1])
-    positions = _between(knots, passed, poses)
-    times = knots * scenario.control_period
-    velocities = np.gradient(positions, times, axis=0)
-    velocities[(knots == 0) | (knots >= passed[-1])] = 0
-    accelerations = np.diff(velocities, axis=0) / np.diff(times)[:, None]
-    return Motion(scenario, knots, positions, velocities, accelerations)
-
-
-def _between(wanted: Floats | Ints, given: Floats, poses: Floats) -> Floats:
+def _between(wanted: Floats, given: Floats, poses: Floats) -> Floats:
     return np.column_stack([np.interp(wanted, given, joint) for joint in poses.T])

@@ -16,7 +16,7 @@ from hrl_abstraction.world.scenario import Scenario
 
 @dataclass(frozen=True)
 class Motion:
-    """Arrays are (knots, joints) in SI units, with one row fewer of accelerations.
+    """Arrays are (knots, joints), in SI units.
 
     Attributes:
         knots: The control step of each knot, from 0 to the episode's last.
@@ -26,17 +26,26 @@ class Motion:
     knots: Ints
     positions: Floats
     velocities: Floats
-    accelerations: Floats
 
     @property
     def times(self) -> Floats:
         return self.knots * self.scenario.control_period
 
+    @property
+    def accelerations(self) -> Floats:
+        """A row for each interval."""
+        return np.diff(self.velocities, axis=0) / np.diff(self.times)[:, None]
+
+    def halfway_to(self, other: "Motion") -> "Motion":
+        """The mean of this and another on the same knots."""
+        means = (self.positions + other.positions) / 2, (self.velocities + other.velocities) / 2
+        return Motion(self.scenario, self.knots, *means)
+
     def at(self, steps: Floats | Ints) -> tuple[Floats, Floats, Floats]:
         """Positions, velocities and accelerations at any control steps, whole or not."""
         knot = np.searchsorted(self.knots, steps, side="right") - 1
         elapsed = (steps - self.knots[knot])[:, None] * self.scenario.control_period
-        accelerations = np.vstack([self.accelerations, 0 * self.accelerations[:1]])[knot]
+        accelerations = np.vstack([self.accelerations, 0 * self.velocities[:1]])[knot]
         state = self.positions[knot], self.velocities[knot]
         return *advance(*state, accelerations, elapsed, physics_step(self.scenario)), accelerations
 
@@ -78,5 +87,5 @@ def physics_step(scenario: Scenario) -> float:
 
 
 def first_judged_step(scenario: Scenario) -> int:
-    """From this control step on, the goal must be met."""
-    return scenario.steps - scenario.steps // 10 + 1
+    """From this control step on, the goal must be met. At least one step follows it."""
+    return scenario.steps - max(scenario.steps // 10 - 1, 1)

@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from hrl_abstraction.arrays import Floats
+from hrl_abstraction.trajopt.arm import linear_loads
 from hrl_abstraction.trajopt.clearance import Walls
-from hrl_abstraction.trajopt.dynamics import symbolic_arm
 from hrl_abstraction.trajopt.motion import Motion
 from hrl_abstraction.trajopt.settings import OptimizeSettings
 from hrl_abstraction.trajopt.solver import Bounds, Solver
@@ -17,7 +17,8 @@ from hrl_abstraction.world.scenario import Scenario
 
 _HEADROOM = 0.95  # the share of each limit that a plan may use; the rest is left to the feedback
 _STOP_MARGIN = 0.02  # rad from a joint stop
-_SMOOTHING = 0.1, 0.03  # of the error near zero: the larger of these, in radii and length units
+_SMOOTHING = 0.1  # of the error near zero, in radii or in length units, whichever are larger
+_MOST_URGENCY, _LONGEST_DWELL = 16, 0.33  # times and seconds; more would outweigh the walls
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Arrival:
 
 @dataclass(frozen=True)
 class Step:
-    """Where the solver got to, going at most `intrusion` metres through a wall."""
+    """Where the solver got to, at most `intrusion` metres through a wall. `cost` has no tether."""
 
     motion: Motion
     cost: float
@@ -56,13 +57,13 @@ class Problem:
         """The best motion within the walls, if each rad^2 s away from this one costs `tether`."""
         scenario, seconds = self._scenario, np.diff(motion.times)[:, None]
         middles = motion.at((motion.knots[:-1] + motion.knots[1:]) / 2)
-        loads, load_model = symbolic_arm(scenario.robot).linear_loads(np.hstack(middles))
+        loads, load_model = linear_loads(scenario.robot, np.hstack(middles))
         conditions = scenario.goal.conditions()
         radii = np.array([each.radius for each in conditions])
         guess = {
             "positions": motion.positions[:-1],
             "velocities": motion.velocities[:-1],
-            "error_so_far": self._form.sums_error * motion.error_so_far()[:-1, None] / self._length,
+            "error_so_far": motion.error_so_far()[:-1, None] / self._length,
             "middle": middles[0],
             "loads": loads,
             "intrusion": 0.0,
@@ -73,7 +74,7 @@ class Problem:
             "is_last": motion.knots[1:, None] == scenario.steps,
             "anchor": middles[0],
             "tether": tether,
-            "smoothing": max(_SMOOTHING[0] * radii.min(), _SMOOTHING[1] * self._length),
+            "smoothing": _SMOOTHING * max(radii.min(), self._length),
             "targets": np.concatenate([each.target for each in conditions]),
             "radii": radii,
             "walls": walls.table.reshape(len(seconds), -1),
@@ -83,10 +84,11 @@ class Problem:
         found = solver.solve(guess, parameters, self._bounds(seconds, arrival))
         resting = [*range(len(seconds)), -1]  # the last knot repeats the one before
         positions, velocities = (found.values[n][resting] for n in ("positions", "velocities"))
-        accelerations = np.diff(velocities, axis=0) / seconds
-        better = Motion(scenario, motion.knots, positions, velocities, accelerations)
+        better = Motion(scenario, motion.knots, positions, velocities)
+        strayed = np.square((found.values["middle"] - middles[0]) / scenario.robot.radian)
+        cost = found.cost - tether * (seconds * strayed).sum()
         intrusion = found.values["intrusion"].max() * self._length
-        return Step(better, found.cost, intrusion, found.converged, found.iterations)
+        return Step(better, cost, intrusion, found.converged, found.iterations)
 
     def _dwell(self, motion: Motion) -> Floats:
         """(intervals, 2) seconds for which the errors at each one's start and middle count.
@@ -99,7 +101,8 @@ class Problem:
         dwell = np.column_stack([at_knots, 2 / 3 * seconds])
         if self._form.weights.hurries:  # the median knot is about 0.7 of the way to the arrival
             times = motion.times[:-1, None] + np.outer(seconds, [0, 0.5])
-            dwell *= np.minimum(np.square(times / np.median(motion.times)), 2)
+            urgency = np.minimum((times / np.median(motion.times)) ** 4, _MOST_URGENCY)
+            return np.minimum(urgency * dwell, _LONGEST_DWELL)
         return dwell
 
     def _bounds(self, seconds: Floats, arrival: Arrival) -> dict[str, Bounds]:
@@ -107,9 +110,10 @@ class Problem:
         order = np.arange(len(seconds))[:, None]
         is_first, is_last = order == 0, order == order[-1]
         lowest, highest = (np.where(is_first, scenario.start, end) for end in self._range)
-        fastest = np.where(is_first | is_last, 0, speed_limit(robot, self._settings))
+        limit = speed_limit(robot, self._settings)
+        fastest = np.where(is_first | is_last, 0, limit)
         hardest = _HEADROOM * (robot.profile.max_acceleration or np.inf) * robot.radian
-        changes = np.where(is_last, 0, hardest * seconds)
+        changes = np.where(is_last, 0, np.minimum(hardest * seconds, 3 * limit))
         earlier = np.where(is_first, 0, np.inf)
         in_all = (arrival.max_error or np.inf) * scenario.duration / self._length
         return {
@@ -120,8 +124,8 @@ class Problem:
             "loads": (-_HEADROOM, _HEADROOM),
             "intrusion": (0.0, np.inf),
             "speed_changes": (-changes, changes),
-            "next_error": (-np.inf, np.where(is_last, in_all, np.inf)),
-            "squared_misses": (-np.inf, np.where(is_last, np.square(arrival.misses), np.inf)),
+            "next_error": (-np.inf, in_all),
+            "squared_misses": (-np.inf, np.square(arrival.misses)),
             "spare": (0.0, np.inf),
         }
 

@@ -12,8 +12,8 @@ from hrl_abstraction.abstraction.joint_graph import JointGraph
 from hrl_abstraction.abstraction.paths import resample
 from hrl_abstraction.errors import HrlError, InputError, InterruptError
 from hrl_abstraction.interrupts import stop_requested
-from hrl_abstraction.trajopt.clearance import Clearance
-from hrl_abstraction.trajopt.guess import at_rest, paced
+from hrl_abstraction.trajopt.clearance import Clearance, Walls
+from hrl_abstraction.trajopt.guess import at_rest, timed
 from hrl_abstraction.trajopt.motion import Motion
 from hrl_abstraction.trajopt.problem import Arrival, Problem
 from hrl_abstraction.trajopt.settings import OptimizeSettings
@@ -22,6 +22,7 @@ from hrl_abstraction.world.scenario import Scenario
 _SPACING = 0.02  # rad between the poses at which the route's room is measured
 _ROUNDS, _STALLS = 30, 4  # the most in one descent, and of those the most that do not converge
 _FIRST_TETHER = 0.03
+_HALVINGS = 4  # of a step that goes too deep
 _LEAST_GAIN = 0.01  # of the cost; after a round that gains less, only the gaps are put right
 _SWELLINGS = (0.6, 0.3, 0.15, 0.0)  # of the obstacles in a cold start, as shares of the reach
 
@@ -70,7 +71,7 @@ class Search:
         self._clearance = Clearance(scenario, path, settings.margin)
         self._problem = Problem(scenario, path, settings)
         if not is_cold:
-            return paced(scenario, path, settings)
+            return timed(scenario, path, settings)
         # Led by the cost alone, an arm comes to lean on the first obstacle. Swollen ones fold it.
         motion = at_rest(scenario)
         for swelling in _SWELLINGS:
@@ -87,10 +88,14 @@ class Search:
             self.iterations += step.iterations
             if (stalls := stalls + (not step.converged)) == _STALLS:
                 break
-            found = self._clearance.walls(step.motion, swelling)
-            # From deep inside a thing, the shortest way out may be on its far side.
-            if not step.converged or found.nearest < min(walls.nearest, -margin):
+            if not step.converged:
                 tether *= 5
+                continue
+            found = self._clearance.walls(step.motion, swelling, walls)
+            # From deep inside a thing, the shortest way out may be on its far side.
+            if found.nearest < (deepest := min(walls.nearest, -margin)):
+                motion, walls = self._part_way(motion, step.motion, deepest, swelling)
+                tether *= 3
                 continue
             is_settled = step.cost > (1 - _LEAST_GAIN) * cost
             surprise = found.shortfall - max(step.intrusion, 0.0)
@@ -101,6 +106,16 @@ class Search:
                     break
             tether *= 4 if is_settled else 2 if surprise > margin else 1 / 3
         return sound
+
+    def _part_way(
+        self, motion: Motion, aim: Motion, deepest: float, swelling: float
+    ) -> tuple[Motion, Walls]:
+        """As far towards another motion as no gap gets under `deepest` metres."""
+        for _ in range(_HALVINGS):
+            aim = motion.halfway_to(aim)
+            if (walls := self._clearance.walls(aim, swelling)).nearest >= deepest:
+                return aim, walls
+        return motion, self._clearance.walls(motion, swelling)
 
     def _check_time(self) -> None:
         if stop_requested.is_set():

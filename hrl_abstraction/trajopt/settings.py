@@ -64,4 +64,4 @@ def cost_weights(scenario: Scenario, settings: OptimizeSettings) -> Weights:
         return Weights(error=error, speed=speed, energy=1.0)
     # Such an arm's energy goes on bearing its weight. To save that, it would loiter off the goal.
     acceleration = 0.1 / profile.max_acceleration**2
-    return Weights(error=error, speed=speed, acceleration=acceleration, hurries=True)
+    return Weights(error=3 * error, speed=speed, acceleration=acceleration, hurries=True)

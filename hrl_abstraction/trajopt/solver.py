@@ -15,6 +15,7 @@ from hrl_abstraction.arrays import Floats
 Numbers = dict[str, Any]
 Bounds = tuple[Floats | float, Floats | float]
 
+_FAR = 1e6  # the bound of a row that needs none, since FATROP stalls on a free row
 _TUNING = {
     "print_level": 0,
     "max_iter": 100,  # a call cannot be interrupted, so it is kept short
@@ -62,13 +63,15 @@ class Solver:
         lower, upper = ({name: pair[side] for name, pair in bounds.items()} for side in (0, 1))
         first, free = self._table(variables, guess), np.full(states, np.inf)
         zeros = np.zeros((self._intervals, states + stage.zeros.numel()))
+        least, most = (self._table(stage.bounded, side) for side in (lower, upper))
+        most[np.isinf(least) & np.isinf(most)] = _FAR
         result = self._nlpsol(
             x0=np.append(first, first[-1, :states]),
             p=self._table(stage.parameters, parameters).ravel(),
             lbx=np.append(self._table(variables, lower), -free),
             ubx=np.append(self._table(variables, upper), free),
-            lbg=np.hstack([zeros, self._table(stage.bounded, lower)]).ravel(),
-            ubg=np.hstack([zeros, self._table(stage.bounded, upper)]).ravel(),
+            lbg=np.hstack([zeros, least]).ravel(),
+            ubg=np.hstack([zeros, most]).ravel(),
         )
         table, stats = result["x"].full()[:-states].reshape(first.shape), self._nlpsol.stats()
         ends = np.cumsum([column.numel() for column in variables.values()])

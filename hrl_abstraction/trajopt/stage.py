@@ -9,8 +9,8 @@ from typing import Self
 import casadi as ca
 import numpy as np
 
+from hrl_abstraction.trajopt.arm import tip_state
 from hrl_abstraction.trajopt.clearance import WALLS
-from hrl_abstraction.trajopt.dynamics import symbolic_arm
 from hrl_abstraction.trajopt.motion import advance, physics_step
 from hrl_abstraction.trajopt.settings import OptimizeSettings, Weights, cost_weights
 from hrl_abstraction.trajopt.solver import Stage
@@ -56,7 +56,7 @@ def build_stage(form: Form) -> Stage:
     """
     robot, weights = form.robot, form.weights
     joints, length = robot.joint_count, length_unit(robot)
-    states = _symbols(positions=joints, velocities=joints, error_so_far=1)
+    states = _symbols(positions=joints, velocities=joints, error_so_far=int(form.sums_error))
     controls = _symbols(middle=joints, loads=joints, intrusion=1)
     timing = _symbols(seconds=1, dwell=2, is_last=1)
     goal = _symbols(targets=sum(map(len, form.matrices)), radii=len(form.matrices), smoothing=1)
@@ -72,7 +72,7 @@ def build_stage(form: Form) -> Stage:
     per_acceleration = advance(0, 0, 1, seconds / 2, form.physics_step)[0]
     accelerations = (middle - positions - velocities * seconds / 2) / per_acceleration
 
-    def after(share: ca.SX | float) -> tuple[ca.SX, ca.SX]:
+    def after(share: float) -> tuple[ca.SX, ca.SX]:
         return advance(positions, velocities, accelerations, share * seconds, form.physics_step)
 
     speeds = after(0.5)[1]
@@ -87,8 +87,11 @@ def build_stage(form: Form) -> Stage:
     )
     cost = rate * seconds + weights.error * error + weights.squared_error * squared @ dwell
     cost += weights.final_squared_error * is_last * squared[0] + _INTRUSION * intrusion
-    next_error = error_so_far + form.sums_error * error / length
-    spare = [ca.dot(w[2:], after(w[0])[0]) - w[1] for w in ca.vertsplit(walls, 2 + joints)]
+    next_error = error_so_far + error / length if form.sums_error else error_so_far
+    shares, least, slopes = ca.vertsplit(walls.reshape((-1, WALLS)), [0, 1, 2, 2 + joints])
+    # The pose is quadratic in time, so each wall needs three products.
+    start, speed, push = (each.T @ slopes for each in (positions, velocities, accelerations))
+    spare = advance(start, speed, push, shares * seconds, form.physics_step)[0] - least
     return Stage(
         states=states,
         controls=controls,
@@ -100,8 +103,8 @@ def build_stage(form: Form) -> Stage:
         bounded={
             "speed_changes": accelerations * seconds,
             "next_error": next_error,
-            "squared_misses": offsets[:, 0] / radii**2,
-            "spare": ca.vertcat(*spare) / length + intrusion,
+            "squared_misses": is_last * offsets[:, 0] / radii**2,
+            "spare": spare.T / length + intrusion,
         },
     )
 
@@ -112,7 +115,7 @@ def _symbols(**sizes: int) -> dict[str, ca.SX]:
 
 def _squared_offsets(form: Form, pose: ca.SX, targets: ca.SX) -> ca.SX:
     """Square metres from each of the goal's conditions."""
-    state = symbolic_arm(form.robot).tip_state(pose)
+    state = tip_state(form.robot, pose)
     rows = [ca.dot(state[: len(row)], ca.DM(row)) for matrix in form.matrices for row in matrix]
     ends = np.cumsum([0, *map(len, form.matrices)]).tolist()
     return ca.vertcat(*map(ca.sumsqr, ca.vertsplit(ca.vertcat(*rows) - targets, ends)))

@@ -1,4 +1,4 @@
-"""The optimiser's symbolic model and walls, against Pinocchio, MuJoCo and closed forms."""
+"""The optimiser's model and walls, against Pinocchio and closed forms."""
 
 import dataclasses
 
@@ -7,10 +7,10 @@ import numpy as np
 import pinocchio
 import pytest
 
+from hrl_abstraction.trajopt.arm import linear_loads, tip_state
 from hrl_abstraction.trajopt.clearance import WALLS, Clearance
-from hrl_abstraction.trajopt.dynamics import symbolic_arm
 from hrl_abstraction.trajopt.guess import at_rest
-from hrl_abstraction.world.kinematics import kinematics_of, random_poses
+from hrl_abstraction.world.kinematics import random_poses
 from hrl_abstraction.world.models import pinocchio_model
 from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.robot import load_robot
@@ -39,30 +39,24 @@ def skewed(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["ball", "reacher3", "marrtino6", "marrtino_servo", None])
-def test_symbolic_dynamics_agree_with_pinocchio_and_mujoco(name, skewed):
+def test_the_tip_and_the_linear_loads_are_pinocchios(name, skewed):
     robot, rng = load_robot(name) if name else skewed, np.random.default_rng(0)
-    arm, model, kinematics = symbolic_arm(robot), pinocchio_model(robot), kinematics_of(robot)
-    symbols = [ca.SX.sym(letter, robot.joint_count) for letter in "qva"]
-    symbolic = ca.Function("model", symbols, [arm.efforts(*symbols), arm.tip_state(symbols[0])])
+    model, symbols = pinocchio_model(robot), ca.SX.sym("q", robot.joint_count)
+    data, symbolic = model.createData(), ca.Function("tip", [symbols], [tip_state(robot, symbols)])
     for pose in random_poses(robot, 10, rng):
-        speeds, accelerations = rng.normal(0, 5, (2, robot.joint_count))
-        efforts, tip = (value.full().ravel() for value in symbolic(pose, speeds, accelerations))
-        rigid = pinocchio.rnea(model, model.createData(), pose, speeds, accelerations)
-        passive = robot.damping * speeds + robot.stiffness * pose
-        simulated = kinematics.inverse_dynamics(pose[None], speeds[None], accelerations[None])[0]
-        assert efforts == pytest.approx(rigid + passive, abs=1e-9)
-        assert efforts == pytest.approx(simulated, abs=1e-4)
-        assert tip == pytest.approx(kinematics.tip_states(pose[None])[0], abs=1e-9)
+        pinocchio.framesForwardKinematics(model, data, pose)
+        tip = data.oMf[model.getFrameId(robot.profile.tip)].np[:3]
+        assert symbolic(pose).full().ravel() == pytest.approx(np.append(tip, pose), abs=1e-6)
 
-
-def test_the_linear_loads_predict_mujocos_nearby(skewed):
-    rng = np.random.default_rng(1)
-    states = rng.uniform(-1, 1, (20, 9))
-    nearby = states + rng.normal(0, 1e-2, states.shape)
-    loads, models = symbolic_arm(skewed).linear_loads(states)
-    true = kinematics_of(skewed).inverse_dynamics(*np.hsplit(nearby, 3)) / skewed.effort_limit
-    predicted = models[:, 0] + np.einsum("ns,nsj->nj", nearby, models[:, 1:])
-    assert np.abs(predicted - true).max() < 0.03 * np.abs(loads - true).max()
+        state = np.array([pose, *rng.normal(0, 5, (2, robot.joint_count))])
+        passive = robot.damping * state[1] + robot.stiffness * pose
+        efforts = pinocchio.rnea(model, data, *state) + passive
+        by_pose, by_speed, by_push = pinocchio.computeRNEADerivatives(model, data, *state)
+        slopes = [by_pose + np.diag(robot.stiffness), by_speed + np.diag(robot.damping), by_push]
+        [loads], [linear] = linear_loads(robot, state.reshape(1, -1))
+        assert loads == pytest.approx(efforts / robot.effort_limit, abs=1e-5)
+        assert linear[1:] == pytest.approx(np.hstack(slopes).T / robot.effort_limit, abs=1e-4)
+        assert np.append(1, state) @ linear == pytest.approx(loads)
 
 
 def test_of_more_things_than_there_are_walls_the_nearest_get_one():

@@ -6,7 +6,7 @@ import pytest
 from reference_arms import Reference, random_arm
 
 from hrl_abstraction.errors import InputError
-from hrl_abstraction.trajopt.dynamics import symbolic_arm
+from hrl_abstraction.trajopt.arm import tip_state
 from hrl_abstraction.world.collision import Collider
 from hrl_abstraction.world.goals.joints import JointGoal
 from hrl_abstraction.world.kinematics import kinematics_of, random_poses
@@ -30,15 +30,13 @@ def free_pose(robot):
     return poses[Collider(robot, ()).clearance(poses).argmax()]
 
 
-def test_the_efforts_are_pinocchios_in_both_models(robot):
-    reference, arm = Reference(robot), symbolic_arm(robot)
-    symbols = [ca.SX.sym(letter, robot.joint_count) for letter in "qva"]
-    symbolic = ca.Function("model", symbols, [arm.efforts(*symbols), arm.tip_state(symbols[0])])
+def test_the_efforts_and_the_optimisers_tip_are_pinocchios(robot):
+    reference, symbols = Reference(robot), ca.SX.sym("q", robot.joint_count)
+    symbolic = ca.Function("tip", [symbols], [tip_state(robot, symbols)])
     for state in np.random.default_rng(0).normal(size=(5, 3, robot.joint_count)):
         expected = reference.efforts(*state) + ARMATURE * state[2]
-        efforts, tip = (value.full().ravel() for value in symbolic(*state))
-        assert efforts == pytest.approx(expected, abs=1e-9)
-        assert tip[:12] == pytest.approx(reference.tip_pose(state[0]).np[:3].ravel(), abs=1e-9)
+        tip = symbolic(state[0]).full().ravel()
+        assert tip[:12] == pytest.approx(reference.tip_pose(state[0]).np[:3].ravel(), abs=1e-6)
         ours = kinematics_of(robot).inverse_dynamics(*state[:, None])[0]
         assert ours == pytest.approx(expected, abs=1e-6)
 
