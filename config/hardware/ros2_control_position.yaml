@@ -1,6 +1,6 @@
 # A template for an arm behind a ros2_control forward controller with interface_name: position.
 # Copy it, replace every FILL_IN, and follow the checklist in docs/hardware.md.
-scenario: FILL_IN  # a model of your arm, and everything within its reach
+scenario: FILL_IN  # a model of your arm, imported with --servo, and everything within its reach
 interface: ros2_control
 command: position
 rate: FILL_IN  # Hz, the controller manager's update_rate

@@ -31,6 +31,7 @@ class Bus:
         counts: In that unit, the radians in a count, and the highest count.
         sdk: The module that its device imports, and the package that has it.
         offers: The fields of a profile or a joint that only some buses read, and this one does.
+        takes_trajectories: Whether its commands are those, which name their joints.
     """
 
     device: str
@@ -43,6 +44,7 @@ class Bus:
     counts: tuple[float, int] = ax12.RADIANS_PER_COUNT, ax12.TOP_COUNT
     sdk: tuple[str, str] | None = None
     offers: tuple[str, ...] = ()
+    takes_trajectories: bool = False
 
     @property
     def has_port(self) -> bool:
@@ -65,6 +67,13 @@ BUSES = {
             "position": ("keep_goal",),
         },
         needs=("states_topic", "commands_topic"),
+    ),
+    "joint_trajectory": Bus(
+        "hrl_abstraction.ros.hardware.trajectory_controller:TrajectoryController",
+        address="name",
+        safe_actions={"position": ("keep_goal",)},
+        needs=("states_topic", "commands_topic"),
+        takes_trajectories=True,
     ),
     "dynamixel": Bus(
         f"{_SERVOS}.dynamixel_ax:DynamixelAxBus",

@@ -143,10 +143,11 @@ class HardwareProfile(Schema):
             )
         if self.safe_action == "drive_timeout" and self.if_bridge_dies != "drive_timeout":
             raise ValueError("safe_action: drive_timeout needs if_bridge_dies: drive_timeout")
-        if self.driver_adds_gravity and "torque_constant" in self.bus.offers:
+        by_current = "torque_constant" in self.bus.offers
+        if self.driver_adds_gravity and by_current:
             raise ValueError("driver_adds_gravity: a servo adds nothing to its current; give false")
         for index, joint in enumerate(self.joints):
-            for field in ("max_effort", *self.bus.offers):
+            for field in ("max_effort", "torque_constant") if by_current else ("max_effort",):
                 if getattr(joint, field) is None:
                     raise ValueError(f"joints[{index}].{field}: missing; an effort arm needs it")
         return self

@@ -12,6 +12,7 @@ from builtin_interfaces.msg import Time
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import JointState, Joy, PointCloud2, PointField
 from std_msgs.msg import Header
+from trajectory_msgs.msg import JointTrajectory
 
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
@@ -30,7 +31,7 @@ def header(nanoseconds: int) -> Header:
     return Header(stamp=Time(sec=seconds, nanosec=rest), frame_id=FRAME)
 
 
-def stamp_of(message: JointState | Joy | PointCloud2) -> int:
+def stamp_of(message: JointState | JointTrajectory | Joy | PointCloud2) -> int:
     """A message's stamp in nanoseconds."""
     return int(message.header.stamp.sec * 10**9 + message.header.stamp.nanosec)
 

@@ -30,7 +30,12 @@ def test_a_template_is_refused_until_it_is_filled_in(name, tmp_path):
         load_hardware(name)
     values = {"sign": -1, "offset": 512, "lower": -1, "upper": 1, "max_speed": 1, "max_effort": 9}
     values |= {"rate": 100, "safe_action": "zero_effort", "if_bridge_dies": "watchdog"}
-    values |= {"driver_adds_gravity": "true", "baud_rate": 57600, "torque_constant": 2}
+    values |= {
+        "driver_adds_gravity": "true",
+        "baud_rate": 57600,
+        "commands_topic": "/arm/goals",
+        "torque_constant": 2,
+    }
     counts = iter(range(1, 99))
 
     def fill(blank):

@@ -130,7 +130,7 @@ def test_the_stand_in_frames_protocol_2_as_the_manual_does():
 
 def test_a_negative_speed_and_a_header_within_the_data_are_read_right():
     bench, wire = Bench(X), []
-    bench.servos.arm.data.qpos[0], bench.servos.arm.data.qvel[0] = -3 * np.pi / 2048, -0.024
+    bench.servos.arm = types.SimpleNamespace(readings=[0x7FD] * 5, speed_readings=[-15.6] * 5)
     bench.servos.noise = lambda data: wire.append(data) or data
     bench.now += 1
     reading = bench.device.read()

@@ -1,6 +1,7 @@
 """The hardware bridge, its watchdog, its preflight check and `hrl hardware`."""
 # ruff: noqa: E402, F811
 
+import contextlib
 import dataclasses
 import signal
 from concurrent.futures import ThreadPoolExecutor
@@ -248,6 +249,24 @@ def test_the_preflight_asks_the_controller(joints, message, stage):
     rig.stand_in.is_active = False
     with pytest.raises(DeviceError, match=message), connect(stage.node, rig.setup):
         pass
+    assert rig.stand_in.commands_heard == 0
+
+
+@pytest.mark.parametrize(
+    ("others", "is_partial", "message"),
+    [
+        (["gripper"], True, None),
+        (["gripper"], False, "it would ignore every command, so set its allow_partial_joints_goal"),
+    ],
+)
+def test_a_trajectory_controller_may_have_other_joints(others, is_partial, message, stage):
+    scenario = load_scenario("marrtino_servo_poles")
+    stage.node.declare_parameter("joints", [*others, *scenario.robot.joint_names])
+    stage.node.declare_parameter("allow_partial_joints_goal", is_partial)
+    rig = stage.set_up("emulated_trajectory", scenario)
+    verdict = pytest.raises(DeviceError, match=message) if message else contextlib.nullcontext()
+    with verdict, connect(stage.node, rig.setup) as guard:
+        np.testing.assert_allclose(guard.arm.positions, scenario.start)
     assert rig.stand_in.commands_heard == 0
 
 

@@ -77,8 +77,9 @@ def test_a_policy_reaches_through_a_forward_controller_until_it_is_killed(stage,
     assert not stage.arm.has_touched
 
 
-def test_a_policy_reaches_through_a_servo_bus(stage, runs):
-    stage.set_up("emulated_dynamixel", SERVO)
+@pytest.mark.parametrize("hardware", ["emulated_feetech", "emulated_trajectory"])
+def test_a_policy_reaches_on_an_arm_that_takes_positions(hardware, stage, runs):
+    stage.set_up(hardware, SERVO)
     launcher = stage.launch(f"run:={runs[SERVO]}", "out:=out", "keep_running:=false")
     assert stage.finish(launcher) == 0, stage.log
     assert miss(stage.arm, SERVO) < SERVO.tolerance

@@ -28,6 +28,7 @@ class ForwardController:
     """Joint states are matched by name, and may come in parts from several publishers."""
 
     due = math.inf
+    MESSAGE: type = Float64MultiArray
 
     def __init__(self, node: HrlNode, setup: Setup) -> None:
         self._node, self._setup, self._names = node, setup, setup.profile.addresses
@@ -39,9 +40,7 @@ class ForwardController:
         self._times: deque[float] = deque(maxlen=_PREFLIGHT_STATES)
         self._states_per_period = round(setup.profile.rate * setup.period)
         node.create_subscription(JointState, setup.profile.states_topic, self._hear, STATES)
-        self._commands = node.create_publisher(
-            Float64MultiArray, setup.profile.commands_topic, COMMANDS
-        )
+        self._commands = node.create_publisher(self.MESSAGE, setup.profile.commands_topic, COMMANDS)
         self._status = ControllerStatus(node, setup)
         node.spin_until(lambda: not self._timing_fault(), PATIENCE)  # a busy start may pass
         if fault := self._topic_fault() or self._timing_fault():

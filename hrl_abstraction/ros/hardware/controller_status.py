@@ -7,12 +7,14 @@ manager deactivate it. Neither shows on the topic.
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
+from rcl_interfaces.msg import ParameterValue
 from rcl_interfaces.srv import GetParameters
 
 from hrl_abstraction.hardware.setup import Setup
 from hrl_abstraction.ros.runtime import HrlNode
 
 ACTIVITY = "Controllers Activity"  # the manager's entry in /diagnostics, from Jazzy on
+PARTIAL_GOALS = "allow_partial_joints_goal"
 _ANSWER_SECONDS = 1.0
 _REPORT_SECONDS = 2.0  # the manager reports once a second
 _UNKNOWN_NODE = "_NODE_NAME_UNKNOWN_"
@@ -35,20 +37,28 @@ class ControllerStatus:
 
     def preflight_fault(self) -> str | None:
         """Call it once the topic has a subscriber."""
-        ours = self._setup.profile.addresses
-        self._name, theirs = self._controller()
-        if not self._name:
+        peer, theirs = self._controller()
+        if not peer:
             return None
-        if theirs != ours:
+        self._name, ours = peer.node_name, self._setup.profile.addresses
+        if cure := self._cure_for_joints(peer, ours, theirs):
             return (
-                f"joints: are {', '.join(ours)}, and {self._name} takes {', '.join(theirs)}; "
-                "list the same, in the same order"
+                f"joints: are {', '.join(ours)}, and {self._name} takes {', '.join(theirs)}; {cure}"
             )
         self._node.spin_until(lambda: f"{self._name}.state" in self._states, _REPORT_SECONDS)
         return self.fault and f"commands_topic: {self.fault}"
 
-    def _controller(self) -> tuple[str, list[str]]:
-        """The name of the subscriber that has a `joints` parameter, and its value."""
+    def _cure_for_joints(self, peer: Any, ours: list[str], theirs: list[str]) -> str | None:
+        if not self._setup.profile.bus.takes_trajectories:
+            return None if ours == theirs else "list the same, in the same order"
+        if not set(ours) <= set(theirs):
+            return "correct their names, or name the arm's controller"
+        if len(ours) < len(theirs) and not self._parameter(peer, PARTIAL_GOALS).bool_value:
+            return f"it would ignore every command, so set its {PARTIAL_GOALS}"
+        return None
+
+    def _controller(self) -> tuple[Any, list[str]]:
+        """The subscriber that has a `joints` parameter, and its value."""
         node = self._node
 
         def peers() -> list[Any]:
@@ -56,18 +66,21 @@ class ControllerStatus:
 
         node.spin_until(lambda: all(p.node_name != _UNKNOWN_NODE for p in peers()), _ANSWER_SECONDS)
         for peer in peers():
-            if peer.node_name != _UNKNOWN_NODE and (joints := self._joints_of(peer)):
-                return peer.node_name, joints
-        return "", []
+            if peer.node_name != _UNKNOWN_NODE and (
+                joints := self._parameter(peer, "joints").string_array_value
+            ):
+                return peer, list(joints)
+        return None, []
 
-    def _joints_of(self, peer: Any) -> list[str]:
+    def _parameter(self, peer: Any, name: str) -> ParameterValue:
+        """An unset one, if the node does not say."""
         node, where = self._node, f"{peer.node_namespace.rstrip('/')}/{peer.node_name}"
         client: Any = node.create_client(GetParameters, f"{where}/get_parameters")
         if not node.spin_until(client.service_is_ready, _ANSWER_SECONDS):
-            return []
-        answer = client.call_async(GetParameters.Request(names=["joints"]))
+            return ParameterValue()
+        answer = client.call_async(GetParameters.Request(names=[name]))
         values = answer.result().values if node.spin_until(answer.done, _ANSWER_SECONDS) else []
-        return [name for value in values for name in value.string_array_value]
+        return values[0] if values else ParameterValue()
 
     def _hear(self, message: DiagnosticArray) -> None:
         for status in message.status:
