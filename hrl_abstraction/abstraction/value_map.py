@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial import KDTree
 
+from hrl_abstraction.abstraction.cones import blend_cones
 from hrl_abstraction.arrays import Floats, Ints
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.files import read_arrays, write_arrays
 
 VALUE_MAP_FILE = "value_map.npz"
 TIP_COORDINATES = ("x", "y", "z")
-_BLENDED = 4  # states that a smooth map interpolates between
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,24 +114,18 @@ class SmoothValueMap(ValueMap):
 
     def descent(self, points: Floats) -> tuple[Floats, Floats]:
         """The cost, and the way up it: of length 1, or less within an extent of the waypoint."""
-        tree, waypoints, waypoint_costs = self._cones
-        points = points / self.extents[0]
-        gaps, nearest = tree.query(points, k=range(1, min(_BLENDED + 1, tree.n) + 1))
-        weights = ((gaps[:, -1:] - gaps + 1e-12) / (gaps + 1e-6)) ** 2
-        weights /= weights.sum(axis=1, keepdims=True)
-        offsets = points[:, None] - waypoints[nearest]
-        lengths = np.sqrt(np.square(offsets).sum(axis=2))
-        costs = (weights * (waypoint_costs[nearest] + self.rates[nearest] * lengths)).sum(axis=1)
-        return costs, np.einsum("nk,nka->na", weights / np.maximum(lengths, 1.0), offsets)
+        scaled = np.ascontiguousarray(points / self.extents[0])
+        return blend_cones(scaled.reshape(len(points), len(self.coordinates)), *self._cones)
 
     def columns(self) -> dict[str, Floats]:
         return super().columns() | self._named("waypoint_{}", self.waypoints) | {"rate": self.rates}
 
     @cached_property
-    def _cones(self) -> tuple[KDTree, Floats, Floats]:
+    def _cones(self) -> list[Floats]:
         centres, waypoints = self.centres / self.extents, self.waypoints / self.extents
         drop = self.rates * np.linalg.norm(centres - waypoints, axis=1)
-        return KDTree(centres), waypoints, self.costs - drop
+        tables = centres.T, waypoints, self.costs - drop, self.rates
+        return [np.array(table, float, order="C") for table in tables]
 
 
 def value_of_cost(costs: Floats) -> Floats:

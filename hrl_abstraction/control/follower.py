@@ -13,6 +13,7 @@ from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.timing import Shares, timing_of
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.drive import efforts_for, sag, servo_lag, within_speed_limits
+from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 
 _STEP = 0.01  # rad between the points at which the route is timed
@@ -21,18 +22,22 @@ _DAMPING, _LANDING = 0.5, 0.3  # per period: of a speed's error, and of the way 
 _ASTRAY = 0.15  # rad from the route, at which it only heads back
 
 
+def top_acceleration(robot: Robot) -> float:
+    """The most that is asked of a joint, in rad/s^2."""
+    return robot.profile.max_acceleration or robot.profile.cruise_speed / _RAMP_SECONDS
+
+
 class Follower:
     """A controller for any smooth map over the joints."""
 
     def __init__(
-        self, scenario: Scenario, value_map: ValueMap, shares: Shares | None = None
+        self, scenario: Scenario, value_map: ValueMap | None, shares: Shares | None = None
     ) -> None:
         robot, self._period = scenario.robot, scenario.control_period
         if not isinstance(value_map, SmoothValueMap) or value_map.coordinates != robot.joint_names:
             raise InputError("abstraction: the follower needs a route of joints; use joint-graph")
         self._robot, self._map, self._rate = robot, value_map, 1 / max(self._period, 0.02)
-        profile = robot.profile
-        self._most = profile.max_acceleration or profile.cruise_speed / _RAMP_SECONDS
+        self._most = top_acceleration(robot)
         # From here on, positions and their rates are in radians, even a slider's.
         knots = value_map.route / robot.radian
         legs = np.maximum(np.linalg.norm(np.diff(knots, axis=0), axis=1), 1e-9)
@@ -43,7 +48,10 @@ class Follower:
         landing = _LANDING * self._rate * (self._along[-1] - self._along)
         self._timing = timing_of(robot, curve, self._step, self._most, landing, shares or Shares())
 
-    def __call__(self, positions: Floats, velocities: Floats) -> Floats:
+    def __call__(
+        self, positions: Floats, velocities: Floats, extra: Floats | float = 0.0
+    ) -> Floats:
+        """`extra` is added to its accelerations, or to a servo arm's goals."""
         robot, period, rate = self._robot, self._period, self._rate
         poses, speeds = np.atleast_2d(positions, velocities)
         along, back = self._way_back(poses)
@@ -58,13 +66,13 @@ class Follower:
             lead = servo_lag(robot, period)
             ahead = np.minimum(along + (speed + push * lead).clip(0) * lead, self._along[-1])
             goals = poses + (self._curve(ahead) - self._curve(along) + back / 2) * robot.radian
-            return (goals + sag(robot, goals)).reshape(np.shape(positions))
+            return (goals + extra + sag(robot, goals)).reshape(np.shape(positions))
         sideways = speeds / robot.radian - speed[:, None] * heading
         wanted = push[:, None] * self._curve(midway, 1) + speed[:, None] ** 2 * self._curve(
             midway, 2
         )
         wanted += (_DAMPING * rate / 2) ** 2 * back - _DAMPING * rate * sideways
-        wanted = within_speed_limits(robot, speeds, wanted * robot.radian, period)
+        wanted = within_speed_limits(robot, speeds, wanted * robot.radian + extra, period)
         # An effort is held for a whole period, so it is worked out for the middle of that.
         later = speeds + wanted * period / 2
         efforts = efforts_for(robot, poses + (speeds + later) * period / 4, later, wanted)

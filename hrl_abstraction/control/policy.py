@@ -13,13 +13,13 @@ from pydantic import PositiveFloat
 from hrl_abstraction.abstraction.catalogue import plan
 from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.arrays import Floats, Ints
+from hrl_abstraction.control.actions import Actions, commander
 from hrl_abstraction.control.compensation import compensated
 from hrl_abstraction.control.controller import Controller, arms_at
 from hrl_abstraction.control.observation import Observer, read_map
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.files import locate, write_atomically
 from hrl_abstraction.schema import Schema
-from hrl_abstraction.world.drive import action_commands
 from hrl_abstraction.world.fit import Fit, fit_of_run
 from hrl_abstraction.world.scenario import Scenario
 
@@ -41,6 +41,7 @@ class PolicyCard(Schema):
     observation_names: tuple[str, ...]
     observation_scaling: dict[str, tuple[float, ...]]
     action_scale: tuple[float, ...]
+    actions: Actions = "own"
     algo: Literal["ppo", "sac"]
     """PPO's network is tanh layers, then clipped; SAC's is ReLU layers, then tanh."""
 
@@ -69,6 +70,11 @@ class Policy:
     fit: Fit | None = None
 
     def __call__(self, observations: Floats) -> Floats:
+        means = self.means(observations)
+        return np.tanh(means) if self.card.algo == "sac" else means.clip(-1, 1)
+
+    def means(self, observations: Floats) -> Floats:
+        """The actions before they are bounded."""
         is_sac, hidden = self.card.algo == "sac", observations
         for matrix, bias in self.layers[:-1]:
             hidden = hidden @ matrix + bias
@@ -76,8 +82,7 @@ class Policy:
         matrix, bias = self.layers[-1]
         outputs, joints = hidden @ matrix + bias, len(self.card.joint_names)
         feedback = outputs[:, joints:, None] * observations[:, self.gained_inputs]
-        actions = outputs[:, :joints] + feedback.sum(axis=1)
-        return np.tanh(actions) if is_sac else np.clip(actions, -1, 1)
+        return outputs[:, :joints] + feedback.sum(axis=1)
 
     def value_map(self, scenario: Scenario) -> ValueMap | None:
         """The map that it observes: on its run's own scenario, the one that it was tested on."""
@@ -92,13 +97,13 @@ class Policy:
         scenario = scenario.as_known(self.fit)
         observer = Observer(scenario.robot, self.card.sees_slope)
         seen_map = (value_map or self.value_map(scenario)) if observer.sees_slope else None
+        command = commander(self.card.actions, scenario, seen_map)
 
         def control(positions: Floats, velocities: Floats) -> Floats:
             arms = arms_at(positions, velocities)
             reading = read_map(scenario, seen_map, arms.positions) if seen_map else None
             actions = self(observer(scenario.goal, arms.positions, arms.velocities, reading))
-            commands = action_commands(scenario.robot, actions, arms, scenario.control_period)
-            return commands.reshape(np.shape(positions))
+            return command(actions, arms.positions, arms.velocities).reshape(np.shape(positions))
 
         return compensated(scenario, control)
 

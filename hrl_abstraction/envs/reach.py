@@ -7,10 +7,10 @@ import numpy as np
 from hrl_abstraction.abstraction.routes.margin import MARGIN
 from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.arrays import Floats
+from hrl_abstraction.control.actions import Actions, commander
 from hrl_abstraction.control.observation import Observer, read_map
 from hrl_abstraction.envs.guidance import PROGRESS_WEIGHT, Step, rule_named
 from hrl_abstraction.stopwatch import Stopwatch
-from hrl_abstraction.world.drive import action_commands
 from hrl_abstraction.world.plant import ArmState, Plant
 from hrl_abstraction.world.scenario import Scenario
 
@@ -48,7 +48,7 @@ class RewardWeights:
 class ReachTask:
     """Nothing ends an episode but its length, so all arms start and finish together.
 
-    `scenario`, `plant` and `value_map` may be replaced between episodes.
+    `scenario`, `plant`, `value_map`, `observer` and `actions` may be replaced between episodes.
     """
 
     def __init__(
@@ -62,6 +62,7 @@ class ReachTask:
         self.scenario, self.plant, self.value_map = scenario, plant, value_map
         self.rule, self.discount, self.weights = rule_named(guidance), discount, RewardWeights()
         self.observer = Observer(scenario.robot, self.rule.sees_slope)
+        self.actions: Actions = "own"
         self.stopwatch = Stopwatch()
         self.steps_taken = 0
 
@@ -78,13 +79,14 @@ class ReachTask:
         """Begin an episode from (arms, joints) poses, and return the observations."""
         with self.stopwatch.timing("physics"):
             self.steps_taken, state = 0, self.plant.reset(starts)
+            self._command = commander(self.actions, self.scenario, self.value_map)
         return self._observe(state)
 
     def step(self, actions: Floats) -> tuple[Floats, Floats, Floats]:
         """Act for a control period; returns observations, the task's reward and the guidance."""
         with self.stopwatch.timing("physics"):
-            robot, period = self.scenario.robot, self.scenario.control_period
-            state = self.plant.step(action_commands(robot, actions, self.state, period))
+            commands = self._command(actions, self.state.positions, self.state.velocities)
+            state = self.plant.step(commands)
         with self.stopwatch.timing("observation"):
             self.steps_taken += 1
             before, observations = self._potential, self._observe(state)
@@ -93,12 +95,11 @@ class ReachTask:
 
     def _observe(self, state: ArmState) -> Floats:
         self.state, reading = state, None
-        if self.rule.potential:
+        if self.rule.potential or self.observer.sees_slope:
             assert self.value_map is not None
             reading = read_map(self.scenario, self.value_map, state.positions)
-            self._potential = self.rule.potential(reading)
-        else:
-            self._potential = -self.errors
+        read = self.rule.potential
+        self._potential = read(reading) if read and reading else -self.errors
         return self.observer(self.scenario.goal, state.positions, state.velocities, reading)
 
     def _reward(self, squared_speeds: Floats) -> Floats:

@@ -1,6 +1,8 @@
 """What differs between training runs: where the arms practise, and what they begin with."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +12,7 @@ from hrl_abstraction.abstraction.learned.explorer import Explorer
 from hrl_abstraction.abstraction.learned_map import explored_map
 from hrl_abstraction.abstraction.value_map import VALUE_MAP_FILE, load_value_map
 from hrl_abstraction.envs.reach import ReachTask
+from hrl_abstraction.learning.progress import Progress
 
 Scenes = Callable[[int, np.random.Generator], ReachTask]
 """Gives the task of the next episode, for this many arms."""
@@ -47,6 +50,13 @@ class Course:
             if mapper and (task.value_map is None or self._has_news(mapper.steps)):
                 task.value_map, self._mapped_at = explored_map(mapper, task.scenario), mapper.steps
             return self.scenes(arms, rng) if self.scenes else task
+
+    @contextmanager
+    def homing(self, progress: Progress) -> Iterator[None]:
+        """Count a reset's time if it is a motion, as a real arm's is."""
+        began = time.monotonic()
+        yield
+        progress.homing_seconds += self.one_arm * (time.monotonic() - began)
 
     def hear(self, task: ReachTask) -> bool:
         """Map the step just taken, and say whether it found most arms caught on something."""

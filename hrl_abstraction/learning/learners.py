@@ -1,5 +1,6 @@
 """Stable-Baselines3's networks, buffers and updates, for a loop that takes the steps itself."""
 
+import math
 from typing import Any, Protocol
 
 import gymnasium
@@ -10,8 +11,10 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.observation import Observer
+from hrl_abstraction.control.policy import PolicyCard
+from hrl_abstraction.envs.reach import ReachTask
 from hrl_abstraction.envs.reach_env import spaces_of
-from hrl_abstraction.learning.networks import JointGainPolicy
+from hrl_abstraction.learning.networks import JointGainPolicy, card_for, snapshot
 from hrl_abstraction.learning.recipes import Recipe
 from hrl_abstraction.learning.settings import TrainSettings
 
@@ -21,7 +24,7 @@ class Learner(Protocol):
 
     model: Any
 
-    def act(self, observations: Floats) -> Floats:
+    def act(self, observations: Floats, rng: np.random.Generator) -> Floats:
         """Actions, with exploration."""
 
     def remember(self, rewards: Floats, observations: Floats, is_last: bool) -> bool:
@@ -35,39 +38,73 @@ class Learner(Protocol):
 
 
 class PpoLearner:
-    """Fills a rollout, across episodes if need be, and learns from it once."""
+    """Fills a rollout, across episodes if need be, and learns from it once.
 
-    def __init__(self, model: PPO, compares_arms: bool) -> None:
-        self.model, self._compares_arms = model, compares_arms
-        self._were_first = np.ones(model.n_envs, bool)
+    It acts on NumPy, as a saved policy does. PyTorch is slow on few rows, so it gets the whole
+    rollout at once.
+    """
 
-    @torch.no_grad()
-    def act(self, observations: Floats) -> Floats:
-        actions, values, log_probs = self.model.policy(torch.as_tensor(observations))
-        self._chosen = observations, actions.numpy(), values, log_probs
-        return actions.numpy()
+    def __init__(self, model: PPO, card: PolicyCard, recipe: Recipe) -> None:
+        self.model, self._card, self._recipe = model, card, recipe
+        self._were_first, self._noise = True, np.empty(0)
+        self._cut_off: dict[int, Floats] = {}  # the observations after an episode's last step
+
+    def act(self, observations: Floats, rng: np.random.Generator) -> Floats:
+        rollout = self.model.rollout_buffer
+        if rollout.pos == 0:
+            self._actor = snapshot(self.model, self._card)
+            self._spread = self.model.policy.log_std.detach().exp().numpy()
+        actions = self._actor.means(observations) + self._spread * self._next_noise(rng)
+        rollout.observations[rollout.pos], rollout.actions[rollout.pos] = observations, actions
+        return actions
 
     def remember(self, rewards: Floats, observations: Floats, is_last: bool) -> bool:
-        before, actions, values, log_probs = self._chosen
+        rollout = self.model.rollout_buffer
+        rollout.rewards[rollout.pos], rollout.episode_starts[rollout.pos] = (
+            rewards,
+            self._were_first,
+        )
         if is_last:
-            rewards = rewards + self.model.gamma * self._values(observations).numpy().ravel()
-        self.model.rollout_buffer.add(before, actions, rewards, self._were_first, values, log_probs)
-        self._latest, self._were_first = observations, np.full(len(rewards), is_last)
-        return self.model.rollout_buffer.full
+            self._cut_off[rollout.pos] = observations
+        rollout.pos += 1
+        self._latest, self._were_first = observations, is_last
+        rollout.full = rollout.pos == rollout.buffer_size
+        return rollout.full
 
     def update(self) -> None:
-        rollout = self.model.rollout_buffer
-        rollout.compute_returns_and_advantage(self._values(self._latest), self._were_first)
-        if self._compares_arms:
+        self._appraise()
+        self.model.train()
+        self.model.rollout_buffer.reset()
+        self._cut_off.clear()
+
+    def _next_noise(self, rng: np.random.Generator) -> Floats:
+        kept, fresh = self._recipe.persistence, rng.standard_normal(self._shape)
+        if self._recipe.mirrors:
+            fresh[1::2] = -fresh[:-1:2]
+        earlier = self._noise if len(self._noise) else rng.standard_normal(self._shape)
+        self._noise = kept * earlier + math.sqrt(1 - kept**2) * fresh
+        return self._noise
+
+    @property
+    def _shape(self) -> tuple[int, int]:
+        return self.model.n_envs, len(self._card.joint_names)
+
+    @torch.no_grad()
+    def _appraise(self) -> None:
+        """Fill in the rollout's values, probabilities and advantages."""
+        rollout, network = self.model.rollout_buffer, self.model.policy
+        taken = (torch.as_tensor(a).flatten(0, 1) for a in (rollout.observations, rollout.actions))
+        values, log_probs, _ = network.evaluate_actions(*taken)
+        rollout.values.flat, rollout.log_probs.flat = values.numpy(), log_probs.numpy()
+        for step, observations in self._cut_off.items():
+            later = network.predict_values(torch.as_tensor(observations))
+            rollout.rewards[step] += self.model.gamma * later.numpy().ravel()
+        latest = network.predict_values(torch.as_tensor(self._latest))
+        rollout.compute_returns_and_advantage(latest, np.full(len(latest), self._were_first))
+        if self.model.n_envs > 1:
             # Arms in step face the same moment of the episode, so each is judged against the
             # others. That takes out of the advantages what the critic has not learned yet.
             rollout.advantages -= rollout.advantages.mean(axis=1, keepdims=True)
-        self.model.train()
-        rollout.reset()
-
-    @torch.no_grad()
-    def _values(self, observations: Floats) -> torch.Tensor:
-        return self.model.policy.predict_values(torch.as_tensor(observations))
 
 
 class SacLearner:
@@ -76,7 +113,7 @@ class SacLearner:
     def __init__(self, model: SAC) -> None:
         self.model = model
 
-    def act(self, observations: Floats) -> Floats:
+    def act(self, observations: Floats, rng: np.random.Generator) -> Floats:
         if self.model.num_timesteps < self.model.learning_starts:
             actions = np.array([self.model.action_space.sample() for _ in observations])
         else:
@@ -96,29 +133,30 @@ class SacLearner:
         self.model.train(self.model.gradient_steps, self.model.batch_size)
 
 
-def new_learner(settings: TrainSettings, recipe: Recipe, observer: Observer, seed: int) -> Learner:
+def new_learner(settings: TrainSettings, recipe: Recipe, task: ReachTask, seed: int) -> Learner:
     """A learner with fresh weights."""
+    observer, card = task.observer, card_for(task.scenario, settings)
     arms = DummyVecEnv([lambda: _Spaces(observer)] * recipe.arms)
     shared: dict[str, Any] = {"env": arms, "gamma": recipe.discount, "seed": seed, "device": "cpu"}
     shared |= {"learning_rate": recipe.learning_rate, **recipe.options}
     if settings.algo == "sac":
         return SacLearner(SAC("MlpPolicy", **shared))
     if settings.preset == "paper":
-        return PpoLearner(PPO("MlpPolicy", **shared), compares_arms=False)
+        return PpoLearner(PPO("MlpPolicy", **shared), card, recipe)
     parts = ("speed", "slope", "turn") if observer.sees_slope else ("speed",)
     network = {
         "gained_inputs": np.array([np.r_[observer.columns(part)] for part in parts]),
         "unseen_inputs": [
             i for i, name in enumerate(observer.names) if name.split("_")[0] in recipe.unseen
         ],
-        "persistence": recipe.persistence,
-        "only_gains": recipe.only_gains,
+        "actor": settings.actor,
+        "gain_boost": recipe.gain_boost,
         "log_std_init": recipe.log_std,
         "optimizer_kwargs": {"eps": 1e-5, "fused": True},
     }
     n_steps = recipe.rollout // recipe.arms
     model = PPO(JointGainPolicy, n_steps=n_steps, policy_kwargs=network, **shared)
-    return PpoLearner(model, compares_arms=recipe.arms > 1)
+    return PpoLearner(model, card, recipe)
 
 
 class _Spaces(gymnasium.Env[Floats, Floats]):

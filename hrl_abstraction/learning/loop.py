@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,7 @@ from stable_baselines3.common.utils import ConstantSchedule
 
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.controller import play
+from hrl_abstraction.control.observation import Observer
 from hrl_abstraction.control.policy import Policy
 from hrl_abstraction.envs.reach import ReachTask
 from hrl_abstraction.errors import InterruptError
@@ -22,7 +23,13 @@ from hrl_abstraction.learning.course import Course
 from hrl_abstraction.learning.learners import Learner, new_learner
 from hrl_abstraction.learning.logbook import Logbook
 from hrl_abstraction.learning.networks import snapshot
-from hrl_abstraction.learning.progress import CHECKPOINT, Progress, Trial, moved_successes
+from hrl_abstraction.learning.progress import (
+    CHECKPOINT,
+    ROBUST_STARTS,
+    Progress,
+    Trial,
+    moved_successes,
+)
 from hrl_abstraction.learning.recipes import Recipe
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.world.trajectory import score
@@ -48,12 +55,15 @@ def train(course: Course, settings: TrainSettings, folder: Path, shows_bar: bool
     torch.set_num_threads(1)  # the networks are too small to gain, and results would vary
     task, budget = course.task, settings.max_steps
     assert budget is not None and settings.polish_steps is not None
+    assert settings.actions is not None
+    task.observer = Observer(task.scenario.robot, settings.observes == "map")
+    task.actions = settings.actions
     reaching, polishing = recipes.phases(settings, task.scenario, course.one_arm)
 
     def fresh_learner(recipe: Recipe, restarts: int) -> Learner:
         seed = int(np.random.default_rng([settings.seed, restarts]).integers(2**31))
         with task.stopwatch.timing("start-up"):
-            return new_learner(settings, recipe, task.observer, seed)
+            return new_learner(settings, recipe, task, seed)
 
     learner, progress = fresh_learner(reaching, 0), Progress()
     if (folder / CHECKPOINT).exists():
@@ -96,6 +106,8 @@ def _learn(course: Course, settings: TrainSettings, phase: Phase, log: Logbook) 
     while not stop_requested.is_set():
         task = course.next_task(recipe.arms, rng)
         starts = task.scenario.moved_starts(recipe.arms, recipe.start_noise, rng)
+        if recipe.mirrors:
+            starts[1::2] = starts[:-1:2]
 
         is_last = progress.steps + recipe.arms > phase.last_step
         half_episode = recipe.arms * recipe.episode_steps(task, progress) / 2
@@ -103,7 +115,7 @@ def _learn(course: Course, settings: TrainSettings, phase: Phase, log: Logbook) 
         may_be_done = settings.reuse and not progress.trials
         if is_last or is_due or may_be_done:
             policy, tested_at = snapshot(phase.learner.model, log.card), progress.steps
-            trial = _test(course.task, policy, recipe, rng, progress.steps, returns)
+            trial = _test(course, policy, recipe, progress, rng, returns)
             log.note(trial)
             if recipe.prefers(trial, progress.kept_trial, task.scenario):
                 log.keep(policy)
@@ -113,18 +125,24 @@ def _learn(course: Course, settings: TrainSettings, phase: Phase, log: Logbook) 
 
         task.discount, task.weights = recipe.discount, recipe.weights_after(progress)
         with task.stopwatch.timing("inference"):
-            returns = _practise(course, task, starts, phase, progress)
+            returns = _practise(course, task, starts, phase, progress, rng)
 
 
 def _practise(
-    course: Course, task: ReachTask, starts: Floats, phase: Phase, progress: Progress
+    course: Course,
+    task: ReachTask,
+    starts: Floats,
+    phase: Phase,
+    progress: Progress,
+    rng: np.random.Generator,
 ) -> list[float]:
     """Learn from one episode. Returns its task reward and guidance, each the mean over arms."""
     learner, recipe = phase.learner, phase.recipe
     length, returns = recipe.episode_steps(task, progress), np.zeros(2)
-    observations = task.reset(starts)
+    with course.homing(progress):
+        observations = task.reset(starts)
     while task.steps_taken < length and _may_step(progress, recipe, phase.last_step):
-        observations, reward, guidance = task.step(learner.act(observations))
+        observations, reward, guidance = task.step(learner.act(observations, rng))
         progress.steps = learner.model.num_timesteps = progress.steps + recipe.arms
         returns += reward.mean(), guidance.mean()
         if course.hear(task):  # a new map is of more use than more steps
@@ -140,24 +158,31 @@ def _practise(
 
 
 def _test(
-    task: ReachTask,
+    course: Course,
     policy: Policy,
     recipe: Recipe,
+    progress: Progress,
     rng: np.random.Generator,
-    steps: int,
     returns: list[float],
 ) -> Trial:
-    """Play the policy from the start pose, and if that succeeds from moved starts."""
-    scenario, controller = task.scenario, policy.controller(task.scenario, task.value_map)
+    """Play the policy from the start pose, and from moved starts if they could make it the best."""
+    task, scenario = course.task, course.task.scenario
     with task.stopwatch.timing("tests"):
-        result = score(scenario, play(scenario, task.plant, controller)[0])
-        seconds, moved = task.stopwatch.total(), None
-        if result.success and recipe.wants_robust:
-            moved = moved_successes(scenario, task.plant, controller, rng)
-    return Trial(
-        steps, seconds, result.success, result.mean_error, result.energy,
-        moved, result.time_to_target, *returns,
-    )  # fmt: skip
+        controller = policy.controller(scenario, task.value_map)
+        with course.homing(progress):
+            first = task.plant.reset(scenario.start[None])
+        result = score(scenario, play(scenario, task.plant, controller, first)[0])
+        trial = Trial(
+            progress.steps, task.stopwatch.total(), result.success, result.mean_error,
+            result.energy, None, result.time_to_target, *returns, progress.homing_seconds,
+        )  # fmt: skip
+        at_best = replace(trial, moved_successes=ROBUST_STARTS)
+        could_win = result.success and recipe.prefers(at_best, progress.kept_trial, scenario)
+        if not (could_win and recipe.wants_robust):
+            return trial
+        controller = policy.controller(scenario, task.value_map)
+        moved = moved_successes(scenario, task.plant, controller, rng)
+        return replace(trial, moved_successes=moved)
 
 
 def _may_step(progress: Progress, recipe: Recipe, last_step: int) -> bool:

@@ -10,10 +10,10 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.policies import ActorCriticPolicy
 
 from hrl_abstraction.arrays import Ints
+from hrl_abstraction.control.actions import action_scale
 from hrl_abstraction.control.observation import Observer
 from hrl_abstraction.control.policy import Policy, PolicyCard
 from hrl_abstraction.learning.settings import TrainSettings
-from hrl_abstraction.world.drive import action_scale
 from hrl_abstraction.world.scenario import Scenario
 
 _GAIN_RATE = 20.0  # the gains' constant parts learn this many times faster than other weights
@@ -29,9 +29,8 @@ class JointGainPolicy(ActorCriticPolicy):
     Args:
         gained_inputs: (gains, joints) the observation that each gain multiplies for each joint.
         unseen_inputs: Observations that the actor does not use, though the critic does.
-        persistence: The correlation of an arm's exploration noise from one step to the next.
-            An arm's inertia averages away noise that has none.
-        only_gains: Leave out each joint's own action, so that the arm rests only at the goal.
+        actor: `gains` or `network` holds the other at 0.
+        gain_boost: Multiplies the learning rate of the gains' constant parts, once more.
     """
 
     def __init__(
@@ -39,58 +38,48 @@ class JointGainPolicy(ActorCriticPolicy):
         *spaces: Any,
         gained_inputs: Ints,
         unseen_inputs: Sequence[int],
-        persistence: float,
-        only_gains: bool,
+        actor: str,
+        gain_boost: float,
         **options: Any,
     ) -> None:
         self.gained_inputs = torch.as_tensor(gained_inputs)
         self._unseen_inputs = list(unseen_inputs)
-        self._persistence, self._noise = persistence, torch.empty(0)
         super().__init__(*spaces, **options)
-        for weights in self.action_net.parameters() if only_gains else ():
+        self.optimizer.register_step_pre_hook(lambda *_: self._boost_gains(gain_boost))
+        left_out = {"gains": self.action_net, "network": self.gain_net}.get(actor)
+        for weights in left_out.parameters() if left_out else ():
             torch.nn.init.zeros_(weights.requires_grad_(False))
 
     def gain_bias(self) -> torch.Tensor:
         """The gains' constant parts."""
         return _GAIN_RATE * self.gain_net.bias
 
-    # The next three do what SB3's do for a diagonal Gaussian, in a third of the tensor calls.
-    def forward(self, obs: torch.Tensor, deterministic: bool = False) -> Any:
-        means = self._means(obs)
-        noise = torch.zeros_like(means) if deterministic else self._next_noise(means)
-        return means + noise * self.log_std.exp(), self.predict_values(obs), self._log_prob(noise)
-
+    # The next two do what SB3's do for a diagonal Gaussian, in a third of the tensor calls.
     def evaluate_actions(self, obs: Any, actions: torch.Tensor) -> Any:
-        noise = (actions - self._means(obs)) / self.log_std.exp()
-        entropy = (self.log_std + 0.5 + _LOG_ROOT_TAU).sum().expand(len(actions))
-        return self.predict_values(obs), self._log_prob(noise), entropy
+        noise, spread = (actions - self._means(obs)) / self.log_std.exp(), self.log_std.sum()
+        log_prob = -0.5 * noise.square().sum(dim=1) - (spread + _LOG_ROOT_TAU * actions.shape[1])
+        entropy = spread.detach() + (0.5 + _LOG_ROOT_TAU) * actions.shape[1]  # it is only logged
+        return self.predict_values(obs), log_prob, entropy
 
     def predict_values(self, obs: Any) -> torch.Tensor:
         return self.value_net(self.mlp_extractor.value_net(obs))
-
-    def get_distribution(self, obs: Any) -> Any:
-        return self.action_dist.proba_distribution(self._means(obs), self.log_std)
 
     def _means(self, obs: torch.Tensor) -> torch.Tensor:
         hidden = self.mlp_extractor.policy_net(obs)
         gains = torch.nn.functional.linear(hidden, self.gain_net.weight, self.gain_bias())
         return self.action_net(hidden) + (gains[..., None] * obs[:, self.gained_inputs]).sum(dim=1)
 
-    def _next_noise(self, means: torch.Tensor) -> torch.Tensor:
-        kept = self._persistence
-        earlier = self._noise if len(self._noise) else torch.randn_like(means)
-        self._noise = kept * earlier + math.sqrt(1 - kept**2) * torch.randn_like(means)
-        return self._noise
-
-    def _log_prob(self, noise: torch.Tensor) -> torch.Tensor:
-        return -0.5 * noise.square().sum(dim=1) - (self.log_std + _LOG_ROOT_TAU).sum()
+    def _boost_gains(self, boost: float) -> None:
+        rest, gains = self.optimizer.param_groups  # to which SB3 gives one rate
+        gains["lr"] = boost * rest["lr"]
 
     def _build(self, lr_schedule: Any) -> None:
         super()._build(lr_schedule)
         self.gain_net = torch.nn.Linear(self.mlp_extractor.latent_dim_pi, len(self.gained_inputs))
         for weights in self.gain_net.parameters():
             torch.nn.init.zeros_(weights)
-        self.optimizer.param_groups[0]["params"] += self.gain_net.parameters()
+        self.optimizer.param_groups[0]["params"].append(self.gain_net.weight)
+        self.optimizer.add_param_group({"params": [self.gain_net.bias]})
         if self._unseen_inputs:  # their weights start at 0 and get no gradient
             seen, first_layer = torch.ones(self.features_dim), self.mlp_extractor.policy_net[0]
             seen[self._unseen_inputs] = 0
@@ -104,7 +93,8 @@ class JointGainPolicy(ActorCriticPolicy):
 
 def card_for(scenario: Scenario, settings: TrainSettings) -> PolicyCard:
     """The card of a policy trained with these resolved settings."""
-    robot, observer = scenario.robot, Observer(scenario.robot, settings.rule.sees_slope)
+    robot, observer = scenario.robot, Observer(scenario.robot, settings.observes == "map")
+    assert settings.actions is not None
     return PolicyCard(
         robot=robot.name,
         model_hash=robot.model_hash,
@@ -113,8 +103,8 @@ def card_for(scenario: Scenario, settings: TrainSettings) -> PolicyCard:
         control_period=scenario.control_period,
         observation_names=observer.names,
         observation_scaling={name: tuple(scale) for name, scale in observer.scaling().items()},
-        action_scale=action_scale(robot).tolist(),
-        **settings.model_dump(include={"guidance", "abstraction", "cell_size", "algo"}),
+        action_scale=action_scale(settings.actions, robot).tolist(),
+        **settings.model_dump(include={"guidance", "abstraction", "cell_size", "algo", "actions"}),
     )
 
 

@@ -33,6 +33,7 @@ class Trial:
         moved_successes: Of `ROBUST_STARTS` moved starts; None where they were not tried.
         time_to_target: None unless the tip ended at the target, with a contact or without.
         task_return: Of the training episode before, and `guidance_return` likewise.
+        homing_seconds: What a real arm's resets have taken so far.
     """
 
     steps: int
@@ -44,6 +45,7 @@ class Trial:
     time_to_target: float | None
     task_return: float
     guidance_return: float
+    homing_seconds: float = 0.0
 
     @property
     def is_robust(self) -> bool:
@@ -58,6 +60,7 @@ class Progress:
         kept: The index of the trial whose policy is saved.
         restarts: The step counts at which a stalled learner was given fresh weights.
         seconds_in: Time by activity.
+        homing_seconds: What a real arm's resets have taken.
     """
 
     steps: int = 0
@@ -65,6 +68,7 @@ class Progress:
     kept: int | None = None
     restarts: list[int] = field(default_factory=list)
     seconds_in: dict[str, float] = field(default_factory=dict)
+    homing_seconds: float = 0.0
 
     @property
     def kept_trial(self) -> Trial | None:
@@ -87,6 +91,18 @@ class Progress:
     def arrivals(self) -> list[Trial]:
         """Those of this attempt that ended at the target, with a contact or without."""
         return [trial for trial in self.attempt if trial.time_to_target is not None]
+
+    def robot_seconds(self, scenario: Scenario, until: Trial | None = None) -> float:
+        """How long arms have moved, summed over arms: in practice, in tests and on the way home.
+
+        Args:
+            until: Count to the end of this trial's episode from the start pose.
+        """
+        trials = self.trials[: self.trials.index(until)] if until else self.trials
+        episodes = sum(1 + ROBUST_STARTS * (t.moved_successes is not None) for t in trials)
+        end = until or self
+        steps = end.steps + (episodes + bool(until)) * scenario.steps
+        return round(steps * scenario.control_period + end.homing_seconds, 6)
 
     def steps_since_improvement(self) -> int:
         """Since this attempt last succeeded, or cut its mean error by a twentieth."""

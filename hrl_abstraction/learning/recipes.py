@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from hrl_abstraction.control.actions import meaning_of
 from hrl_abstraction.envs.guidance import PROGRESS_WEIGHT
 from hrl_abstraction.envs.reach import ReachTask, RewardWeights
 from hrl_abstraction.learning.progress import Progress, Trial
@@ -22,11 +23,15 @@ class Recipe:
 
     Attributes:
         final_rate: What the learning rate falls to, evenly, if it does.
+        gain_boost: How many times higher it is for the gains' constant parts.
         start_noise: Radians by which each joint's start is moved in training.
         test_interval: Steps between tests; each comes at the nearest end of an episode.
         rollout: PPO's steps per update, over all arms.
         log_std: Where the tuned PPO's exploration starts.
-        persistence: The correlation of that exploration from one step to the next.
+        persistence: The correlation of that exploration from one step to the next. An arm's
+            inertia averages away noise that has none.
+        mirrors: Whether arms explore in pairs, from one start and in opposite ways. What the
+            two earn then differs by their exploration alone.
         wants_robust: Whether a successful policy is also tested from moved starts.
         fixed_steps: For when tests cannot judge: the target counts as reached after this many
             steps, and the latest policy is the one kept.
@@ -37,7 +42,6 @@ class Recipe:
         dwell: Seconds that episodes go on after the tested policy arrives; None for all of them.
         slack: Seconds that episodes go on after the map's route could be done; None likewise.
         unseen: The parts of an observation that the tuned PPO's actor ignores.
-        only_gains: Whether that actor only sets its gains, and adds no action of its own.
         options: The rest of the SB3 learner's arguments.
     """
 
@@ -45,11 +49,13 @@ class Recipe:
     discount: float
     learning_rate: float = 2e-3
     final_rate: float | None = None
+    gain_boost: float = 1.0
     start_noise: float = 0.05
     test_interval: int = 2048
     rollout: int = 2048
     log_std: float = -1.2
     persistence: float = 0.0
+    mirrors: bool = False
     wants_robust: bool = True
     fixed_steps: int | None = None
     patience: float = math.inf
@@ -58,7 +64,6 @@ class Recipe:
     dwell: float | None = None
     slack: float | None = None
     unseen: tuple[str, ...] = ()
-    only_gains: bool = False
     weights: RewardWeights = field(default_factory=RewardWeights)
     options: dict[str, Any] = field(default_factory=dict)
 
@@ -118,7 +123,11 @@ def phases(settings: TrainSettings, scenario: Scenario, one_arm: bool) -> tuple[
     polishing = _polishing(settings)
     if settings.random_layouts:
         reaching, polishing = _for_any_scene(reaching, polishing)
-    if scenario.robot.profile.max_acceleration and settings.rule.sees_slope:
+    assert settings.actions is not None
+    if (
+        meaning_of(settings.actions, scenario.robot) == "accelerations"
+        and settings.credit == "short"
+    ):
         return _through_the_model(reaching), _polishing_through_the_model(polishing, reaching)
     return reaching, polishing
 
@@ -131,19 +140,8 @@ def _reaching(settings: TrainSettings, scenario: Scenario) -> Recipe:
     if settings.algo == "sac":
         options = {"learning_starts": 500, "gradient_steps": 4, "ent_coef": "auto_0.1"}
         return Recipe(20, 0.9, options=options | {"policy_kwargs": {"net_arch": [64, 64]}})
-    if settings.rule.sees_slope:
-        # The slope says what to do next, so credit is short-sighted, and updates small and many.
-        options = {"clip_range": 0.4, "batch_size": 200, "n_epochs": 2, "gae_lambda": 0.7}
-        # A slow arm is paid more per radian, or its steps would be lost in the critic's errors.
-        stride = scenario.robot.profile.cruise_speed * scenario.control_period
-        weights = RewardWeights(progress=PROGRESS_WEIGHT * max(1.0, _BRISK_STRIDE / stride))
-        recipe = Recipe(20, 0.9, rollout=200, patience=30_000, weights=weights, options=options)
-        if not settings.learns_map:
-            return replace(recipe, contact_growth=1.5)
-        # Few arms and short episodes give many maps. Contacts are the map's to avoid, and a
-        # policy that feared them would not try its routes.
-        weights = replace(weights, contact=0.2)
-        return replace(recipe, arms=10, slack=0.2, unseen=_PLACE, weights=weights)
+    if settings.credit == "short":
+        return _short_sighted(settings, scenario)
     # Here the greedy way often ends with a link caught on an obstacle. So credit is far-sighted,
     # and exploration keeps its direction long enough to try another way. The small charge for
     # speed teaches damping first, without which the arm only bounces about.
@@ -156,19 +154,58 @@ def _reaching(settings: TrainSettings, scenario: Scenario) -> Recipe:
     return replace(recipe, log_std=-1.8, persistence=0.8, patience=80_000, weights=weights)
 
 
+def _short_sighted(settings: TrainSettings, scenario: Scenario) -> Recipe:
+    """The slope says what to do next, so a few arms and small, frequent updates will do.
+
+    The gains learn fast and the network slowly, as so few steps would only teach it their noise.
+    Speed is dear, so that the first policy to arrive is one that keeps to the route.
+    """
+    # A slow arm is paid more per radian, or its steps would be lost in the critic's errors.
+    stride = scenario.robot.profile.cruise_speed * scenario.control_period
+    progress = PROGRESS_WEIGHT * max(1.0, _BRISK_STRIDE / stride)
+    recipe = Recipe(
+        arms=4,
+        discount=0.9,
+        learning_rate=2.5e-4,
+        gain_boost=10.0,
+        test_interval=300,
+        rollout=40,
+        mirrors=True,
+        patience=30_000,
+        contact_growth=1.5,
+        slack=0.0,
+        weights=RewardWeights(progress=progress, haste=2.5),
+        options={"clip_range": 0.4, "batch_size": 40, "n_epochs": 2, "gae_lambda": 0.7},
+    )
+    if not settings.learns_map:
+        return recipe
+    # Contacts are the map's to avoid, and a policy that feared them would not try its routes.
+    weights = replace(recipe.weights, contact=0.2)
+    return replace(recipe, contact_growth=1.0, slack=0.2, unseen=_PLACE, weights=weights)
+
+
 def _polishing(settings: TrainSettings) -> Recipe:
-    """Near the target early, with little effort."""
+    """Near the target early, with little effort.
+
+    A rollout spans a whole episode, or each update would spoil one part of it to suit another.
+    """
+    nearness = 0.0 if settings.learns_map else 0.1
     return Recipe(
-        arms=64,
+        arms=48,
         discount=0.98,
+        learning_rate=3e-3,
         final_rate=1e-4,
+        gain_boost=0.3,
         test_interval=12_800,
-        rollout=3200,
-        log_std=-2.3,
-        dwell=0.5,
+        rollout=3840,
+        log_std=-1.8,
+        mirrors=True,
+        dwell=0.3,
         unseen=_PLACE if settings.learns_map else (),  # it is for new targets too
-        weights=RewardWeights(within_tolerance=0.05, guidance=0.1, error=1.0, effort=2.0),
-        options={"batch_size": 800, "n_epochs": 4, "gae_lambda": 0.9},
+        weights=RewardWeights(
+            within_tolerance=0.05, guidance=0.3, haste=0.3, error=1.0, effort=2.0, nearness=nearness
+        ),
+        options={"batch_size": 640, "n_epochs": 4, "gae_lambda": 0.9},
     )
 
 
@@ -194,11 +231,11 @@ def _for_any_scene(reaching: Recipe, polishing: Recipe) -> tuple[Recipe, Recipe]
 def _through_the_model(recipe: Recipe) -> Recipe:
     """For an arm whose actions are accelerations, and whose goal may be a few millimetres wide.
 
-    The model holds it up, so an action of the actor's own only keeps it off the goal. Its brakes
-    are weak for its speed, so haste costs more. And a gain on `turn` swings it wide in bends.
+    It must practise landing. Its brakes are weak for its speed, so haste gets dearer if it
+    brushes something. And a gain on `turn` swings it wide in bends.
     """
-    weights, unseen = replace(recipe.weights, haste=1.5), (*recipe.unseen, "turn")
-    return replace(recipe, only_gains=True, haste_growth=1.25, weights=weights, unseen=unseen)
+    slack = None if recipe.slack is None else 0.5
+    return replace(recipe, haste_growth=1.25, slack=slack, unseen=(*recipe.unseen, "turn"))
 
 
 def _polishing_through_the_model(polishing: Recipe, reaching: Recipe) -> Recipe:
@@ -206,5 +243,5 @@ def _polishing_through_the_model(polishing: Recipe, reaching: Recipe) -> Recipe:
     recipe, progress = _through_the_model(polishing), reaching.weights.progress
     weights = replace(recipe.weights, contact=5.0, guidance=1.0, progress=progress, haste=1.2)
     return replace(
-        recipe, discount=0.95, learning_rate=5e-4, log_std=-1.8, haste_growth=1.0, weights=weights
+        recipe, discount=0.95, learning_rate=5e-4, gain_boost=1.0, haste_growth=1.0, weights=weights
     )

@@ -6,13 +6,14 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from hrl_abstraction.abstraction.catalogue import ABSTRACTIONS, DEFAULT_ABSTRACTION
+from hrl_abstraction.control.actions import Actions, meaning_of
 from hrl_abstraction.envs.guidance import GUIDANCES, Rule
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.options import Metres, OneOf, Options, Seed
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.robot import Robot
 
-POLISH_STEPS = 300_000
+POLISH_STEPS = 150_000
 _PRESET_ABSTRACTIONS = {"tuned": DEFAULT_ABSTRACTION, "paper": "tip-grid"}
 
 
@@ -29,6 +30,14 @@ class TrainSettings(Options):
     """The learner."""
     preset: Literal["tuned", "paper"] = "tuned"
     """The learner's settings; paper is one arm and Stable-Baselines3's defaults."""
+    observes: Literal["map", "arm"] | None = None
+    """Whether the policy also sees the map's slope; by default it does with progress."""
+    actions: Actions | None = None
+    """The robot's own kind, another, or what is added to the follower, as for --random-layouts."""
+    actor: Literal["both", "gains", "network"] | None = None
+    """What tuned PPO learns: gains that all joints share, each joint's own action, or both."""
+    credit: Literal["short", "long"] | None = None
+    """How far ahead tuned PPO looks; by default short if it observes the map."""
     stop: Literal["robust", "first-success"] = "robust"
     """When the target counts as learned; robust needs 19 of 20 moved starts."""
     max_steps: PositiveInt | None = None
@@ -58,8 +67,9 @@ class TrainSettings(Options):
     def resolved(self, robot: Robot) -> Self:
         """These settings with every default made explicit."""
         guidance, abstraction = self._method()
+        parts = self._parts(GUIDANCES[guidance], robot)
         polishes = (self.algo, self.preset, self.stop) == ("ppo", "tuned", "robust")
-        polishes = polishes and GUIDANCES[guidance].sees_slope
+        polishes = polishes and GUIDANCES[guidance].sees_slope and parts["observes"] == "map"
         if (self.polish_steps or self.random_layouts) and not polishes:
             option = "--random-layouts" if self.random_layouts else "--polish-steps"
             raise InputError(f"{option}: needs the default guidance, algo, preset and stop")
@@ -67,8 +77,25 @@ class TrainSettings(Options):
         budget = self.max_steps or budget
         usual_polish = budget if self.random_layouts else POLISH_STEPS * polishes
         polish_steps = usual_polish if self.polish_steps is None else self.polish_steps
-        method = {"abstraction": abstraction, "guidance": guidance}
+        method = {"abstraction": abstraction, "guidance": guidance, **parts}
         return self.model_copy(update=method | {"max_steps": budget, "polish_steps": polish_steps})
+
+    def _parts(self, rule: Rule, robot: Robot) -> dict[str, str]:
+        """What the policy sees, learns and does."""
+        observes = self.observes or ("map" if rule.sees_slope else "arm")
+        actions = self.actions or ("follower" if self.random_layouts else "own")
+        if actions == "follower" and (observes != "map" or self.learns_map):
+            raise InputError("--actions: follower needs --observes map, and a planned one")
+        if (self.actor or self.credit) and (self.algo, self.preset) != ("ppo", "tuned"):
+            raise InputError("--actor, --credit: need the default algo and preset")
+        parts = {"observes": observes, "actions": actions}
+        if (self.algo, self.preset) != ("ppo", "tuned"):
+            return parts
+        # Where a model holds the arm up, an action of the actor's own only keeps it off the goal.
+        is_held = actions == "follower" or meaning_of(actions, robot) == "accelerations"
+        actor = self.actor or ("gains" if is_held and observes == "map" else "both")
+        credit = self.credit or ("short" if observes == "map" else "long")
+        return parts | {"actor": actor, "credit": credit}
 
     def _method(self) -> tuple[str, str | None]:
         """The guidance and the abstraction. Either one implies the other."""
@@ -76,6 +103,7 @@ class TrainSettings(Options):
         usual = chosen or _PRESET_ABSTRACTIONS[self.preset]
         guidance = self.guidance or ABSTRACTIONS[usual].guidance
         made_for = GUIDANCES[guidance].abstraction
+        made_for = made_for or (DEFAULT_ABSTRACTION if self.observes == "map" else None)
         abstraction = made_for and (chosen or made_for)
         for option, value in self:
             if value and (takers := _taking(option)) and abstraction not in takers:

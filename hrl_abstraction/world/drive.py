@@ -1,4 +1,4 @@
-"""Turn a policy's actions, or a motion to follow, into the commands that a robot takes."""
+"""Turn a motion into the commands that a robot takes."""
 
 import numpy as np
 
@@ -9,28 +9,6 @@ from hrl_abstraction.world.robot import Robot
 
 _SPEED_SHARE = 0.97  # of a limit that is asked for at most, as the model is not exact
 _BANDWIDTH_PERIODS = 0.4  # the tracking loop's rad/s times the control period
-
-
-def action_scale(robot: Robot) -> Floats:
-    """What an action of 1 asks of each joint: a position step, an acceleration or an effort."""
-    if robot.profile.servo:
-        return robot.profile.servo.max_step * robot.radian
-    if robot.profile.max_acceleration:
-        return robot.profile.max_acceleration * robot.radian
-    return robot.effort_limit
-
-
-def action_commands(robot: Robot, actions: Floats, state: ArmState, period: float) -> Floats:
-    """The commands for (arms, joints) actions, which are clipped to [-1, 1]."""
-    wanted = np.clip(actions, -1.0, 1.0) * action_scale(robot)
-    if robot.profile.servo:
-        # Without the sag, an action of 0 would let the arm sink a little further at every step.
-        goals = state.positions + wanted + sag(robot, state.positions)
-        return np.clip(goals, robot.lower, robot.upper)
-    if robot.profile.max_acceleration:
-        allowed = within_speed_limits(robot, state.velocities, wanted, period)
-        return efforts_for(robot, state.positions, state.velocities, allowed)
-    return wanted
 
 
 def tracking_commands(

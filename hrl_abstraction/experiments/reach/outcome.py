@@ -11,7 +11,13 @@ from hrl_abstraction.control.observation import tips_of_states
 from hrl_abstraction.control.pilots import Pilot
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import plots, scene
-from hrl_abstraction.experiments.run_folder import claim_run_folder, is_finished, write_summary
+from hrl_abstraction.experiments.run_folder import (
+    SETTINGS,
+    claim_run_folder,
+    is_finished,
+    read_settings,
+    write_summary,
+)
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.trajectory import Trajectory, least_clearance, score
@@ -49,7 +55,9 @@ def claim(
 ) -> Iterator[Path]:
     """Hold a run folder that has the scenario in it. A resumed run may change only its budgets."""
     recorded, budgets = {**settings, **scenario_settings(scenario)}, ("max_steps", "polish_steps")
-    with claim_run_folder(out, name, recorded, resume, budgets) as folder:
+    is_stored = resume and out and (out / SETTINGS).exists()
+    newer_options = settings.keys() - read_settings(out) if out and is_stored else ()
+    with claim_run_folder(out, name, recorded, resume, (*budgets, *newer_options)) as folder:
         if not is_finished(folder):
             scenario.save(folder)
         yield folder

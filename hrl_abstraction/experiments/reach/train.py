@@ -31,7 +31,9 @@ from hrl_abstraction.world.simulator import Simulator
 
 def training_settings(typed: Mapping[str, Any], resumed: Path | None = None) -> TrainSettings:
     """The settings among what a user typed (None where nothing), over those of a resumed run."""
-    fields = read_settings(resumed) if resumed and (resumed / SETTINGS).exists() else {}
+    is_stored = resumed and (resumed / SETTINGS).exists()
+    # Release 0.1.0 recorded no `actions`, and had only the robot's own.
+    fields = {"actions": "own"} | read_settings(resumed) if resumed and is_stored else {}
     return TrainSettings.among(fields | {k: v for k, v in typed.items() if v is not None})
 
 
@@ -130,6 +132,8 @@ def _conclude(
     moved = progress.kept_trial.moved_successes if progress.kept_trial else None
     regions = refined_partition(explorer.belief(scenario.tolerance)) if explorer else None
     figures = {
+        "robot_seconds": progress.robot_seconds(scenario),
+        "robot_seconds_to_success": first and progress.robot_seconds(scenario, until=first),
         "env_steps": progress.steps,
         "steps_to_success": first and first.steps,
         "seconds_to_success": first and first.seconds,
