@@ -12,11 +12,11 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.observation import Observer
 from hrl_abstraction.control.policy import PolicyCard
-from hrl_abstraction.envs.reach import ReachTask
 from hrl_abstraction.envs.reach_env import spaces_of
 from hrl_abstraction.learning.networks import JointGainPolicy, card_for, snapshot
 from hrl_abstraction.learning.recipes import Recipe
 from hrl_abstraction.learning.settings import TrainSettings
+from hrl_abstraction.world.scenario import Scenario
 
 
 class Learner(Protocol):
@@ -133,9 +133,10 @@ class SacLearner:
         self.model.train(self.model.gradient_steps, self.model.batch_size)
 
 
-def new_learner(settings: TrainSettings, recipe: Recipe, task: ReachTask, seed: int) -> Learner:
+def new_learner(settings: TrainSettings, recipe: Recipe, scenario: Scenario, seed: int) -> Learner:
     """A learner with fresh weights."""
-    observer, card = task.observer, card_for(task.scenario, settings)
+    card = card_for(scenario, settings)
+    observer = Observer(scenario.robot, card.sees_slope)
     arms = DummyVecEnv([lambda: _Spaces(observer)] * recipe.arms)
     shared: dict[str, Any] = {"env": arms, "gamma": recipe.discount, "seed": seed, "device": "cpu"}
     shared |= {"learning_rate": recipe.learning_rate, **recipe.options}

@@ -63,7 +63,7 @@ def train(course: Course, settings: TrainSettings, folder: Path, shows_bar: bool
     def fresh_learner(recipe: Recipe, restarts: int) -> Learner:
         seed = int(np.random.default_rng([settings.seed, restarts]).integers(2**31))
         with task.stopwatch.timing("start-up"):
-            return new_learner(settings, recipe, task, seed)
+            return new_learner(settings, recipe, task.scenario, seed)
 
     learner, progress = fresh_learner(reaching, 0), Progress()
     if (folder / CHECKPOINT).exists():

@@ -64,6 +64,9 @@ class JointGainPolicy(ActorCriticPolicy):
     def predict_values(self, obs: Any) -> torch.Tensor:
         return self.value_net(self.mlp_extractor.value_net(obs))
 
+    def get_distribution(self, obs: Any) -> Any:
+        return self.action_dist.proba_distribution(self._means(obs), self.log_std)
+
     def _means(self, obs: torch.Tensor) -> torch.Tensor:
         hidden = self.mlp_extractor.policy_net(obs)
         gains = torch.nn.functional.linear(hidden, self.gain_net.weight, self.gain_bias())

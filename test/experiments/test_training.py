@@ -139,7 +139,7 @@ def test_a_saved_policy_and_its_onnx_act_as_the_learner_does(options, tmp_path):
     settings = TrainSettings(**options).resolved(scenario.robot)
     observer = Observer(scenario.robot, settings.rule.sees_slope)
     recipe = recipes.phases(settings, scenario, one_arm=False)[0]
-    learner = new_learner(settings, recipe, observer, seed=0).model
+    learner = new_learner(settings, recipe, scenario, seed=0).model
     for weights in learner.policy.parameters():
         weights.data += 0.02 * torch.randn_like(weights)
     snapshot(learner, card_for(scenario, settings)).save(tmp_path / "policy.safetensors")
@@ -198,7 +198,7 @@ def test_a_policy_for_any_scene_ignores_the_pose(tmp_path):
     train(tmp_path, random_layouts=2, max_steps=2000)
     policy = load_policy(tmp_path)
     used = np.array(policy.card.observation_names)[np.abs(policy.layers[0][0]).any(axis=1)]
-    assert {name.split("_")[0] for name in used} == {"speed", "slope", "turn"}
+    assert {name.split("_")[0] for name in used} == {"speed", "slope"}
 
 
 def test_plan_draws_a_map_and_bad_input_leaves_no_folder(hrl, tmp_path):
