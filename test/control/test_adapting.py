@@ -8,7 +8,8 @@ from reference_arms import Reference, densely, random_arm
 
 import hrl_abstraction as hrl
 from hrl_abstraction.control.controller import play
-from hrl_abstraction.control.identification.probing import gentle_bounds, probe
+from hrl_abstraction.control.identification.excitation import gentle_bounds
+from hrl_abstraction.control.identification.probing import Probe
 from hrl_abstraction.control.identification.regression import Equations, regressor
 from hrl_abstraction.control.identification.trust import check_fit, doubt_of
 from hrl_abstraction.control.identification.unknowns import Unknowns
@@ -26,13 +27,10 @@ HEAVY = Mismatch(
 )
 
 
-def moved(scenario, seconds, plant=None):
-    plant, bounds = plant or Simulator(scenario), gentle_bounds(scenario.robot)
-    return probe(scenario, plant, seconds, bounds, np.random.default_rng(0))
-
-
-def fit_of(scenario, result):
-    return result.found.as_fit(scenario.control_period / scenario.substeps)
+def moved(scenario, seconds, plant=None, is_guarded=False):
+    probe = Probe(scenario, plant or Simulator(scenario), is_guarded)
+    probe.run(seconds, gentle_bounds(scenario.robot), np.random.default_rng(0))
+    return probe
 
 
 def doubt(scenario, result):
@@ -73,7 +71,7 @@ def test_any_values_are_a_possible_arm_that_mujoco_and_the_regressor_agree_on(tm
 
 def test_five_gentle_seconds_find_what_was_hidden(heavy):
     scenario, result = heavy
-    robot, fit = scenario.robot, fit_of(scenario, result)
+    robot, fit = scenario.robot, result.fit
     assert result.fault is doubt(scenario, result) is None
     assert fit.delay == 0.02
     assert result.found.unknowns.payload(result.found.values) == pytest.approx(1.5, abs=0.25)
@@ -88,7 +86,7 @@ def test_five_gentle_seconds_find_what_was_hidden(heavy):
 def test_the_fit_drives_the_arm_in_another_scene_where_the_nominal_model_fails(heavy):
     scenario = replace(hrl.load_scenario("arm7_shelf"), mismatch=HEAVY, duration=2.5)
     assert not scored(scenario, FOLLOWER).success
-    exact, fitted = scored(scenario.as_known(), FOLLOWER), replace(FOLLOWER, fit=fit_of(*heavy))
+    exact, fitted = scored(scenario.as_known(), FOLLOWER), replace(FOLLOWER, fit=heavy[1].fit)
     adapted, observed = scored(scenario, fitted), scored(scenario, OBSERVER)
     assert adapted.failure is observed.failure is None
     assert adapted.time_to_target < min(1.1 * exact.time_to_target, observed.time_to_target)
@@ -101,7 +99,7 @@ def test_what_is_held_stays_out_of_the_fit_and_errors_of_any_kind_get_in(heavy):
     truth = unknowns.as_fit(rng.normal(size=len(unknowns.least)).clip(unknowns.least) / 3, 0.01)
     holding = with_held(bare, Holding(shape="sphere", radius=0.01, mass=1.0))
     scenario = replace(heavy[0], robot=holding, mismatch=None)
-    fit = fit_of(scenario, moved(scenario, 5, Simulator(scenario.with_fit(truth))))
+    fit = moved(scenario, 5, Simulator(scenario.with_fit(truth))).fit
     states = rng.uniform(-1.5, 1.5, (3, 50, 7))
     true, found, nominal = (
         kinematics_of(robot).inverse_dynamics(*states)
@@ -115,7 +113,7 @@ def test_a_servo_arm_is_fitted_through_its_goals():
     mismatch = Mismatch(payload=0.1, friction=0.05, delay=0.03)
     scenario = replace(hrl.load_scenario("marrtino_servo_poles"), mismatch=mismatch)
     result = moved(scenario, 10)
-    fit = fit_of(scenario, result)
+    fit = result.fit
     assert result.fault is None
     assert fit.delay == pytest.approx(0.04, abs=0.011)
     np.testing.assert_allclose(fit.friction, 0.05 * scenario.robot.effort_limit, rtol=0.3)
@@ -142,3 +140,16 @@ def test_an_arm_that_swings_up_is_not_driven_on(heavy):
     result = moved(scenario, 10)
     assert "could not be kept on its way" in result.fault
     assert len(result.states) < 50
+
+
+def test_behind_a_guard_it_fits_what_acted_and_still_finds_the_delay():
+    class Clamped(Simulator):
+        def step(self, commands):
+            return super().step(commands.clip(-12, 12))
+
+    mismatch = Mismatch(armature_scale=1.5, friction=0.01, delay=0.03)
+    scenario = replace(hrl.load_scenario("reacher3_table1_env1"), mismatch=mismatch)
+    result = moved(scenario, 5, Clamped(scenario), is_guarded=True)
+    assert sum((np.abs(state.efforts) == 12).any() for state in result.states) > 5
+    assert result.fit.delay == 0.03
+    np.testing.assert_allclose(result.fit.armature, 1.5, rtol=0.05)

@@ -8,7 +8,6 @@ from scipy.optimize import least_squares
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.identification.regression import SMOOTHING, Equations
 from hrl_abstraction.control.identification.unknowns import Unknowns
-from hrl_abstraction.world.fit import Fit
 
 _ROWS_PER_SAMPLE = 2 * np.sqrt(np.pi) * SMOOTHING  # that the filter makes alike
 _FIRST_SCATTER, _LEAST_SCATTER = 0.01, 3e-4  # of the effort limits
@@ -34,9 +33,6 @@ class Estimate:
     @property
     def terms(self) -> Floats:
         return self.unknowns.terms(self.values)
-
-    def as_fit(self, physics_step: float) -> Fit:
-        return self.unknowns.as_fit(self.values, round(self.late * physics_step, 9))
 
     def precision_with(self, regressor: Floats) -> Floats:
         """What it would be after a motion with this (rows, joints, terms) regressor."""

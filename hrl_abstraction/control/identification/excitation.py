@@ -1,7 +1,7 @@
 """Smooth motions from rest to rest that keep clear of everything, and tell most about the arm."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -12,6 +12,7 @@ from hrl_abstraction.control.identification.estimate import Estimate
 from hrl_abstraction.control.identification.regression import regressor
 from hrl_abstraction.geometry.screening import SELF_SHARE
 from hrl_abstraction.world.kinematics import kinematics_of
+from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 
 _DEGREE = 3
@@ -20,7 +21,7 @@ _TURNING = 0.6  # of a joint's top speed, by which its speed is drawn to change 
 _ROOM = 0.12  # of the reach, that is sought
 _KEPT = 0.8  # of that, or of the start's own room if it is less
 _FROM_STOPS = 0.15  # rad
-_EFFORT_SHARE = 0.75
+_SPEED_SHARE, _CRUISE_SHARE, _EFFORT_SHARE = 0.5, 0.7, 0.75
 _TRIES, _CANDIDATES, _KNOT_TRIES = 24, 6, 12
 
 Motion = tuple[Floats, Floats, Floats]
@@ -29,11 +30,19 @@ Motion = tuple[Floats, Floats, Floats]
 
 @dataclass(frozen=True)
 class Bounds:
-    """(joints,) limits of positions and speeds, which may be narrower than the robot's."""
+    """(joints,) limits of positions and speeds, and the metres that a guard keeps from things."""
 
     lower: Floats
     upper: Floats
     speed: Floats
+    margin: float = 0.0
+
+
+def gentle_bounds(robot: Robot, allowed: Bounds | None = None) -> Bounds:
+    """What is allowed, by default by the robot's own limits, at half the speed or less."""
+    allowed = allowed or Bounds(robot.lower, robot.upper, robot.speed_limit)
+    brisk = _CRUISE_SHARE * robot.profile.cruise_speed * robot.radian
+    return replace(allowed, speed=np.minimum(_SPEED_SHARE * allowed.speed, brisk))
 
 
 class Excitation:
@@ -44,7 +53,7 @@ class Excitation:
         start, inside = scenario.start, _FROM_STOPS * scenario.robot.radian
         self._lower = np.minimum(bounds.lower + inside, start)
         self._upper = np.maximum(bounds.upper - inside, start)
-        self._room = _ROOM * kinematics_of(scenario.robot).reach
+        self._room = _ROOM * kinematics_of(scenario.robot).reach + bounds.margin
         self._least = _KEPT * self._room_along(start[None])
 
     def best(

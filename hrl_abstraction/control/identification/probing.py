@@ -1,17 +1,26 @@
 """Move an arm whose model is wrong: slowly at first, and faster as each fit proves itself."""
 
-from dataclasses import dataclass, field
-
 import numpy as np
 
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.compensation import Compensated
 from hrl_abstraction.control.controller import Controller
-from hrl_abstraction.control.identification.estimate import Estimate, estimate, first_guess
-from hrl_abstraction.control.identification.excitation import Bounds, Excitation, Motion, standing
-from hrl_abstraction.control.identification.regression import Equations, Stretch, equations_of
+from hrl_abstraction.control.identification.estimate import estimate, first_guess
+from hrl_abstraction.control.identification.excitation import (
+    Bounds,
+    Excitation,
+    gentle_bounds,
+    standing,
+)
+from hrl_abstraction.control.identification.regression import (
+    Equations,
+    Stretch,
+    equations_of,
+    lag_between,
+)
 from hrl_abstraction.control.identification.unknowns import Unknowns
 from hrl_abstraction.control.tracker import Tracker
+from hrl_abstraction.world.fit import Fit
 from hrl_abstraction.world.plant import ArmState, Plant
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
@@ -19,14 +28,16 @@ from hrl_abstraction.world.scenario import Scenario
 _SETTLING = 0.5  # s, in which the observer takes up the weight that the model lacks
 _ROUNDS = (1.5, 3.0, 5.0)  # s; the last is repeated
 _PACES = (0.25, 0.6, 1.0)
-_SPEED_SHARE, _CRUISE_SHARE = 0.5, 0.7  # at a pace of 1
 _STIFFNESS, _GAIN = 0.5, 0.15  # of the tracker and the observer, low enough for a wrong delay
 _WELL_TRACKED, _ASTRAY = 0.04, 0.3  # rad
 
 
-@dataclass
 class Probe:
-    """What moving the arm has given so far.
+    """One arm's measurement.
+
+    Args:
+        is_guarded: Whether a guard may change an effort. The plant then tells what acted, and
+            the fit is to that.
 
     Attributes:
         states: The plant's answers, from the reset on.
@@ -34,53 +45,60 @@ class Probe:
         fault: Why it ended early, if it did.
     """
 
-    found: Estimate
-    states: list[ArmState]
-    equations: list[Equations] = field(default_factory=list)
-    fault: str | None = None
+    def __init__(self, scenario: Scenario, plant: Plant, is_guarded: bool = False) -> None:
+        self._scenario, self._plant = scenario.as_known(), plant
+        self._reads_efforts = is_guarded and scenario.robot.drive == "effort"
+        self.found = first_guess(Unknowns(scenario.robot), scenario.robot.effort_limit)
+        self.states: list[ArmState] = []
+        self.equations: list[Equations] = []
+        self.fault: str | None = None
+        self._lag = 0.0  # s from a command to the effort that is fitted
 
+    @property
+    def fit(self) -> Fit:
+        step = self._scenario.control_period / self._scenario.substeps
+        delay = round(self.found.late * step + self._lag, 9)
+        return self.found.unknowns.as_fit(self.found.values, delay)
 
-def gentle_bounds(robot: Robot) -> Bounds:
-    """The robot's range, and half its speed at most."""
-    brisk = _CRUISE_SHARE * robot.profile.cruise_speed * robot.radian
-    return Bounds(robot.lower, robot.upper, np.minimum(_SPEED_SHARE * robot.speed_limit, brisk))
+    def run(self, seconds: float, bounds: Bounds, rng: np.random.Generator) -> None:
+        """Move the arm from the start for at most this long, and fit it after each round."""
+        known = scenario = self._scenario
+        robot, period = scenario.robot, scenario.control_period
+        excitation, pose, level = Excitation(scenario, bounds, rng), scenario.start, 0
+        for steps in _round_steps(seconds, period):
+            pause = 0 if self.states else round(_SETTLING / period)
+            moving = excitation.best(known, self.found, pose, steps - pause, _PACES[level])
+            poses, *rates = np.hstack([np.array(standing(pose, pause))[:, 1:], moving])
+            controller, pose = _tracker(known, poses, *rates), poses[-1]
+            self.states = self.states or [self._plant.reset(scenario.start[None])]
+            stretch = self._follow(controller, poses)
+            if self.fault:
+                return
+            self.equations.append(equations_of(scenario, stretch))
+            so_far = Equations.joined(self.equations)
+            self.found = estimate(self.found.unknowns, so_far, robot.effort_limit)
+            known = scenario.with_fit(self.fit)
+            strayed = np.abs(stretch.positions - poses)[round(_SETTLING / period) :] / robot.radian
+            level += 1 if strayed.max() < _WELL_TRACKED else -1
+            level = min(max(level, 0), len(_PACES) - 1)
 
-
-def probe(
-    scenario: Scenario,
-    plant: Plant,
-    seconds: float,
-    bounds: Bounds,
-    rng: np.random.Generator,
-    is_guarded: bool = False,
-) -> Probe:
-    """Move the plant's arm from the start for at most this long, and fit it after each round.
-
-    Args:
-        is_guarded: Whether a guard may change an effort, and reports what it sent instead.
-    """
-    known = scenario = scenario.as_known()
-    robot, period = scenario.robot, scenario.control_period
-    unknowns, excitation = Unknowns(robot), Excitation(scenario, bounds, rng)
-    result = Probe(first_guess(unknowns, robot.effort_limit), [])
-    pose, level = scenario.start, 0
-    for steps in _round_steps(seconds, period):
-        pause = 0 if result.states else round(_SETTLING / period)
-        moving = excitation.best(known, result.found, pose, steps - pause, _PACES[level])
-        motion = np.concatenate([np.array(standing(pose, pause))[:, 1:], moving], axis=1)
-        controller, pose = _tracker(known, tuple(motion)), motion[0, -1]
-        result.states = result.states or [plant.reset(scenario.start[None])]
-        stretch = _follow(scenario, plant, controller, motion[0], result, is_guarded)
-        plant.hold()
-        if result.fault:
-            break
-        result.equations.append(equations_of(scenario, stretch))
-        result.found = estimate(unknowns, Equations.joined(result.equations), robot.effort_limit)
-        known = scenario.with_fit(result.found.as_fit(period / scenario.substeps))
-        strayed = np.abs(stretch.positions - motion[0])[pause:] / robot.radian
-        level += 1 if strayed.max() < _WELL_TRACKED else -1
-        level = min(max(level, 0), len(_PACES) - 1)
-    return result
+    def _follow(self, controller: Controller, poses: Floats) -> Stretch:
+        scenario, states, sent = self._scenario, self.states[-1:], []
+        for pose in poses[1:]:
+            sent.append(controller(states[-1].positions, states[-1].velocities))
+            states.append(self._plant.step(sent[-1]))
+            if fault := _fault(scenario.robot, states[-1], pose):
+                seconds = (len(self.states) + len(sent) - 1) * scenario.control_period
+                self.fault = f"at {seconds:.2f} s {fault}"
+                break
+        self._plant.hold()
+        self.states += states[1:]
+        positions, commands = np.vstack([state.positions for state in states]), np.vstack(sent)
+        if not self._reads_efforts:
+            return Stretch(positions, commands)
+        acted = np.vstack([state.efforts for state in states[1:]])
+        self._lag = lag_between(scenario, commands, acted)
+        return Stretch(positions, acted)
 
 
 def _round_steps(seconds: float, period: float) -> list[int]:
@@ -94,31 +112,12 @@ def _round_steps(seconds: float, period: float) -> list[int]:
     return rounds
 
 
-def _tracker(known: Scenario, motion: Motion) -> Controller:
+def _tracker(known: Scenario, poses: Floats, speeds: Floats, pushes: Floats) -> Controller:
     """Before any fit, commands are taken to be one period late."""
     robot = known.robot
     delay = robot.delay if robot.fit or robot.profile.servo else known.control_period
-    tracker = Tracker(known, *motion, row=round(delay / known.control_period), stiffness=_STIFFNESS)
+    tracker = Tracker(known, poses, speeds, pushes, round(delay / known.control_period), _STIFFNESS)
     return Compensated(known, tracker, delay, _GAIN)
-
-
-def _follow(
-    scenario: Scenario,
-    plant: Plant,
-    controller: Controller,
-    poses: Floats,
-    result: Probe,
-    is_guarded: bool,
-) -> Stretch:
-    robot, states, first, sent = scenario.robot, result.states, len(result.states) - 1, []
-    for pose in poses[1:]:
-        commands = controller(states[-1].positions, states[-1].velocities)
-        states.append(state := plant.step(commands))
-        sent.append(state.efforts if is_guarded and robot.drive == "effort" else commands)
-        if fault := _fault(robot, state, pose):
-            result.fault = f"at {(len(states) - 1) * scenario.control_period:.2f} s {fault}"
-            break
-    return Stretch(np.vstack([state.positions for state in states[first:]]), np.vstack(sent))
 
 
 def _fault(robot: Robot, state: ArmState, pose: Floats) -> str | None:

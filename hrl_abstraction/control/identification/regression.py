@@ -78,7 +78,7 @@ def regressor(robot: Robot, poses: Floats, speeds: Floats, accelerations: Floats
 def equations_of(scenario: Scenario, stretch: Stretch) -> Equations:
     """A row for each step but the first few, in which earlier commands may still act."""
     robot, period, substeps = scenario.robot.nominal, scenario.control_period, scenario.substeps
-    skipped = max(round(_LONGEST_DELAY / period), _LONGEST_PERIODS) + 1
+    skipped = _longest_delay(scenario) + 1
     rows = np.arange(skipped, len(stretch.commands))
     before, poses, after = (stretch.positions[rows + shift] for shift in (-1, 0, 1))
     speeds, bends = (after - before) / (2 * period), after - 2 * poses + before
@@ -98,6 +98,20 @@ def equations_of(scenario: Scenario, stretch: Stretch) -> Equations:
         _smoothed(efforts * weights, 1),
         _smoothed(weights, 0),
     )
+
+
+def lag_between(scenario: Scenario, sent: Floats, acted: Floats) -> float:
+    """Seconds by which the efforts that acted trail those sent, though some were changed."""
+    substeps, longest = scenario.substeps, _longest_delay(scenario)
+    fine = np.repeat(sent, substeps, axis=0)
+    lags = np.arange(longest * substeps + 1)
+    trailing = [np.roll(fine, lag, 0).reshape(len(sent), substeps, -1).mean(axis=1) for lag in lags]
+    misses = np.abs(trailing - acted)[:, longest:] / scenario.robot.effort_limit
+    return float(lags[misses.sum(axis=(1, 2)).argmin()] * scenario.control_period / substeps)
+
+
+def _longest_delay(scenario: Scenario) -> int:
+    return max(round(_LONGEST_DELAY / scenario.control_period), _LONGEST_PERIODS)
 
 
 def _smoothed(values: Floats, axis: int) -> Floats:

@@ -10,8 +10,8 @@ from pydantic import Field
 
 from hrl_abstraction.abstraction.catalogue import explorer_of
 from hrl_abstraction.abstraction.learned.experience import EXPERIENCE_FILE
-from hrl_abstraction.control.identification.excitation import Bounds
-from hrl_abstraction.control.identification.probing import Probe, gentle_bounds, probe
+from hrl_abstraction.control.identification.excitation import Bounds, gentle_bounds
+from hrl_abstraction.control.identification.probing import Probe
 from hrl_abstraction.control.identification.regression import Equations
 from hrl_abstraction.control.identification.trust import Check, check_fit, doubt_of
 from hrl_abstraction.control.pilots import OBSERVER, Pilot, pilot_and_scenario
@@ -51,7 +51,7 @@ def adapt(settings: AdaptSettings, out: Path | None = None) -> tuple[Path, dict[
     """Adapt a pilot to a scenario's simulated arm. Returns the new run's folder and summary."""
     pilot, scenario = pilot_and_scenario(settings.run, settings.scenario)
     plant = Simulator(scenario, seed=settings.seed)
-    return adapt_on(plant, scenario, pilot, settings, out, gentle_bounds(scenario.robot))
+    return adapt_on(plant, scenario, pilot, settings, out)
 
 
 def adapt_on(
@@ -60,25 +60,22 @@ def adapt_on(
     pilot: Pilot,
     settings: AdaptSettings,
     out: Path | None,
-    bounds: Bounds,
-    hardware: str | None = None,
+    guarded: Bounds | None = None,
 ) -> tuple[Path, dict[str, Any]]:
-    """The same on any plant. With `hardware`, a guard stands before it."""
+    """The same on any plant. `guarded` is what a guard before it allows."""
     _check(scenario, pilot, out)
     recorded = {
         "policy": settings.run if pilot.kind == "policy" else pilot.kind,
         "seconds": settings.seconds,
         "seed": settings.seed,
-        "hardware": hardware,
+        "guarded": bool(guarded),
     }
     with outcome.claim(out, f"adapt-{scenario.robot.name}", scenario, recorded) as folder:
         began, rng = time.perf_counter(), np.random.default_rng(settings.seed)
-        moved = probe(
-            scenario.as_known(pilot.fit), plant, settings.seconds, bounds, rng, bool(hardware)
-        )
+        moved = Probe(scenario.as_known(pilot.fit), plant, is_guarded=bool(guarded))
+        moved.run(settings.seconds, gentle_bounds(scenario.robot, guarded), rng)
         doubt, check = _judge(scenario, moved)
-        fit = moved.found.as_fit(scenario.control_period / scenario.substeps)
-        fitted = scenario.with_fit(fit.model_copy(update={"doubt": doubt}))
+        fitted = scenario.with_fit(moved.fit.model_copy(update={"doubt": doubt}))
         fitted.save(folder)
         if pilot.kind == "policy":
             _copy_policy(settings.run, folder)
@@ -91,7 +88,7 @@ def adapt_on(
             "contacts": int(motion.contacts.sum()),
             "clearance": least_clearance(scenario, motion),
             "payload": moved.found.unknowns.payload(moved.found.values),
-            "delay": fit.delay,
+            "delay": moved.fit.delay,
             **_error_figures(scenario, check),
             "seconds": time.perf_counter() - began,
         }
