@@ -1,5 +1,6 @@
 """Read users' YAML files into checked, frozen settings."""
 
+import math
 import re
 from abc import abstractmethod
 from collections.abc import Collection, Mapping
@@ -165,7 +166,12 @@ class _TextLoader(yaml.SafeLoader):
     def construct_object(self, node: Any, deep: bool = False) -> Any:
         try:
             return super().construct_object(node, deep)
-        except (ValueError, LookupError, AttributeError):  # each tag's reader has its own
+        except (
+            ValueError,
+            TypeError,
+            LookupError,
+            AttributeError,
+        ):  # each tag's reader has its own
             tag = node.tag.replace("tag:yaml.org,2002:", "!!")
             problem = f"the tag {tag} does not fit {node.value!r:.40}, and none is needed"
             raise yaml.MarkedYAMLError(None, None, problem, node.start_mark) from None
@@ -181,6 +187,10 @@ class _TextLoader(yaml.SafeLoader):
                 raise yaml.MarkedYAMLError(None, None, problem, key.start_mark)
             seen.add(key.value)
         return node
+
+
+for _tag, _factor in (("!degrees", math.pi / 180), ("!radians", 1.0)):  # as xacro reads them
+    _TextLoader.add_constructor(_tag, lambda _, node, factor=_factor: factor * float(node.value))
 
 
 def _has_keywords(annotation: Any) -> bool:

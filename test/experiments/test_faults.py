@@ -29,7 +29,8 @@ from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.world.scenario import load_scenario
 
 STORED = Path(__file__).parents[1] / "data/format1"
-RESULTS = ("summary.json", "policy.safetensors", "*.onnx")
+RESULTS = ("summary.json", "policy.safetensors", "*.onnx", "*_reach.yaml")
+IMPORT = ["robot", "import", str(STORED.with_name("bent_arm") / "arm.urdf"), "--tip", "tip"]
 CHANGES = ("os.rename", "os.mkdir", "os.remove", "os.rmdir")
 FAULTS, DAMAGE = ("kill", "kill", "full", "read-only"), ("cut", "missing")
 TRACEBACK = 70
@@ -41,9 +42,10 @@ def train(out, scenario, **options):
 
 # By folder: its share of the faults, about how many times it writes, and its nth attempt.
 COMMANDS = {
-    "trained": (36, 60, lambda n: train("trained", "reacher3_trap03", polish_steps=64 * n)),
+    "trained": (32, 60, lambda n: train("trained", "reacher3_trap03", polish_steps=64 * n)),
     "new": (20, 25, lambda n: train("new", "ball_paper01", guidance="none", max_steps=20 * n)),
-    "exports": (20, 4, lambda n: main(["export", "trained", "--out", f"exports/{n}.onnx"])),
+    "exports": (16, 4, lambda n: main(["export", "trained", "--out", f"exports/{n}.onnx"])),
+    "arms": (8, 60, lambda n: main([*IMPORT, "--out", f"arms/{n}.yaml"])),
     "star": (10, 25, lambda n: main(["star", "u_maze", "--resume", "--out", "star"])),
     "rooms": (8, 8, lambda n: main(["hierarchy", "rooms4", "--resume", "--out", "rooms"])),
     "sweep": (6, 30, lambda n: main(["benchmark", "suite.yaml", "--resume", "--out", "sweep"])),
@@ -88,6 +90,8 @@ def files(folder, *patterns):
 
 def merit(path):
     """Fails unless the file is whole."""
+    if path.suffix == ".yaml":
+        return (load_scenario(path).robot.joint_count,)
     if path.suffix == ".onnx":
         return (bool(onnx.load(path).graph.node),)
     if path.suffix == ".safetensors":
@@ -128,6 +132,7 @@ def survive_all(seed):
     # For their imports, which each fork would otherwise repeat.
     train("warm-up", "ball_paper01", guidance="none", max_steps=20)
     main(["benchmark", "suite.yaml", "--resume", "--out", "sweep"])
+    main([*IMPORT, "--out", "warm-up/arm.yaml"])
     for name, (faults, writes, command) in COMMANDS.items():
         for n in range(1, faults + 1):
             if name == "rooms":  # or there would be nothing to do

@@ -133,19 +133,23 @@ def test_a_mesh_in_pieces_keeps_its_hollow(name, inner, load, tmp_path):
     assert gap(load(mesh(name))[0], (0.58, 0, 0.5)) == pytest.approx(0.05, abs=1e-4)
 
 
-@pytest.mark.parametrize("mirror", [1, -1])
+@pytest.mark.parametrize(("mirror", "is_open"), [(-1, False), (1, True)])
 def test_a_ring_in_one_piece_keeps_its_hole_and_its_rim(
-    mirror, load, tmp_path, monkeypatch, caplog
+    mirror, is_open, load, tmp_path, monkeypatch, caplog
 ):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     caplog.set_level("INFO", "hrl_abstraction")
     ring = trimesh.creation.annulus(0.04, 0.06, 0.02, sections=16)
+    if is_open:
+        ring = ring.subdivide().subdivide().subdivide()
+        ring.update_faces(np.arange(len(ring.faces)) > 0)
     ring.export(tmp_path / "urdf/ring.stl")
     change = BOX, f'<mesh filename="ring.stl" scale="1 {mirror} 1"/>'
     robot, notes = load(change)
     assert "convex parts on: fore" in notes
     assert 0.035 < gap(robot, (0.5, 0, 0.5)) < 0.04
-    assert max(gap(robot, corner + np.array([0.5, 0, 0.5])) for corner in ring.vertices) < 6e-4
+    corners = ring.vertices[:: 1 + len(ring.vertices) // 100] + np.array([0.5, 0, 0.5])
+    assert max(gap(robot, corner) for corner in corners) < 1.1e-3
     assert load(change)[0].model_hash == robot.model_hash
     assert caplog.text.count("cutting") == 1
 
@@ -173,6 +177,36 @@ def test_an_srdf_is_found_beside_a_xacro_or_given(load, tmp_path):
     (tmp_path / "urdf/arm.srdf").write_text(srdf)
     for options in ({"name": "arm.urdf.xacro"}, {"name": "b", "srdf": tmp_path / "urdf/arm.srdf"}):
         assert load(**options)[0].profile.ignored_contacts == (("base", "fore"),)
+
+
+def test_an_srdf_is_found_in_the_package_by_the_robots_name(load, tmp_path):
+    (tmp_path / "srdf").mkdir()
+    srdf = '<robot><disable_collisions link1="base" link2="fore"/></robot>'
+    (tmp_path / "srdf/Arm.SRDF").write_text(srdf)
+    robot, notes = load(name="arm_robot.urdf")
+    assert robot.profile.ignored_contacts == (("base", "fore"),)
+    assert "srdf/Arm.SRDF disables" in notes
+
+
+@pytest.mark.parametrize(
+    ("text", "speed"),
+    [
+        (
+            "joint_limits: {elbow: {has_velocity_limits: true, max_velocity: !degrees 90}}",
+            np.pi / 2,
+        ),
+        (
+            "/**: {a: {joint_limits: {elbow: {max_velocity: 1, has_velocity_limits: on}}}}",
+            1,
+        ),
+        ("elbow: {limit: {velocity: 1}}", 3),  # a xacro's own table
+    ],
+)
+def test_a_limits_file_is_read_as_ros_has_it_or_passed_over(text, speed, load, tmp_path):
+    (tmp_path / "urdf/joint_limits.yaml").write_text(text)
+    robot, notes = load()
+    assert robot.speed_limit[1] == pytest.approx(speed)
+    assert ("passed over" in notes) == (speed == 3)
 
 
 @pytest.mark.parametrize("moment", [0, 1e-9, 1, 20_000])

@@ -1,18 +1,17 @@
 """Import a description: write the plain URDF, choose its profile, and prove that both load."""
 
-import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from hrl_abstraction.errors import InputError, naming
+from hrl_abstraction.experiments.robot.moveit import moveit_limits, srdf_pairs
 from hrl_abstraction.experiments.robot.profile import choose_profile, model_folder
 from hrl_abstraction.experiments.robot.starter import starter_scenario
+from hrl_abstraction.files import read_files, write_files
 from hrl_abstraction.world.importer.contacts import disabled_contacts
 from hrl_abstraction.world.importer.description import read_description
-from hrl_abstraction.world.importer.limits import MoveItLimits, read_moveit_limits
-from hrl_abstraction.world.importer.markup import plain_elements, read_xml
 from hrl_abstraction.world.importer.notes import Notes
 from hrl_abstraction.world.importer.paths import MeshFinder, Packages
 from hrl_abstraction.world.importer.urdf import plain_urdf
@@ -47,8 +46,8 @@ def import_robot(description: Path, out: Path, options: ImportOptions) -> tuple[
     """
     if out.suffix.lower() not in (".yaml", ".yml"):
         raise InputError(f"--out: is {out}; name a file that ends in .yaml")
-    names = (model_folder(out).name, f"{out.stem}_reach.yaml", out.name)
-    for taken in filter(Path.exists, map(out.with_name, reversed(names))):
+    names = (model_folder(out).name, out.name, f"{out.stem}_reach.yaml")
+    for taken in filter(Path.exists, map(out.with_name, sorted(names))):
         raise InputError(f"{taken}: already exists; remove it, or choose another --out")
     with tempfile.TemporaryDirectory() as scratch:
         profile, notes = Path(scratch, out.name), Notes()
@@ -59,38 +58,32 @@ def import_robot(description: Path, out: Path, options: ImportOptions) -> tuple[
         profile.write_text(
             "".join(f"# {c}\n" for c in comments) + profile.read_text("utf-8"), "utf-8"
         )
-        Path(scratch, names[1]).write_text(scenario.to_yaml(), "utf-8")
+        Path(scratch, names[2]).write_text(scenario.to_yaml(), "utf-8")
         try:
-            out.parent.mkdir(parents=True, exist_ok=True)
-            for name in names:
-                shutil.move(Path(scratch, name), out.with_name(name))
+            _deliver(Path(scratch), names, out)
         except OSError as error:
             raise InputError(f"{out}: {error.strerror}; choose another --out") from None
     driven = f"driven: {', '.join(robot.joint_names)}"
-    return out.with_name(names[1]), [driven, *notes.lines()]
+    return out.with_name(names[2]), [driven, *notes.lines()]
 
 
 def convert(description: Path, profile: Path, options: ImportOptions, notes: Notes) -> Robot:
     """Write the profile and its model, and return the robot that they load as."""
     packages = Packages(description, options.packages)
     original = read_description(description, packages, options.arguments, notes)
-    moveit: Mapping[str, MoveItLimits] = {}
-    if limits := options.limits or _beside(description, "joint_limits.yaml"):
-        moveit = read_moveit_limits(limits)
-        joints = [joint.get("name", "") for joint in original.findall("joint")]
-        notes.add(f"{limits.name} also limits", *(name for name in moveit if name in joints))
-        notes.add(f"{limits.name} names unknown joints", *(n for n in moveit if n not in joints))
+    moveit = moveit_limits(options.limits, description, original, notes)
     meshes = MeshFinder.of(original, description, packages, notes)
     plain = plain_urdf(original, options.tip, options.hold, moveit, meshes, notes)
     links = [link.attrib["name"] for link in plain.robot.iter("link")]
     disabled = disabled_contacts(original, links)
-    stems = (description.stem, Path(description.stem).stem)  # arm.urdf.xacro has arm.srdf
-    if srdf := options.srdf or _beside(description, *(f"{stem}.srdf" for stem in stems)):
-        with naming(str(srdf)):
-            disabled += (pairs := disabled_contacts(plain_elements(read_xml(srdf)), links))
-        notes.say(f"the {len(pairs)} pairs that {srdf.name} disables are ignored")
+    disabled += srdf_pairs(options.srdf, description, original, links, notes)
     return choose_profile(plain, original, options.tip, disabled, options.servos, profile, notes)
 
 
-def _beside(description: Path, *names: str) -> Path | None:
-    return next(filter(Path.is_file, map(description.with_name, names)), None)
+def _deliver(scratch: Path, names: Sequence[str], out: Path) -> None:
+    """Copy all to the right disk first, so that what then takes each name is whole."""
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=f".{out.name}.", dir=out.parent) as staging:
+        write_files(Path(staging), read_files(scratch))
+        for name in names:
+            Path(staging, name).rename(out.with_name(name))

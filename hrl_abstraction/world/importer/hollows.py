@@ -8,14 +8,15 @@ from multiprocessing.pool import ThreadPool
 import numpy as np
 import platformdirs
 import trimesh
-from scipy.spatial import KDTree
+from scipy.spatial import ConvexHull, KDTree
 
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.files import read_arrays, write_arrays
 from hrl_abstraction.world.importer.hulls import simplified_hull
 
 _log = logging.getLogger(__name__)
-MAX_TRIANGLES = 5000  # are cut in seconds, and a CAD export's 50,000 in minutes
+_MOST_TRIANGLES = 5000  # are cut in seconds, and a CAD export's 50,000 in minutes
+_CELLS = 20  # along the grid on which an open or a larger mesh is drawn anew
 _SETTINGS = {  # a far shorter search than CoACD's own
     "threshold": 0.05,
     "max_convex_hull": 16,
@@ -23,6 +24,7 @@ _SETTINGS = {  # a far shorter search than CoACD's own
     "mcts_iterations": 20,
     "mcts_nodes": 8,
     "mcts_max_depth": 2,
+    "preprocess_resolution": _CELLS,
 }
 
 
@@ -42,7 +44,7 @@ def is_hollow(mesh: trimesh.Trimesh, is_tool: bool) -> bool:
 
 
 def convex_parts(mesh: trimesh.Trimesh, name: str) -> list[Floats]:
-    """The corners of each part of a closed mesh. They are kept in the user's cache."""
+    """The corners of each part, which together hold the mesh. They are kept in the user's cache."""
     digest = hashlib.sha256(mesh.triangles.tobytes() + repr(_SETTINGS).encode()).hexdigest()
     path = platformdirs.user_cache_path("hrl_abstraction") / "parts" / f"{digest[:32]}.npz"
     with suppress(ValueError):
@@ -60,9 +62,25 @@ def _cut(mesh: trimesh.Trimesh) -> list[Floats]:
 
     coacd.set_log_level("off")
     outward = mesh.faces if mesh.volume > 0 else mesh.faces[:, ::-1]  # a mirror turns it inside out
+    is_exact = mesh.is_watertight and mesh.is_winding_consistent and len(outward) <= _MOST_TRIANGLES
+    settings = _SETTINGS | {"preprocess_mode": "auto" if is_exact else "on"}
     with ThreadPool(1) as pool:  # so that this thread hears Ctrl-C
-        parts = pool.apply(coacd.run_coacd, [coacd.Mesh(mesh.vertices, outward)], _SETTINGS)
-    return [corners for corners, _ in parts if len(corners)]
+        found = pool.apply(coacd.run_coacd, [coacd.Mesh(mesh.vertices, outward)], settings)
+    parts = [corners for corners, _ in found if len(corners) > 3]
+    return parts if is_exact else _fitted(parts, mesh)
+
+
+def _fitted(parts: list[Floats], mesh: trimesh.Trimesh) -> list[Floats]:
+    """The grid swells the parts, so each is made anew of the triangles that lie deepest in it."""
+    fine = mesh.subdivide_to_size(mesh.extents.max() / _CELLS)
+    batches = np.array_split(fine.triangles_center, 1 + len(fine.faces) // 10_000)
+    heights = []
+    for corners in parts:
+        faces = ConvexHull(corners, qhull_options="QJ").equations
+        heights.append(np.hstack([(b @ faces[:, :3].T + faces[:, 3]).max(axis=1) for b in batches]))
+    owners = np.argmin(heights, axis=0)
+    own = (fine.vertices[np.unique(fine.faces[owners == part])] for part in np.unique(owners))
+    return [np.array(simplified_hull(points).vertices) for points in own]
 
 
 def _volume(mesh: trimesh.Trimesh) -> float:

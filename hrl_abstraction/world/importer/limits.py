@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 
 from hrl_abstraction.errors import InputError
-from hrl_abstraction.schema import Schema
+from hrl_abstraction.schema import Schema, read_yaml
 from hrl_abstraction.world.importer.elements import number
 from hrl_abstraction.world.importer.notes import Notes
 from hrl_abstraction.world.importer.sizes import LONGEST_LINK
@@ -49,7 +49,7 @@ class MoveItLimits(Schema):
 class _MoveItFile(Schema):
     model_config = ConfigDict(extra="ignore")
 
-    joint_limits: dict[str, MoveItLimits]
+    joint_limits: dict[str, MoveItLimits] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -64,9 +64,15 @@ class Limits:
     jerk: float
 
 
-def read_moveit_limits(path: Path) -> Mapping[str, MoveItLimits]:
-    """By joint."""
-    return _MoveItFile.read(path).joint_limits
+def read_moveit_limits(path: Path) -> Mapping[str, MoveItLimits] | None:
+    """By joint, or None if it has no `joint_limits`. A parameter file has them under its node."""
+    levels = [read_yaml(path)]
+    for level in levels:
+        if isinstance(level, dict):
+            if "joint_limits" in (str(key).lower() for key in level):
+                return _MoveItFile.parse(level, str(path)).joint_limits
+            levels += level.values()
+    return None
 
 
 def limits_of(joint: Element, moveit: MoveItLimits | None = None) -> Limits:

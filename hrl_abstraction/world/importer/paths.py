@@ -97,18 +97,19 @@ class MeshFinder:
         if is_named and any(os.path.isfile(folder / "package.xml") for folder in folders):
             tails = tails[:1]  # another package's base.stl is not this one's
         if home:
-            yield from _in_any_case(home, parts[1:])
+            yield from in_any_case(home, parts[1:])
         for tail, folder in product(tails, folders):
-            yield from _in_any_case(folder, tail)
+            yield from in_any_case(folder, tail)
 
 
-def _in_any_case(folder: Path, parts: Sequence[str]) -> Iterator[Path]:
+def in_any_case(folder: Path, parts: Sequence[str]) -> Iterator[Path]:
+    """The files at a path from a folder, whatever the letter case of its parts."""
     if not parts and os.path.isfile(folder):
         yield folder
     elif parts and os.path.isdir(folder):
         for entry in [folder / "..", *sorted(folder.glob("*"))]:
             if entry.name.lower() == parts[0].lower():
-                yield from _in_any_case(entry, parts[1:])
+                yield from in_any_case(entry, parts[1:])
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from trimesh.exchange.stl import export_stl
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.importer.elements import add, numbers, origin_of
-from hrl_abstraction.world.importer.hollows import MAX_TRIANGLES, convex_parts, is_hollow
+from hrl_abstraction.world.importer.hollows import convex_parts, is_hollow
 from hrl_abstraction.world.importer.hulls import (
     MAX_PIECES,
     piece_hulls,
@@ -145,27 +145,17 @@ class LinkShapes:
         self._check_mesh(address, np.vstack(points))
         parts = []
         for piece, corners in zip(pieces, points, strict=True):
-            parts += self._cut(trimesh.Trimesh(corners, piece.faces), address) or [corners]
+            mesh = trimesh.Trimesh(corners, piece.faces)
+            if len(parts) <= MAX_PIECES and is_hollow(mesh, self.is_tool):
+                self._note("a hollow mesh is cut into convex parts on")
+                parts += convex_parts(mesh, address)
+            else:
+                parts.append(corners)
         hulls = piece_hulls(parts)
         if len(hulls) > MAX_PIECES:
             self._note(f"a mesh of over {MAX_PIECES} pieces gets one hull on")
             return [simplified_hull(np.vstack(points))]
         return hulls
-
-    def _cut(self, piece: trimesh.Trimesh, address: str) -> list[Floats]:
-        """Its convex parts, or none if its hull must do."""
-        if not is_hollow(piece, self.is_tool):
-            return []
-        if not (piece.is_watertight and piece.is_winding_consistent):
-            self._note("a mesh is not closed, so its hull fills its hollows, on")
-            return []
-        if len(piece.faces) > MAX_TRIANGLES:
-            self._note(
-                f"a mesh has over {MAX_TRIANGLES:,} triangles, so its hull fills its hollows, on"
-            )
-            return []
-        self._note("a hollow mesh is cut into convex parts on")
-        return convex_parts(piece, address)
 
     def _check_mesh(self, name: str, points: Floats) -> None:
         sides = np.ptp(points, axis=0)
