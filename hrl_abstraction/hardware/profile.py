@@ -136,11 +136,6 @@ class HardwareProfile(Schema):
                 "if_bridge_dies: missing, and a forward controller repeats its last effort for "
                 "ever; give watchdog, or drive_timeout if the drive itself stops without commands"
             )
-        if self.driver_adds_gravity is None:
-            raise ValueError(
-                "driver_adds_gravity: missing; give true if the arm floats at zero effort, as with "
-                "Franka's, UR's and KUKA's drivers, or false if it falls"
-            )
         if self.safe_action == "drive_timeout" and self.if_bridge_dies != "drive_timeout":
             raise ValueError("safe_action: drive_timeout needs if_bridge_dies: drive_timeout")
         by_current = "torque_constant" in self.bus.offers

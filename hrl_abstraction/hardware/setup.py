@@ -94,6 +94,11 @@ def load_setup(hardware: str | Path, scenario: Scenario) -> Setup:
     misfit = _drive_fault(profile, robot, period) or _joints_fault(profile, robot)
     if fault := misfit or next(unit_faults(profile, robot), None):
         raise InputError(f"{path}: {fault}")
+    if profile.command == "effort" and profile.driver_adds_gravity is None:
+        raise InputError(
+            f"{path}: driver_adds_gravity: missing; give true if the arm floats at zero effort, as "
+            "with Franka's, UR's and KUKA's drivers, or false if it falls"
+        )
     listed = [joint.joint for joint in profile.joints]
     slots = np.array([listed.index(name) for name in robot.joint_names])
 
