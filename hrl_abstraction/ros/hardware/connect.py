@@ -81,4 +81,8 @@ def _device(node: HrlNode, setup: Setup) -> Device:
     bus = setup.profile.bus
     with naming(f"{setup.path}: interface"):
         make = bus.device_maker()
-    return make(setup) if bus.has_port else make(node, setup)
+    device = make(setup) if bus.has_port else make(node, setup)
+    if seconds := getattr(device, "reading_seconds", None):
+        spent = f"{1000 * seconds:.1f} ms of each {1000 * setup.period:g}"
+        node.get_logger().info(f"reading the servos takes {spent}")
+    return device

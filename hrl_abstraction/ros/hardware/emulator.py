@@ -4,7 +4,6 @@ import functools
 import gc
 import time
 from contextlib import closing
-from typing import Any
 
 import filelock
 import numpy as np
@@ -56,10 +55,11 @@ class EmulatedDriver:
             node.create_timer(1.0, self.report)
         node.create_timer(1 / profile.rate, self._tick)
 
-    def hear(self, message: Any) -> None:
-        (self._hear_trajectory if isinstance(message, JointTrajectory) else self._hear_array)(
-            message
-        )
+    def hear(self, message: JointTrajectory | Float64MultiArray) -> None:
+        if isinstance(message, JointTrajectory):
+            self._hear_trajectory(message)
+        else:
+            self._hear_array(message)
 
     def report(self) -> None:
         """What the controller manager puts in its diagnostics."""
