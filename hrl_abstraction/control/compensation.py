@@ -11,7 +11,7 @@ from hrl_abstraction.control.controller import Controller
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.scenario import Scenario
 
-FITTED_GAIN = 0.05  # a fit leaves little to observe
+_FITTED_GAIN = 0.05  # a fit leaves little to observe
 _SPEED_GAIN = 0.5  # of the gap between a predicted speed and the measured one
 _CREEP = 0.003  # rad/s, below which friction is only partly made up for
 _MOST_DISTURBANCE = 0.5  # of the effort limit
@@ -42,18 +42,17 @@ class Compensated:
         allowed_for = round(self._servo.delay / model.opt.timestep) if self._servo else 0
         self._ahead = max(self._late - allowed_for, 0)
         self._batch: Batch | None = None
+        self._sent: Floats = np.empty(0)  # (arms, physics steps, joints), from the last reading on
 
     def __call__(self, positions: Floats, velocities: Floats) -> Floats:
         poses, speeds = np.atleast_2d(positions, velocities)
-        is_first = self._batch is None
-        self._begin(poses, speeds) if is_first else self._observe(poses, speeds)
-        soon = poses, self._speeds
-        if not is_first:  # until the first command arrives, the arm is held
-            soon = self._simulate(*soon, self._sent[:, : self._ahead], self._disturbance)
+        if self._batch is None:
+            self._begin(poses, speeds)
+        else:
+            self._observe(poses, speeds)
+        soon = self._simulate(poses, self._speeds, self._sent[:, : self._ahead], self._disturbance)
         commands = self._inner(soon[0], speeds if self._servo else soon[1])
         commands = self._with_efforts(commands, self._friction(*soon, commands) - self._disturbance)
-        if is_first:
-            self._sent: Floats = np.repeat(self._holding(poses)[:, None], self._late, axis=1)
         self._sent = np.hstack([self._sent, np.repeat(commands[:, None], self._substeps, axis=1)])
         return commands.reshape(np.shape(positions))
 
@@ -63,6 +62,8 @@ class Compensated:
         self._applied = self._batch.bind("qfrc_applied")
         self._poses, self._speeds = poses.copy(), speeds.copy()
         self._disturbance = np.zeros(poses.shape)
+        # Until the first command arrives, the arm is held.
+        self._sent = np.repeat(self._holding(poses)[:, None], self._late, axis=1)
 
     def _observe(self, poses: Floats, speeds: Floats) -> None:
         acted, self._sent = np.split(self._sent, [self._substeps], axis=1)
@@ -120,4 +121,4 @@ def compensated(scenario: Scenario, inner: Controller) -> Controller:
     """The controller, behind all that is known of the arm if its robot is a fitted one."""
     if not scenario.robot.fit:
         return inner
-    return Compensated(scenario, inner, scenario.robot.delay, FITTED_GAIN)
+    return Compensated(scenario, inner, scenario.robot.delay, _FITTED_GAIN)

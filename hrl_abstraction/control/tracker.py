@@ -34,5 +34,6 @@ class Tracker:
         # An effort is held for a whole period, so it is worked out for the middle of that.
         ahead = np.array([wanted[1], pushes]) * (0.0 if robot.profile.servo else period / 2)
         arms = arms_at(positions + ahead[0], velocities + ahead[1])
-        commands = tracking_commands(robot, arms, period, *(wanted + ahead), pushes, self.stiffness)
+        poses, speeds = wanted + ahead
+        commands = tracking_commands(robot, arms, period, poses, speeds, pushes, self.stiffness)
         return commands.reshape(np.shape(positions))

@@ -54,6 +54,15 @@ def within_speed_limits(
 
 
 def efforts_for(robot: Robot, poses: Floats, speeds: Floats, accelerations: Floats) -> Floats:
-    """The nominal model's efforts, within their limits."""
+    """The model's efforts, within their limits."""
     efforts = kinematics_of(robot).inverse_dynamics(poses, speeds, accelerations)
     return np.clip(efforts, -robot.effort_limit, robot.effort_limit)
+
+
+def accelerations_under(robot: Robot, poses: Floats, speeds: Floats, efforts: Floats) -> Floats:
+    """The inverse of `efforts_for`."""
+    pushes = np.eye(robot.joint_count + 1)[:, 1:]  # none, and then each joint's own
+    at, moving = (each.repeat(len(pushes), axis=0) for each in (poses, speeds))
+    needed = kinematics_of(robot).inverse_dynamics(at, moving, np.tile(pushes, (len(poses), 1)))
+    bias, pushed = np.split(needed.reshape(len(poses), len(pushes), -1), [1], axis=1)
+    return np.linalg.solve(pushed - bias, (efforts[:, None] - bias).mT)[..., 0]

@@ -52,7 +52,7 @@ def test_an_adapted_policy_moves_the_changed_arm_as_it_moved_the_model(run, tmp_
     )
     off = [np.abs(each.positions[2:] - wanted.positions[:-2]).max() for each in (before, after)]
     assert score(scenario, after).success
-    assert off[1] < off[0]
+    assert off[1] < off[0] / 3
 
 
 def test_the_optimiser_plans_on_a_scenarios_model(run, tmp_path):

@@ -74,7 +74,8 @@ def _solve(guess: Estimate, equations: Equations) -> tuple[Floats, int, Floats]:
     wanted = efforts - (rows @ guess.terms - slopes @ guess.values)[:, None]
     best = np.linalg.solve(slopes.T @ slopes + prior, slopes.T @ wanted)
     late = int((wanted * (wanted - slopes @ best)).sum(axis=0).argmin())
-    few = np.linalg.qr(np.column_stack([rows, efforts[:, late]]), mode="r")  # as good as all rows
+    # The triangle of a QR decomposition gives the same sum of squares as all of the rows.
+    few = np.asarray(np.linalg.qr(np.column_stack([rows, efforts[:, late]]), mode="r"))
     solution = least_squares(
         lambda values: np.append(few[:, :-1] @ unknowns.terms(values) - few[:, -1], values),
         np.maximum(guess.values, unknowns.least + 0.01),

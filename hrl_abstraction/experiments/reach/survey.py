@@ -93,7 +93,7 @@ def _changes(like: Scenario) -> dict[str, Mismatch]:
     return {
         "nominal": Mismatch(),
         f"payload of {payload:g} kg": Mismatch(payload=payload),
-        f"friction of {_FRICTION:.0%}": Mismatch(friction=_FRICTION),
+        f"friction of {_FRICTION:.0%}": Mismatch(friction=(_FRICTION,)),
         "a step of delay": Mismatch(delay=delay),
-        "all three": Mismatch(payload=payload, friction=_FRICTION, delay=delay),
+        "all three": Mismatch(payload=payload, friction=(_FRICTION,), delay=delay),
     }
