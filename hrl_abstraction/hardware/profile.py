@@ -94,6 +94,11 @@ class HardwareProfile(Schema):
         return not self.bus.reports
 
     @property
+    def is_by_current(self) -> bool:
+        """Whether its efforts are sent as currents, straight to the motors."""
+        return self.command == "effort" and "torque_constant" in self.bus.offers
+
+    @property
     def addresses(self) -> list[Any]:
         """What the device calls each joint: a name, an id or a topic."""
         return [getattr(joint, self.bus.address) for joint in self.joints]
@@ -138,11 +143,10 @@ class HardwareProfile(Schema):
             )
         if self.safe_action == "drive_timeout" and self.if_bridge_dies != "drive_timeout":
             raise ValueError("safe_action: drive_timeout needs if_bridge_dies: drive_timeout")
-        by_current = "torque_constant" in self.bus.offers
-        if self.driver_adds_gravity and by_current:
+        if self.driver_adds_gravity and self.is_by_current:
             raise ValueError("driver_adds_gravity: a servo adds nothing to its current; give false")
         for index, joint in enumerate(self.joints):
-            for field in ("max_effort", "torque_constant") if by_current else ("max_effort",):
+            for field in ("max_effort", "torque_constant")[: 1 + self.is_by_current]:
                 if getattr(joint, field) is None:
                     raise ValueError(f"joints[{index}].{field}: missing; an effort arm needs it")
         return self

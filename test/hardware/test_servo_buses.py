@@ -110,7 +110,7 @@ def test_goals_arrive_as_counts_with_a_speed_limit(name, layout, address, expect
     [
         (AX, "ffff 01 04 02 2402 d2", 5),
         (FEETECH, "ffff fe 09 82 3802 0102030405 2d", 1),
-        (X, "fffffd00 fe 0c00 82 6200 2600 0b0c0d0e0f", 1),
+        (X, "fffffd00 fe 0c00 82 8000 0800 0b0c0d0e0f", 1),
     ],
 )
 def test_a_reading_takes_one_packet_where_the_protocol_can(name, question, questions):
@@ -199,8 +199,9 @@ def test_the_preflight_names_a_missing_servo():
         (AX, 0.001, 1_000_000, None),
         (FEETECH, 0.016, 1_000_000, None),
         (X, 0.016, 1_000_000, None),
-        (X, 0.001, 57_600, "baud_rate: reading the servos takes 47 ms.*a higher rate"),
-        (CURRENT, 0.016, 1_000_000, "takes 19 ms, over half of the control_period of 20 ms"),
+        (X, 0.001, 57_600, None),
+        (CURRENT, 0.001, 57_600, "baud_rate: reading the servos takes 21 ms.*a higher rate"),
+        (CURRENT, 0.016, 1_000_000, "takes 17 ms, over half of the control_period of 20 ms"),
     ],
 )
 def test_the_preflight_times_the_bus(name, latency, baud_rate, message, tmp_path):
@@ -224,12 +225,23 @@ def test_the_bus_watchdog_stops_a_silent_bridges_arm_which_can_then_go_on():
     bench.run(0.2, is_hung=True)
     assert bench.first[98] == 0xFF
     bench.run(0.1)
-    assert "its bus watchdog stopped it" in bench.guard.reason
+    assert "was stopped by its bus watchdog" in bench.guard.reason
     assert bench.guard.clear()
     bench.guard.move_along(np.array([bench.pose, 0 * AWAY]))
     bench.run(1.5)
     np.testing.assert_allclose(bench.pose, 0, atol=0.02)
     assert bench.first[98] == 8  # 0.15 s, in steps of 20 ms
+
+
+def test_a_servo_that_restarts_stops_the_arm_and_is_taken_up_again():
+    bench = Bench(CURRENT).moved_away()
+    bench.servos.noise = lambda data: b""
+    bench.first[64] = bench.first[98] = 0
+    bench.run(0.06)
+    bench.servos.noise = lambda data: data
+    bench.run(0.1)
+    assert bench.guard.reason.startswith("servo 11 has restarted")
+    assert bench.first[64] == 1
 
 
 @pytest.mark.parametrize("name", [X, CURRENT])

@@ -4,6 +4,8 @@
 import contextlib
 import dataclasses
 import signal
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -305,6 +307,26 @@ def test_the_check_moves_only_the_joints_that_the_user_allows(stage):
     assert "joints[1]: joint1 moved wrongly" in stage.log
     assert "joint2: not tried" in stage.log
     np.testing.assert_allclose(farthest, [0.15, 0.15, 0], atol=0.04)
+
+
+def test_the_check_does_not_pull_a_limp_arm_back_to_where_it_was(stage):
+    rig = stage.set_up("emulated_feetech", load_scenario("marrtino_servo_poles"))
+    command = [sys.executable, "-m", "hrl_abstraction", "hardware", "check", rig.setup.path]
+    with open(stage.folder / "log", "w") as log:
+        check = subprocess.Popen([*command, "--move"], stdin=subprocess.PIPE, stdout=log)
+    stage.callback(check.kill)
+    stage.wait(lambda: "joint0: move it" in stage.log)
+    stage.arm.take(rig.setup.readings_at(np.full(5, -0.4)))  # as a hand would
+    for _ in range(100):
+        stage.arm.step()
+    readings = []
+    rig.stand_in.noise = lambda data: readings.append(data) or data
+    stage.wait(lambda: len(readings) > 20)
+    check.stdin.write(b"y\n")
+    check.stdin.close()
+    assert stage.finish(check) == 1
+    assert "the arm has moved meanwhile" in stage.log
+    assert not rig.stand_in.servos.goals_heard
 
 
 def test_the_check_finds_that_the_driver_adds_gravity(stage):

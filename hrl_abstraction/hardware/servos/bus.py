@@ -109,7 +109,6 @@ class ServoBus(ABC):
     def _faults(self, slot: int) -> Iterator[str]:
         chain, make, setup = self._chain, self.MAKE, self._setup
         servo, table = chain.ids[slot], chain.tables[chain.ids[slot]]
-        # The model first: another servo may refuse addresses that this one has.
         if not any(chain.answers(servo, make.MODEL.span) for _ in range(TRIES)):
             found = [str(i) for i in _SCANNED_IDS if chain.answers(i, make.MODEL.span)]
             yield (
@@ -119,8 +118,9 @@ class ServoBus(ABC):
         if (model := make.MODEL.get(table)) not in make.MODELS:
             known = ", ".join(make.MODELS.values())
             yield f"is model {model}; {setup.profile.interface} drives {known}"
-        if not any(chain.answers(servo, slice(0, self.POLLED.stop)) for _ in range(TRIES)):
-            yield "gives damaged answers; check its cable, and that no other servo has its id"
+        for register in make.SETTINGS:  # one by one, as the addresses between may be refused
+            if not any(chain.answers(servo, register.span) for _ in range(TRIES)):
+                yield "gives damaged answers; check its cable, and that no other servo has its id"
         if alarm := self._alarm_of(servo):
             yield f"reports that {alarm}; put that right, and switch its power off and on"
         yield from self._setting_faults(slot, table)

@@ -22,23 +22,32 @@ _TOOL = "with DYNAMIXEL Wizard"
 class DynamixelXBus(ServoBus):
     """The first command sets the servos' mode, and they are left holding their positions."""
 
-    MAKE, POLLED = xseries, through(xseries.WATCHDOG, xseries.POSITION)
+    MAKE, POLLED = xseries, through(xseries.SPEED, xseries.POSITION)
     packets = staticmethod(xmodes.protocol2)
 
     def __init__(
         self, setup: Setup, port: Port | None = None, clock: Callable[[], float] = time.monotonic
     ) -> None:
-        self._by_current = setup.profile.command == "effort"
+        self._by_current = setup.profile.is_by_current
         self._silence = math.ceil(round(setup.timeout / xseries.WATCHDOG_UNIT, 6))
         self._is_engaged = self._was_engaged = False
         super().__init__(setup, port, clock)
-        self._watchdog = None
+        self._sound_at, self._watchdog = self.due, None
         if setup.profile.if_bridge_dies == "watchdog" and port is None:  # it needs a real port
             ids, baud_rate = self._chain.ids, setup.profile.baud_rate
             self._watchdog = Watchdog(setup.port, baud_rate, ids, setup.timeout)
 
     def read(self) -> Reading | None:
-        return None if self._is_taken_over else super().read()
+        if self._is_taken_over or not (reading := super().read()):
+            return None
+        # Only a gap in the readings can hide a trip or a restart, so only then is it asked after.
+        is_gap = reading.time - self._sound_at > 1.5 * self._setup.period
+        if not (self._is_engaged and is_gap):
+            self._sound_at = reading.time
+        elif not self._chain.poll(self._chain.ids, xseries.WATCHDOG.span):
+            self._sound_at = reading.time
+            self._alarm = self._alarm or self._lapse()
+        return reading
 
     def write(self, command: Floats) -> None:
         if self._is_taken_over:
@@ -101,17 +110,23 @@ class DynamixelXBus(ServoBus):
 
     def _alarm_of(self, servo: int) -> str:
         chain, table = self._chain, self._chain.tables[servo]
-        if chain.errors[servo] & xseries.ALERT:
-            if not xseries.HARDWARE_ERROR.get(table):
-                chain.answers(servo, xseries.HARDWARE_ERROR.span)
-            return named_bits(xseries.HARDWARE_ERROR.get(table), xseries.ALARMS) or "it has a fault"
-        watchdog = xseries.WATCHDOG.get(table)
-        if not self._is_engaged or watchdog == self._silence:
+        if not chain.errors[servo] & xseries.ALERT:
             return ""
-        self._is_engaged = False  # so the stop's first command takes the servos up again
-        if watchdog == xseries.TRIPPED:
-            return f"its bus watchdog stopped it, after {self._setup.timeout:g} s of silence"
-        return "it was restarted, or left to hold the arm while the bridge hung"
+        if not xseries.HARDWARE_ERROR.get(table):
+            chain.answers(servo, xseries.HARDWARE_ERROR.span)
+        return named_bits(xseries.HARDWARE_ERROR.get(table), xseries.ALARMS) or "it has a fault"
+
+    def _lapse(self) -> str:
+        """Why a servo is no longer as the first command left it, if one is not."""
+        for servo, watchdog in zip(
+            self._chain.ids, self._chain.column(xseries.WATCHDOG), strict=True
+        ):
+            if watchdog != self._silence:
+                self._is_engaged = False  # so the stop's first command takes them up again
+                if watchdog == xseries.TRIPPED:
+                    return f"servo {servo} was stopped by its bus watchdog"
+                return f"servo {servo} has restarted, or held the arm while the bridge hung"
+        return ""
 
     def _setting_faults(self, slot: int, table: bytearray) -> Iterator[str]:
         drive_mode, robot = xseries.DRIVE_MODE.get(table), self._setup.robot

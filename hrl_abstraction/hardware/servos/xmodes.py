@@ -28,8 +28,10 @@ def engage(chain: Chain, mode: int, goals: Mapping[Register, Floats | float]) ->
 def hold(chain: Chain) -> None:
     """Leave the servos holding the arm by themselves, with their bus watchdog off."""
     _set_mode(chain, xseries.BY_POSITION)
-    chain.fetch(through(xseries.MOST, xseries.POSITION))  # now, as the mode wraps a position
+    chain.fetch(xseries.TORQUE.span)
     if not chain.column(xseries.TORQUE).all():
+        chain.fetch(through(xseries.MOST, xseries.LEAST))
+        chain.fetch(xseries.POSITION.span)  # only now, as the mode wraps it
         here, least, most = map(chain.column, (xseries.POSITION, xseries.LEAST, xseries.MOST))
         chain.ensure({xseries.GOAL: here.clip(least, most)})
         chain.ensure({xseries.TORQUE: 1})

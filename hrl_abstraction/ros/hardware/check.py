@@ -57,7 +57,7 @@ class _JointCheck:
         """Returns what is wrong with `driver_adds_gravity`, or why it was left untried."""
         setup, home = self._setup, self.pose
         where, said = f"{setup.path}: driver_adds_gravity", setup.profile.driver_adds_gravity
-        if said is None or (weights := loads(setup, home)) is None:
+        if said is None or setup.profile.is_by_current or (weights := loads(setup, home)) is None:
             return None
         joint = int(weights.argmax())
         if not weights.any() or (away := self._nudged(home, joint)) is None:
@@ -67,6 +67,8 @@ class _JointCheck:
         name = setup.robot.joint_names[joint]
         if not self.agrees(f"{name}: weigh the arm on it? It may rise or sink a little."):
             return f"{where}: not tried"
+        if self._has_left(home):
+            return self.try_gravity()
         if weigh(setup, self._guard, np.array([home, away]), self._turn) == said:
             return None
         # Once the check ends, the safe action and the watchdog go by the profile again.
@@ -85,11 +87,20 @@ class _JointCheck:
         expected = _expected_motion(setup, home, away, joint)
         if not self.agrees(f"{name}: move it by {away[joint] - home[joint]:+.2f}, {expected}?"):
             return f"{name}: not tried"
+        if self._has_left(home):
+            return self.try_joint(joint)
         self._move(np.array([home, away]))
         is_right = self.agrees(f"{name}: did that joint alone move, {expected}?")
         self._move(np.array([away, home]))
         cure = "flip its sign if it went the other way, or correct which joint it names"
         return None if is_right else f"{setup.path}: joints[{slot}]: {name} moved wrongly; {cure}"
+
+    def _has_left(self, pose: Floats) -> bool:
+        """An arm that is not yet driven can sink, or be lifted, while a question waits."""
+        has_left = (np.abs(self.pose - pose) > NUDGE / 3 * self._setup.robot.radian).any()
+        if has_left:
+            print("the arm has moved meanwhile; hold it still")
+        return bool(has_left)
 
     def _nudged(self, pose: Floats, joint: int) -> Floats | None:
         setup = self._setup

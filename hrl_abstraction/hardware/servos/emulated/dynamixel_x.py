@@ -9,6 +9,17 @@ from hrl_abstraction.hardware.servos.tables import Register, xseries
 from hrl_abstraction.hardware.setup import Setup
 
 _GOALS = range(100, 120)  # the addresses that a tripped watchdog locks
+_UNDEFINED = {
+    *range(14, 20),
+    *range(28, 31),
+    *range(40, 44),
+    66,
+    67,
+    *range(71, 76),
+    *range(92, 98),
+    99,
+}
+_ACCESS_ERROR = 7
 _FULL_EFFORT = 0.1  # rad from its goal, at which a servo of an effort arm gives all it has
 
 
@@ -42,6 +53,11 @@ class EmulatedX(EmulatedServos):
     def _obey(self, servo: int, instruction: int, data: bytes) -> list[bytes]:
         self._silence = 0.0
         return super()._obey(servo, instruction, data)
+
+    def _answer(self, servo: int, address: int, size: int) -> bytes:
+        if _UNDEFINED.isdisjoint(range(address, address + size)):
+            return super()._answer(servo, address, size)
+        return self.FRAMING.answer(servo, _ACCESS_ERROR, b"")
 
     def _store(self, servo: int, address: int, data: bytes) -> None:
         table = self.tables[servo]

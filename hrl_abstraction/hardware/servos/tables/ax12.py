@@ -16,6 +16,7 @@ GOAL = Register(30, 2)
 GOAL_SPEED = Register(32, 2)
 TORQUE_LIMIT = Register(34, 2)  # an alarm sets it to 0, and a power cycle restores it
 POSITION = Register(36, 2)
+SETTINGS = LEAST, MOST, TORQUE_LIMIT  # those that the preflight reads
 
 # Bits of an answer's error byte.
 ALARMS = {1: "its supply voltage is out of range", 4: "it is overheated", 32: "it is overloaded"}

@@ -20,6 +20,7 @@ GOAL_TIME = Register(44, 2)
 GOAL_SPEED = Register(46, 2, sign_bit=15)
 TORQUE_LIMIT = Register(48, 2)
 POSITION = Register(56, 2, sign_bit=15)
+SETTINGS = LEAST, MOST, PHASE, HOMING_OFFSET, MODE, TORQUE_LIMIT
 
 FINE_SPEEDS = 4  # a bit of PHASE
 ALARMS = ax12.ALARMS | {2: "its encoder has failed", 8: "it draws too much current"}

@@ -48,6 +48,7 @@ GOAL_SPEED = Register(112, 4)  # likewise
 GOAL = Register(116, 4, is_signed=True)
 SPEED = Register(128, 4, is_signed=True)
 POSITION = Register(132, 4, is_signed=True)
+SETTINGS = DRIVE_MODE, MODE, HOMING_OFFSET, CURRENT_LIMIT, SPEED_LIMIT, MOST, LEAST
 
 BY_CURRENT, BY_POSITION = 0, 3  # values of MODE
 REVERSED, TIMED = 1, 4  # bits of DRIVE_MODE; when timed, GOAL_SPEED is a duration
