@@ -1,12 +1,24 @@
 """Give the learned abstraction what it may know of a scenario, and what an earlier run found."""
 
+import zlib
 from pathlib import Path
+
+import numpy as np
 
 from hrl_abstraction.abstraction.learned.experience import EXPERIENCE_FILE, Experience, JointSpace
 from hrl_abstraction.abstraction.learned.explorer import MAX_JOINTS, Explorer
 from hrl_abstraction.abstraction.value_map import ValueMap
+from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.scenario import SAVED_SCENARIO, Scenario, load_scenario
+
+TIP_NOISE = 0.002  # m along each axis, as from a marker that a camera follows
+
+
+def sensed_tips(scenario: Scenario, poses: Floats) -> Floats:
+    """What a sensor reads of the tip. The poses seed its noise, so all who listen hear the same."""
+    tips, rng = scenario.tips(poses), np.random.default_rng(zlib.crc32(poses.tobytes()))
+    return tips + rng.normal(0.0, TIP_NOISE, tips.shape)
 
 
 def new_explorer(scenario: Scenario, run: Path | None = None) -> Explorer:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hrl_abstraction.abstraction.joint_graph import JointGraph
+from hrl_abstraction.abstraction.joint_graph import JointGraph, NoRouteError
 from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
@@ -14,22 +14,56 @@ from hrl_abstraction.world.goals.position import PositionGoal
 from hrl_abstraction.world.kinematics import kinematics_of, random_poses
 from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.scenario import Scenario
+from hrl_abstraction.world.scenes.furniture import KINDS
+from hrl_abstraction.world.scenes.generator import generate_scene
 
-_MAX_REJECTS = 2000  # in a row
+_MAX_REJECTS, _MAX_UNFURNISHED = 2000, 20  # in a row
 _ROOM = 0.015  # m that the start pose, and some pose at the target, keep from everything
 
 
 def random_layouts(
     like: Scenario, rng: np.random.Generator, roaming: float = 0.0
 ) -> Iterator[tuple[Scenario, ValueMap]]:
-    """Endless layouts with the robot, timing and kind of obstacle of `like`, and their maps.
+    """Endless layouts with the robot, timing and kind of goal of `like`, and their maps.
 
-    Each has two to four obstacles. They block the straight move in joint space to the nearest
-    pose that reaches the target, and the joint graph finds a route among them.
+    In each the straight move in joint space to the goal is blocked, and the joint graph finds a
+    route. An arm that is driven through its model gets furniture, unless it is planar. Others get
+    two to four copies of `like`'s obstacles.
 
     Args:
-        roaming: The share of layouts that start from a random pose instead of `like`'s.
+        roaming: The share of the latter that start from a random pose instead of `like`'s.
     """
+    if like.robot.profile.max_acceleration and kinematics_of(like.robot).tip_axes == 3:
+        return _furnished(like, rng)
+    return _scattered(like, rng, roaming)
+
+
+def _furnished(like: Scenario, rng: np.random.Generator) -> Iterator[tuple[Scenario, ValueMap]]:
+    kinds, rejects = list(KINDS), 0
+    while kinds and (rejects := rejects + 1) < _MAX_UNFURNISHED:
+        kind = kinds[rng.integers(len(kinds))]
+        try:
+            scene = generate_scene(kind, like.robot, "joints", int(rng.integers(2**31)))
+        except InputError:  # this arm cannot reach into such furniture
+            kinds.remove(kind)
+            continue
+        [grasp] = scene.goal.joint_poses(like.robot, scene.start[None])
+        goal = like.goal.moved_to(like.robot, grasp)
+        layout = dataclasses.replace(
+            like, name="random", start=scene.start, goal=goal, obstacles=scene.obstacles
+        )
+        try:
+            value_map = JointGraph(max_poses=100_000).solve(layout)
+        except NoRouteError:
+            continue
+        rejects = 0
+        yield layout, value_map
+    yield from _scattered(like, rng, roaming=0.0)
+
+
+def _scattered(
+    like: Scenario, rng: np.random.Generator, roaming: float
+) -> Iterator[tuple[Scenario, ValueMap]]:
     if not like.obstacles:
         raise InputError(f"{like.source}: obstacles: random layouts copy these; add at least one")
     bare, rejects = Collider(like.robot, ()), 0
@@ -38,7 +72,7 @@ def random_layouts(
         start = start if rng.random() < roaming else like.start
         if (bare.clearance(np.array([start, goal])) < _ROOM).any():
             continue
-        target = PositionGoal(like.tips(goal[None])[0], like.tolerance)
+        target = like.goal.moved_to(like.robot, goal)
         layout = dataclasses.replace(like, name="random", start=start, goal=target)
         goals = _goal_poses(layout, bare, rng)
         if not len(goals):

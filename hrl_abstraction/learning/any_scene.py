@@ -14,11 +14,13 @@ from hrl_abstraction.world.simulator import Simulator
 
 
 def random_scenes(like: ReachTask, count: int, seed: int) -> Scenes:
-    """Each episode has one of `count` layouts, and each arm its own mass, friction and delay.
+    """Each episode has one of `count` layouts. The task's own is never among them.
 
-    The task's own scenario is never among them, so tests on it are fair.
+    Each pair of arms has its own mass, friction and delay, unless the robot is driven through its
+    model: its goals are too narrow for a wrong one, and `hrl adapt` is the cure for that.
     """
-    source = random_layouts(like.scenario, np.random.default_rng([seed, 1]), roaming=0.5)
+    is_varied = not like.scenario.robot.profile.max_acceleration
+    source = random_layouts(like.scenario.as_known(), np.random.default_rng([seed, 1]), 0.5)
     pool: list[tuple[Scenario, ValueMap]] = []
 
     def next_task(arms: int, rng: np.random.Generator) -> ReachTask:
@@ -26,7 +28,8 @@ def random_scenes(like: ReachTask, count: int, seed: int) -> Scenes:
             pool.append(next(source))
         task = copy.copy(like)
         task.scenario, task.value_map = pool[-1 if is_new else rng.integers(count)]
-        task.plant = Simulator(task.scenario, _random_mismatches(task.scenario, arms, rng))
+        mismatches = _random_mismatches(task.scenario, arms // 2, rng) if is_varied else []
+        task.plant = Simulator(task.scenario, [each for each in mismatches for _ in range(2)])
         return task
 
     return next_task

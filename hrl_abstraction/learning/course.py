@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from hrl_abstraction.abstraction.learned.explorer import Explorer
-from hrl_abstraction.abstraction.learned_map import explored_map
+from hrl_abstraction.abstraction.learned_map import explored_map, sensed_tips
 from hrl_abstraction.abstraction.value_map import VALUE_MAP_FILE, load_value_map
 from hrl_abstraction.envs.reach import ReachTask
 from hrl_abstraction.learning.progress import Progress
@@ -63,7 +63,7 @@ class Course:
         if not self._mapper:
             return False
         poses, contacts = task.state.positions, task.state.contacts
-        self._mapper.hear(poses, task.scenario.tips(poses), contacts)
+        self._mapper.hear(poses, sensed_tips(task.scenario, poses), contacts)
         return bool(contacts.mean() >= _CAUGHT_SHARE)
 
     def settle_map(self, folder: Path) -> None:

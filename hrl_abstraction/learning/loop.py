@@ -112,7 +112,7 @@ def _learn(course: Course, settings: TrainSettings, phase: Phase, log: Logbook) 
         is_last = progress.steps + recipe.arms > phase.last_step
         half_episode = recipe.arms * recipe.episode_steps(task, progress) / 2
         is_due = progress.steps - tested_at >= max(1, recipe.test_interval - half_episode)
-        may_be_done = settings.reuse and not progress.trials
+        may_be_done = (settings.reuse or settings.actions == "follower") and not progress.trials
         if is_last or is_due or may_be_done:
             policy, tested_at = snapshot(phase.learner.model, log.card), progress.steps
             trial = _test(course, policy, recipe, progress, rng, returns)

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from hrl_abstraction.control.actions import meaning_of
 from hrl_abstraction.envs.guidance import PROGRESS_WEIGHT
 from hrl_abstraction.envs.reach import ReachTask, RewardWeights
 from hrl_abstraction.learning.progress import Progress, Trial
@@ -123,11 +122,9 @@ def phases(settings: TrainSettings, scenario: Scenario, one_arm: bool) -> tuple[
     polishing = _polishing(settings)
     if settings.random_layouts:
         reaching, polishing = _for_any_scene(reaching, polishing)
-    assert settings.actions is not None
-    if (
-        meaning_of(settings.actions, scenario.robot) == "accelerations"
-        and settings.credit == "short"
-    ):
+    if settings.actions == "follower":  # which arrives from the first step on
+        return replace(reaching, fixed_steps=reaching.fixed_steps and 0), _pacing(polishing)
+    if scenario.robot.profile.max_acceleration and settings.credit == "short":
         return _through_the_model(reaching), _polishing_through_the_model(polishing, reaching)
     return reaching, polishing
 
@@ -228,6 +225,19 @@ def _for_any_scene(reaching: Recipe, polishing: Recipe) -> tuple[Recipe, Recipe]
     )
 
 
+def _pacing(polishing: Recipe) -> Recipe:
+    """For a policy that adds to the follower, and learns where to ease off: mostly before a stop."""
+    return replace(
+        polishing,
+        discount=0.985,
+        gain_boost=0.1,
+        log_std=-2.0,
+        unseen=("position", "sin", "cos", "offset", "turn"),
+        weights=RewardWeights(within_tolerance=0.25, guidance=0.0, effort=1.0, nearness=1.0),
+        options=polishing.options | {"gae_lambda": 0.95},
+    )
+
+
 def _through_the_model(recipe: Recipe) -> Recipe:
     """For an arm whose actions are accelerations, and whose goal may be a few millimetres wide.
 
@@ -241,7 +251,14 @@ def _through_the_model(recipe: Recipe) -> Recipe:
 def _polishing_through_the_model(polishing: Recipe, reaching: Recipe) -> Recipe:
     """Paid for its error alone, it would run at its speed limits, where it cannot steer."""
     recipe, progress = _through_the_model(polishing), reaching.weights.progress
-    weights = replace(recipe.weights, contact=5.0, guidance=1.0, progress=progress, haste=1.2)
+    weights = replace(recipe.weights, contact=5.0, guidance=1.0, progress=progress, haste=0.8)
     return replace(
-        recipe, discount=0.95, learning_rate=5e-4, gain_boost=1.0, haste_growth=1.0, weights=weights
+        recipe,
+        arms=32,
+        discount=0.95,
+        learning_rate=7e-4,
+        gain_boost=6.0,
+        rollout=2560,
+        haste_growth=1.0,
+        weights=replace(weights, nearness=5 * weights.nearness),
     )

@@ -3,13 +3,14 @@
 import dataclasses
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from sensor_msgs.msg import JointState, PointCloud2, PointField
 
 from hrl_abstraction.abstraction.catalogue import explorer_of, plan
-from hrl_abstraction.abstraction.learned_map import explored_map
+from hrl_abstraction.abstraction.learned_map import explored_map, sensed_tips
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.observation import tips_of_states
 from hrl_abstraction.errors import InputError
@@ -48,7 +49,8 @@ class Planner:
             node.listen(JointState, "joint_states", self._hear_pose, 1)
         self._ears: Ears | None = None
         if self._explorer:
-            self._ears = Ears(node, self._explorer, scenario.robot, scenario.tips, one_arm)
+            sensor = partial(sensed_tips, scenario)
+            self._ears = Ears(node, self._explorer, scenario.robot, sensor, one_arm)
             # The learner waits for the first map, so no state is sent before it can be heard.
             node.wait_for(
                 lambda: node.count_publishers("joint_states"),

@@ -5,8 +5,9 @@ joints. So one formula serves the score, inverse kinematics and the optimiser's 
 """
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy.linalg import block_diag
@@ -57,6 +58,10 @@ class Goal(ABC):
     def describe_miss(self, robot: Robot, pose: Floats) -> str:
         """How far one pose is off, in words that follow "it ends"."""
         return f"{self.errors(robot, pose[None])[0]:.3f} m away"
+
+    def moved_to(self, robot: Robot, pose: Floats) -> Self:
+        """A goal of the same kind and tolerances, which one pose meets exactly."""
+        return replace(self, point=kinematics_of(robot).tips(pose[None])[0, : len(self.point)])
 
     def directions(self) -> tuple[Floats, Floats]:
         """(n, 3) axes of the tip, and the (n, 3) ways in the world that they must point."""

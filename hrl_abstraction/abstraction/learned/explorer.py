@@ -20,6 +20,7 @@ _GOAL_DWELL = 0.5  # the last pose counts as this many radians of path, as the a
 _MISS = 4.0  # cost of ending a whole tolerance from the target
 _NO_GOAL = 1e5  # per tolerance beyond it: a near miss is no goal, however easy its way is
 _MAX_NEWS = 10_000  # steps that are held as they came
+_MORE_SAMPLES = 1.25
 _TOP_RATE = 3.0  # of cost per radian, in the map that guides
 _KNOT_SPACING = 0.15  # rad
 _TRIES = 10  # places for each knot, in a round of tightening
@@ -38,6 +39,7 @@ class Explorer:
         self.steps = int(experience.steps.max(initial=0))
         self._news: list[tuple[Floats, Floats, Bools]] = []
         self._model: TipModel | None = None
+        self._fitted_to = 0  # samples
         self._goals: tuple[Floats, Floats] | None = None  # a target, and the model's poses for it
 
     def hear(self, poses: Floats, tips: Floats, contacts: Bools) -> None:
@@ -107,14 +109,14 @@ class Explorer:
         return route_map(space.names, space.radian, route, route_costs, room, centres, tree)
 
     def _tip_model(self, tolerance: float) -> TipModel:
-        """Fitted anew only if it failed to foresee the latest samples."""
-        poses, tips = self.experience.poses, self.experience.tips
-        latest = slice(-100, None)
-        if (
-            self._model is None
-            or (np.abs(self._model(poses[latest]) - tips[latest]) > tolerance / 100).any()
-        ):
-            self._model, self._goals = TipModel.fit(self.space, poses, tips), None
+        """Fitted anew if there are many more samples, or if it failed to foresee the latest."""
+        poses, tips, model = self.experience.poses, self.experience.tips, self._model
+        if model and len(poses) < _MORE_SAMPLES * self._fitted_to:
+            misses = np.abs(model(poses[-100:]) - tips[-100:])
+            if misses.max(initial=0.0) <= 4 * model.noise + tolerance / 100:
+                return model
+        self._model, self._goals = TipModel.fit(self.space, poses, tips), None
+        self._fitted_to = len(poses)
         return self._model
 
     def _goal_poses(self, model: TipModel, target: Floats, tolerance: float) -> Floats:

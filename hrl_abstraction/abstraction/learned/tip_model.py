@@ -11,6 +11,8 @@ from hrl_abstraction.abstraction.learned.experience import JointSpace
 from hrl_abstraction.arrays import Floats
 
 _SAMPLES_PER_WEIGHT = 3
+_FIRST_NOISE, _LEAST_NOISE = 1e-3, 1e-5  # m
+_ROUNDS, _NEGLIGIBLE = 12, 1e-8
 _PROBE = 1e-4  # rad, for finite differences
 
 
@@ -23,17 +25,40 @@ class TipModel:
 
     Attributes:
         weights: (3 ** joints, axes).
+        noise: Metres: the standard deviation of the samples about it, along each axis.
     """
 
     space: JointSpace
     weights: Floats
+    noise: float = 0.0
 
     @classmethod
     def fit(cls, space: JointSpace, poses: Floats, tips: Floats) -> Self:
-        """Least squares, with the smallest weights among those that fit equally well."""
-        every = max(1, len(poses) // (100 + _SAMPLES_PER_WEIGHT * 3 ** len(space.names)))
-        features = _features(space, poses[::every])
-        return cls(space, linalg.lstsq(features, tips[::every], 1e-12, lapack_driver="gelsy")[0])
+        """Bayesian least squares, which also learns the noise and how large each weight may be.
+
+        Most of a real arm's weights are 0. Those are soon held there, so the noise cannot feed them.
+        """
+        every = max(1, len(poses) // (600 + _SAMPLES_PER_WEIGHT * 3 ** len(space.names)))
+        features, tips = _features(space, poses[::every]), tips[::every]
+        weights = np.zeros((features.shape[1], tips.shape[1]))
+        if not tips.any():
+            return cls(space, weights)
+        gram, moments = features.T @ features, features.T @ tips
+        variances = np.full(len(gram), np.square(tips).mean() / 2 ** len(space.names))
+        noise = _FIRST_NOISE**2
+        for _ in range(_ROUNDS):
+            kept = np.flatnonzero(variances > _NEGLIGIBLE * variances.max())
+            scales = np.sqrt(variances[kept])
+            scaled = gram[np.ix_(kept, kept)] * np.outer(scales, scales) / noise
+            doubt = linalg.inv(scaled + np.eye(len(kept)), assume_a="pos")
+            weights[:] = 0
+            weights[kept] = (doubt * np.outer(scales, scales)) @ moments[kept] / noise
+            determined = np.maximum(1 - doubt.diagonal(), 1e-12)
+            variances[:] = 0
+            variances[kept] = np.square(weights[kept]).mean(axis=1) / determined
+            misfit = np.square(features @ weights - tips).sum() / tips.shape[1]
+            noise = max(misfit / max(len(tips) - determined.sum(), 1.0), _LEAST_NOISE**2)
+        return cls(space, weights, noise**0.5)
 
     def __call__(self, poses: Floats) -> Floats:
         return _features(self.space, poses) @ self.weights

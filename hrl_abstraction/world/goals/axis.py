@@ -1,7 +1,8 @@
 """The tip at a point, with one of its axes given and the turn about that axis free."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -36,6 +37,10 @@ class AxisGoal(Goal):
         tip = tip_pose(robot, pose)
         angle = np.arccos(np.clip(self.along @ tip[:, :3] @ self.axis, -1, 1))
         return f"{metres_away(self.point, tip)} and pointing {angle:.3f} rad off"
+
+    def moved_to(self, robot: Robot, pose: Floats) -> Self:
+        along = tip_pose(robot, pose)[:, :3] @ self.axis
+        return replace(super().moved_to(robot, pose), along=along)
 
     def directions(self) -> tuple[Floats, Floats]:
         return self.axis[None], self.along[None]

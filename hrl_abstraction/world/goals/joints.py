@@ -42,6 +42,9 @@ class JointGoal(Goal):
     def as_keys(self) -> GoalKeys:
         return JointKeys(target_joints=self.joints.tolist(), tolerance=self.tolerance)
 
+    def moved_to(self, robot: Robot, pose: Floats) -> Self:
+        return self.of(robot, pose, self.tolerance)
+
     def describe_miss(self, robot: Robot, pose: Floats) -> str:
         errors = np.abs(pose - self.joints)
         worst = errors.argmax()

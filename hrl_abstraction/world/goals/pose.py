@@ -1,7 +1,7 @@
 """The tip at a point, with its orientation given too."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -47,6 +47,10 @@ class PoseGoal(Goal):
         tip = tip_pose(robot, pose)
         angle = Rotation.from_matrix(self.rotation.T @ tip[:, :3]).magnitude()
         return f"{metres_away(self.point, tip)} and turned {angle:.3f} rad off"
+
+    def moved_to(self, robot: Robot, pose: Floats) -> Self:
+        rotation = tip_pose(robot, pose)[:, :3]
+        return replace(super().moved_to(robot, pose), rotation=rotation, stated=None)
 
     def directions(self) -> tuple[Floats, Floats]:
         return np.eye(3), self.rotation.T

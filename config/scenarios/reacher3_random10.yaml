@@ -1,0 +1,9 @@
+robot: reacher3
+start: [0, 0, 0]
+target: [0.111, 0.232]
+tolerance: 0.03
+control_period: 0.02
+duration: 2.0
+obstacles:
+- {shape: cylinder, position: [0.251, 0.101], radius: 0.02, height: 0.04}
+- {shape: cylinder, position: [0.199, 0.16], radius: 0.02, height: 0.04}
