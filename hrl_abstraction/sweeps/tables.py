@@ -22,7 +22,16 @@ from hrl_abstraction.sweeps.suite import Table
 _LEARNS = ("train", "retarget", "launch", "hierarchy", "star")
 _ACTIVITIES = ("planning", "physics", "observation", "inference", "updates", "tests", "other")
 _FIGURES = ("seconds", "training_seconds", "mean_error", "energy", "energy_ratio", "clearance")
-_RUN_COLUMNS = ("success", "steps_to_success", "env_steps", "seconds", "mean_error", "energy")
+_RUN_COLUMNS = (
+    "success",
+    "steps_to_success",
+    "env_steps",
+    "seconds",
+    "mean_error",
+    "energy",
+    "robot_seconds_to_success",
+    "robot_seconds",
+)
 
 
 @dataclass(frozen=True)
@@ -51,6 +60,12 @@ class Run:
         return float(
             self.summary.get("steps_to_success", np.nan) if self.summary["success"] else np.nan
         )
+
+    @property
+    def robot_seconds_to_success(self) -> float:
+        """Infinite for a run that did not succeed, and NaN for one that has no such count."""
+        has_failed = not self.summary["success"]
+        return np.inf if has_failed else self.summary.get("robot_seconds_to_success", np.nan)
 
     @property
     def seconds_to_success(self) -> float:
@@ -122,10 +137,12 @@ class Results:
         for method, by_layout in self.cells.items():
             cells, pooled = list(by_layout.values()), _cell(self.by_method[method])
             median = np.median(np.nan_to_num(pooled.steps, nan=np.inf))
+            moved = np.median([run.robot_seconds_to_success for run in self.by_method[method]])
             row: list[object] = [
                 method,
                 f"{len(pooled.solved)} of {len(pooled.steps)}",
                 _with_interval(pooled.success_rate, pooled.success_interval()),
+                round(moved) if np.isfinite(moved) else None,
                 round(median) if np.isfinite(median) else None,
                 _with_interval(
                     float(np.mean([cell.score for cell in cells])), score_interval(cells)
@@ -133,7 +150,8 @@ class Results:
             ]
             columns = ("success_rate", "overall_score") if self.table.published else ()
             rows.append([*row, *(published_mean(self.table.published, method, c) for c in columns)])
-        header = ["method", "solved", "success rate", "median steps", "mean overall score"]
+        header = ["method", "solved", "success rate", "median robot seconds", "median steps"]
+        header += ["mean overall score"]
         header += ["paper's rate", "paper's score"] if self.table.published else []
         return Sheet(f"{self.table.name}: means, with 95% intervals over seeds", header, rows)
 
