@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 from safetensors.numpy import load_file
 
@@ -76,7 +77,11 @@ def test_a_policy_moves_as_it_did(name):
 @pytest.mark.parametrize("name", POLICIES)
 def test_a_policy_is_exported(name):
     assert run(f"export {name} --out policy.onnx") == 0
-    assert b"action_scale" in Path("policy.onnx").read_bytes()
+    metadata = {each.key: each.value for each in onnx.load("policy.onnx").metadata_props}
+    assert "action_scale" in json.loads(metadata["card"])
+    assert metadata["action"] == {"servo": "steps", "imported": "accelerations"}.get(
+        name, "efforts"
+    )
 
 
 def test_resuming_a_finished_training_changes_no_result():

@@ -9,9 +9,12 @@ from onnx.numpy_helper import from_array
 from onnx.parser import parse_model
 from onnx.reference import ReferenceEvaluator
 
+from hrl_abstraction.control.actions import meaning_of
 from hrl_abstraction.control.policy import Policy
 from hrl_abstraction.errors import HrlError, InputError
 from hrl_abstraction.files import write_atomically
+from hrl_abstraction.world.robot import load_robot
+from hrl_abstraction.world.scenario import SAVED_SCENARIO, load_scenario
 
 _CLIP = """low = Constant<value_float = -1.0>()
     high = Constant<value_float = 1.0>()
@@ -41,6 +44,13 @@ def export_onnx(policy: Policy, path: Path) -> float:
     return difference
 
 
+def _action(policy: Policy) -> str:
+    """What an action is. That depends on the robot, which is the run's or else a shipped one."""
+    own, actions = policy.folder / SAVED_SCENARIO, policy.card.actions
+    robot = load_scenario(own).robot if own.is_file() else load_robot(policy.card.robot)
+    return meaning_of(actions, robot) + " added to the follower's" * (actions == "follower")
+
+
 def _model(policy: Policy) -> onnx.ModelProto:
     card, (gains, joints) = policy.card, policy.gained_inputs.shape
     inputs, is_sac = len(card.observation_names), card.algo == "sac"
@@ -67,6 +77,6 @@ def _model(policy: Policy) -> onnx.ModelProto:
             {"action = Tanh(output)" if is_sac else _CLIP}
         }}""")
     model.graph.initializer.extend(from_array(v.astype("f4"), k) for k, v in constants.items())
-    onnx.helper.set_model_props(model, {"card": card.model_dump_json()})
+    onnx.helper.set_model_props(model, {"card": card.model_dump_json(), "action": _action(policy)})
     onnx.checker.check_model(model)
     return model

@@ -226,12 +226,13 @@ def _for_any_scene(reaching: Recipe, polishing: Recipe) -> tuple[Recipe, Recipe]
 
 
 def _pacing(polishing: Recipe) -> Recipe:
-    """For a policy that adds to the follower, and learns where to ease off: mostly before a stop."""
+    """For a policy that adds to the follower, and trades energy against time along the route."""
     return replace(
         polishing,
         discount=0.985,
         gain_boost=0.1,
         log_std=-2.0,
+        slack=0.0,
         unseen=("position", "sin", "cos", "offset", "turn"),
         weights=RewardWeights(within_tolerance=0.25, guidance=0.0, effort=1.0, nearness=1.0),
         options=polishing.options | {"gae_lambda": 0.95},

@@ -12,7 +12,7 @@ from hrl_abstraction.abstraction.learned.boxes import refined_partition
 from hrl_abstraction.abstraction.learned.experience import Experience, JointSpace
 from hrl_abstraction.abstraction.learned.explorer import Explorer
 from hrl_abstraction.abstraction.learned.tip_model import TipModel
-from hrl_abstraction.abstraction.learned_map import new_explorer
+from hrl_abstraction.abstraction.learned_map import TIP_NOISE, new_explorer, sensed_tips
 from hrl_abstraction.envs.reach import ReachTask
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments.reach.evaluate import run_evaluation
@@ -44,12 +44,14 @@ def first_run(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", ["ball_paper01", "reacher3_trap01", "marrtino5_poles1"])
-def test_a_tip_model_fitted_near_the_start_agrees_with_pinocchio_everywhere(name):
+def test_a_tip_model_fitted_to_noisy_tips_near_the_start_holds_far_from_it(name):
     scenario, rng = load_scenario(name), np.random.default_rng(0)
-    near = scenario.moved_starts(1000, 0.5, rng)
-    model = TipModel.fit(new_explorer(scenario).space, near, scenario.tips(near))
+    near = scenario.moved_starts(1000, 1.0, rng)
+    model = TipModel.fit(new_explorer(scenario).space, near, sensed_tips(scenario, near))
     anywhere = random_poses(scenario.robot, 100, rng)
-    np.testing.assert_allclose(model(anywhere), scenario.tips(anywhere), atol=1e-4)
+    misses = np.linalg.norm(model(anywhere) - scenario.tips(anywhere), axis=1)
+    assert np.median(misses) < scenario.tolerance
+    assert model.noise == pytest.approx(TIP_NOISE, rel=0.1)
 
 
 def test_boxes_are_small_only_where_outcomes_differ():

@@ -15,6 +15,9 @@ import pytest
 import safetensors
 import torch
 
+from hrl_abstraction.abstraction.random_layouts import random_layouts
+from hrl_abstraction.control.controller import play
+from hrl_abstraction.control.follower import Follower
 from hrl_abstraction.control.observation import Observer
 from hrl_abstraction.control.pilots import pilot_and_scenario
 from hrl_abstraction.control.policy import load_policy
@@ -29,6 +32,9 @@ from hrl_abstraction.learning.onnx_export import export_onnx
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.world.models import mujoco_spec
 from hrl_abstraction.world.scenario import load_scenario
+from hrl_abstraction.world.scenes.generator import generate_scene
+from hrl_abstraction.world.simulator import Simulator
+from hrl_abstraction.world.trajectory import score
 
 
 def train(out, scenario="reacher3_trap01", resume=False, **options):
@@ -198,7 +204,7 @@ def test_a_policy_for_any_scene_ignores_the_pose(tmp_path):
     train(tmp_path, random_layouts=2, max_steps=2000)
     policy = load_policy(tmp_path)
     used = np.array(policy.card.observation_names)[np.abs(policy.layers[0][0]).any(axis=1)]
-    assert {name.split("_")[0] for name in used} == {"speed", "slope"}
+    assert {name.split("_")[0] for name in used} == {"speed", "slope", "cost"}
 
 
 def test_plan_draws_a_map_and_bad_input_leaves_no_folder(hrl, tmp_path):
@@ -207,3 +213,23 @@ def test_plan_draws_a_map_and_bad_input_leaves_no_folder(hrl, tmp_path):
     assert hrl("plan", "marrtino5_poles1", "--abstraction", "tip-grid").returncode == 0
     (report,) = tmp_path.glob("runs/*/report.html")
     assert "data:image/png" in report.read_text()
+
+
+@pytest.mark.parametrize("kind", ["position", "pose", "axis", "joints"])
+def test_random_layouts_have_the_scenarios_kind_of_goal_and_can_be_followed(kind):
+    like = generate_scene("table", goal=kind)
+    layout, value_map = next(random_layouts(like, np.random.default_rng(0)))
+    assert type(layout.goal) is type(like.goal)
+    assert not set(layout.obstacles) & set(like.obstacles)
+    assert not like.goal.is_met(like.robot, value_map.route[-1:])[0]
+    [motion] = play(layout, Simulator(layout), Follower(layout, value_map))
+    assert score(layout, motion).success
+
+
+def test_a_policy_for_any_scene_drives_a_large_arm_through_one_that_it_never_saw(tmp_path):
+    train(tmp_path / "run", "arm7_table", random_layouts=2, max_steps=7000)
+    scenario, policy = load_scenario("arm7_cage"), load_policy(tmp_path / "run")
+    controllers = policy.controller(scenario), Follower(scenario, policy.value_map(scenario))
+    own, followed = (play(scenario, Simulator(scenario), each)[0] for each in controllers)
+    assert score(scenario, own).success
+    assert np.abs(own.positions - followed.positions).max() > 1e-4

@@ -36,7 +36,7 @@ class TipModel:
     def fit(cls, space: JointSpace, poses: Floats, tips: Floats) -> Self:
         """Bayesian least squares, which also learns the noise and how large each weight may be.
 
-        Most of a real arm's weights are 0. Those are soon held there, so the noise cannot feed them.
+        Most of a real arm's weights are 0. They are soon held there, so no noise feeds them.
         """
         every = max(1, len(poses) // (600 + _SAMPLES_PER_WEIGHT * 3 ** len(space.names)))
         features, tips = _features(space, poses[::every]), tips[::every]
