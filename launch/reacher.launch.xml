@@ -18,6 +18,10 @@
   <arg name="guidance" default="" description="As for hrl train"/>
   <arg name="cell_size" default="" description="As for hrl train"/>
   <arg name="algo" default="" description="As for hrl train"/>
+  <arg name="observes" default="" description="As for hrl train"/>
+  <arg name="actions" default="" description="As for hrl train"/>
+  <arg name="actor" default="" description="As for hrl train"/>
+  <arg name="credit" default="" description="As for hrl train"/>
   <arg name="preset" default="" description="As for hrl train"/>
   <arg name="stop" default="" description="As for hrl train"/>
   <arg name="max_steps" default="" description="As for hrl train"/>
@@ -48,6 +52,10 @@
     <param name="guidance" value="$(var guidance)" type="str"/>
     <param name="cell_size" value="$(var cell_size)" type="str"/>
     <param name="algo" value="$(var algo)" type="str"/>
+    <param name="observes" value="$(var observes)" type="str"/>
+    <param name="actions" value="$(var actions)" type="str"/>
+    <param name="actor" value="$(var actor)" type="str"/>
+    <param name="credit" value="$(var credit)" type="str"/>
     <param name="preset" value="$(var preset)" type="str"/>
     <param name="stop" value="$(var stop)" type="str"/>
     <param name="max_steps" value="$(var max_steps)" type="str"/>
@@ -80,6 +88,10 @@
     <param name="guidance" value="$(var guidance)" type="str"/>
     <param name="cell_size" value="$(var cell_size)" type="str"/>
     <param name="algo" value="$(var algo)" type="str"/>
+    <param name="observes" value="$(var observes)" type="str"/>
+    <param name="actions" value="$(var actions)" type="str"/>
+    <param name="actor" value="$(var actor)" type="str"/>
+    <param name="credit" value="$(var credit)" type="str"/>
     <param name="preset" value="$(var preset)" type="str"/>
     <param name="stop" value="$(var stop)" type="str"/>
     <param name="max_steps" value="$(var max_steps)" type="str"/>

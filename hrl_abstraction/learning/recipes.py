@@ -123,7 +123,8 @@ def phases(settings: TrainSettings, scenario: Scenario, one_arm: bool) -> tuple[
     if settings.random_layouts:
         reaching, polishing = _for_any_scene(reaching, polishing)
     if settings.actions == "follower":  # which arrives from the first step on
-        return replace(reaching, fixed_steps=reaching.fixed_steps and 0), _pacing(polishing)
+        pacing, steps = _pacing(polishing), 0 if settings.random_layouts else None
+        return replace(reaching, fixed_steps=steps, unseen=pacing.unseen), pacing
     if scenario.robot.profile.max_acceleration and settings.credit == "short":
         return _through_the_model(reaching), _polishing_through_the_model(polishing, reaching)
     return reaching, polishing
