@@ -254,6 +254,14 @@ def test_x_servos_are_left_holding_the_arm_and_ready_for_another_program(name):
     assert (bench.first[11], bench.first[64], bench.first[98]) == (3, 1, 0)
 
 
+def test_a_broken_cable_does_not_keep_the_servos_before_it_from_holding():
+    bench = Bench(CURRENT).moved_away()
+    bench.servos.noise = lambda data: b"" if data[4] in (14, 15) else data
+    bench.device.close()
+    assert bench.servos.column(bench.servos.MAKE.MODE).tolist() == [3, 3, 3, 0, 0]
+    assert bench.servos.column(bench.servos.MAKE.TORQUE).all()
+
+
 @pytest.mark.parametrize("lost", range(1, 14, 2))
 def test_a_lost_packet_never_lets_a_change_of_mode_give_full_current(lost):
     bench, questions, strongest = Bench(CURRENT), iter(range(10**6)), []

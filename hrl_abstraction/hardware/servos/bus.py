@@ -1,5 +1,6 @@
 """What every device on a serial port does: check its servos, and poll them once a period."""
 
+import errno
 import math
 import time
 from abc import ABC, abstractmethod
@@ -166,5 +167,6 @@ def _opened(setup: Setup) -> Port:
         raise InputError(f"{setup.path}: baud_rate: {error}; give the servos' own") from None
     except OSError as error:
         cure = "connect the bus, and close any other user of it"
+        cure = "join the port's group, often dialout" if error.errno == errno.EACCES else cure
         cure = "start `hrl hardware emulate`" if setup.profile.emulated else cure
         raise DeviceError(f"{setup.path}: port: {error.strerror or error}; {cure}") from None

@@ -46,6 +46,9 @@ class Chain:
         self.tables = {servo: bytearray(256) for servo in ids}
         self.errors = dict.fromkeys(ids, 0)
 
+    def only(self, ids: Sequence[int]) -> "Chain":
+        return Chain(self.port, self._packets, ids)
+
     def column(self, register: Register) -> Floats:
         return np.array([register.get(table) for table in self.tables.values()], float)
 

@@ -54,7 +54,10 @@ class DynamixelXBus(ServoBus):
             return
         goals = self._currents(command) if self._by_current else self._positions(command)
         try:
-            self._chain.write(goals) if self._is_engaged else self._engage(goals)
+            if self._is_engaged:
+                self._chain.write(goals)
+            else:
+                self._engage(goals)
         finally:  # after, as even the stop for a dead watchdog must reach the arm
             if self._watchdog:
                 self._watchdog.feed()
@@ -94,10 +97,9 @@ class DynamixelXBus(ServoBus):
 
     def _currents(self, command: Floats) -> dict[Register, Floats | float]:
         units = [self._effort_unit(slot) for slot in range(len(command))]
+        counts = self._setup.device_command(command) / units
         most = self._chain.column(xseries.CURRENT_LIMIT)
-        return {
-            xseries.GOAL_CURRENT: np.clip(self._setup.device_command(command) / units, -most, most)
-        }
+        return {xseries.GOAL_CURRENT: counts.clip(-most, most)}
 
     def _effort_unit(self, slot: int) -> float:
         """N m for each count of current."""
@@ -118,10 +120,8 @@ class DynamixelXBus(ServoBus):
 
     def _lapse(self) -> str:
         """Why a servo is no longer as the first command left it, if one is not."""
-        for servo, watchdog in zip(
-            self._chain.ids, self._chain.column(xseries.WATCHDOG), strict=True
-        ):
-            if watchdog != self._silence:
+        for servo, table in self._chain.tables.items():
+            if (watchdog := xseries.WATCHDOG.get(table)) != self._silence:
                 self._is_engaged = False  # so the stop's first command takes them up again
                 if watchdog == xseries.TRIPPED:
                     return f"servo {servo} was stopped by its bus watchdog"

@@ -1,12 +1,14 @@
 """Switch Dynamixel X servos on, in one mode or the other. Each step is read back."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 
 import dynamixel_sdk
 
 from hrl_abstraction.arrays import Floats
-from hrl_abstraction.hardware.servos.chain import Chain, Packets
+from hrl_abstraction.hardware.device import DeviceError
+from hrl_abstraction.hardware.servos.chain import TRIES, Chain, Packets
 from hrl_abstraction.hardware.servos.port import Port
 from hrl_abstraction.hardware.servos.tables import Register, through, xseries
 
@@ -26,7 +28,21 @@ def engage(chain: Chain, mode: int, goals: Mapping[Register, Floats | float]) ->
 
 
 def hold(chain: Chain) -> None:
-    """Leave the servos holding the arm by themselves, with their bus watchdog off."""
+    """Leave the servos holding the arm by themselves, with their bus watchdog off.
+
+    Those that answer come first, as a broken cable must not drop the rest. Raises DeviceError.
+    """
+    left = chain.ids
+    for _ in range(TRIES):
+        if awake := [servo for servo in left if chain.answers(servo, xseries.MODE.span)]:
+            with suppress(DeviceError):
+                _hold_all(chain.only(awake))
+                left = [servo for servo in left if servo not in awake]
+    if left:
+        raise DeviceError(f"servo {left[0]} does not answer, or does not switch on")
+
+
+def _hold_all(chain: Chain) -> None:
     _set_mode(chain, xseries.BY_POSITION)
     chain.fetch(xseries.TORQUE.span)
     if not chain.column(xseries.TORQUE).all():
