@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import sys
+from functools import lru_cache
 
 import numpy as np
 from rclpy.duration import Duration
@@ -27,6 +28,7 @@ from hrl_abstraction.trajopt.optimizer import Result, optimize
 from hrl_abstraction.trajopt.settings import OptimizeSettings
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.plant import ArmState
+from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.trajectory import Trajectory
 
@@ -101,7 +103,7 @@ class Optimizer:
         self._planned_for = scene_id(scenario)
         if not self._parameters.is_simulated:  # the real arm's range may be narrower
             setup = load_setup(self._parameters.hardware, scenario)
-            robot = dataclasses.replace(scenario.robot, lower=setup.lower, upper=setup.upper)
+            robot = _with_range(scenario.robot, tuple(setup.lower), tuple(setup.upper))
             scenario = dataclasses.replace(scenario, robot=robot)
         result = optimize(scenario, self._settings)
         self._node.status = {"planning_seconds": result.seconds}
@@ -142,6 +144,12 @@ class Optimizer:
                 return state.positions[0]
             state = self._link.next_state()
         raise HrlError(f"the arm did not come to rest in {_SETTLING_SECONDS:g} s; is it driven?")
+
+
+@lru_cache(maxsize=1)
+def _with_range(robot: Robot, lower: tuple[float, ...], upper: tuple[float, ...]) -> Robot:
+    """The same object for each scene, since the optimiser builds its problem once for a robot."""
+    return dataclasses.replace(robot, lower=np.array(lower), upper=np.array(upper))
 
 
 def plan_message(motion: Motion) -> JointTrajectory:

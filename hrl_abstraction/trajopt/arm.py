@@ -11,6 +11,7 @@ from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.robot import Robot
 
 _NUDGE = 1e-6  # of a position, a speed or an acceleration
+_SLIDING = 0.05  # rad/s, from which a joint meets most of its dry friction
 
 
 def tip_state(robot: Robot, positions: ca.SX) -> ca.SX:
@@ -40,7 +41,9 @@ def linear_loads(robot: Robot, states: Floats) -> tuple[Floats, Floats]:
     model = efforts.reshape(len(states), 1 + size, -1) / robot.effort_limit
     loads = model[:, 0].copy()
     model[:, 1:] = (model[:, 1:] - loads[:, None]) / _NUDGE
-    model[:, 0] -= np.einsum("ns,nsj->nj", states, model[:, 1:])
+    speeds = np.hsplit(states, 3)[1] / robot.radian
+    loads += robot.friction / robot.effort_limit * np.tanh(speeds / _SLIDING)  # it has no slope
+    model[:, 0] = loads - np.einsum("ns,nsj->nj", states, model[:, 1:])
     return loads, model
 
 

@@ -1,6 +1,5 @@
 """A planned motion: knots on control steps, with constant accelerations between them."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -81,9 +80,8 @@ def advance(
 
 
 def physics_step(scenario: Scenario) -> float:
-    """The simulator's, in seconds: a whole fraction of the control period."""
-    period = scenario.control_period
-    return period / math.ceil(period / scenario.robot.profile.physics_step - 1e-9)
+    """The simulator's, in seconds."""
+    return scenario.control_period / scenario.substeps
 
 
 def first_judged_step(scenario: Scenario) -> int:

@@ -11,7 +11,7 @@ from hrl_abstraction.trajopt.clearance import Walls
 from hrl_abstraction.trajopt.motion import Motion
 from hrl_abstraction.trajopt.settings import OptimizeSettings
 from hrl_abstraction.trajopt.solver import Bounds, Solver
-from hrl_abstraction.trajopt.stage import Form, build_stage, length_unit
+from hrl_abstraction.trajopt.stage import Form, build_stage, length_unit, miss_rows
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 
@@ -81,7 +81,7 @@ class Problem:
             "load_model": load_model.reshape(len(seconds), -1),
         }
         solver = _solver_for(self._form, len(seconds), self._settings.solver or "fatrop")
-        found = solver.solve(guess, parameters, self._bounds(seconds, arrival))
+        found = solver.solve(guess, parameters, self._bounds(seconds, radii, arrival))
         resting = [*range(len(seconds)), -1]  # the last knot repeats the one before
         positions, velocities = (found.values[n][resting] for n in ("positions", "velocities"))
         better = Motion(scenario, motion.knots, positions, velocities)
@@ -105,7 +105,7 @@ class Problem:
             return np.minimum(urgency * dwell, _LONGEST_DWELL)
         return dwell
 
-    def _bounds(self, seconds: Floats, arrival: Arrival) -> dict[str, Bounds]:
+    def _bounds(self, seconds: Floats, radii: Floats, arrival: Arrival) -> dict[str, Bounds]:
         scenario, robot = self._scenario, self._scenario.robot
         order = np.arange(len(seconds))[:, None]
         is_first, is_last = order == 0, order == order[-1]
@@ -125,7 +125,7 @@ class Problem:
             "intrusion": (0.0, np.inf),
             "speed_changes": (-changes, changes),
             "next_error": (-np.inf, in_all),
-            "squared_misses": (-np.inf, np.square(arrival.misses)),
+            "misses": (-np.inf, miss_rows(np.square(arrival.misses * radii), radii, self._length)),
             "spare": (0.0, np.inf),
         }
 

@@ -4,7 +4,7 @@ The tip's pose is exact. Efforts and gaps are linear, with slopes that are param
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import casadi as ca
 import numpy as np
@@ -47,6 +47,14 @@ class Form:
 def length_unit(robot: Robot) -> float:
     """Metres. The solver sees lengths in this unit, which keeps them near 1 for any robot."""
     return 0.1 * kinematics_of(robot).reach
+
+
+def miss_rows(squared_offsets: Any, radii: Any, length: float) -> Any:
+    """How far off each condition is, as the solver bounds it, for arrays and for symbols.
+
+    Its slope is modest however tight the goal is. A steep row spoils FATROP's factorisation.
+    """
+    return ((squared_offsets + radii**2) ** 0.5 - radii) / (radii * length) ** 0.5
 
 
 def build_stage(form: Form) -> Stage:
@@ -103,7 +111,7 @@ def build_stage(form: Form) -> Stage:
         bounded={
             "speed_changes": accelerations * seconds,
             "next_error": next_error,
-            "squared_misses": is_last * offsets[:, 0] / radii**2,
+            "misses": is_last * miss_rows(offsets[:, 0], radii, length),
             "spare": spare.T / length + intrusion,
         },
     )
