@@ -3,13 +3,13 @@
 import numpy as np
 
 from hrl_abstraction.arrays import Floats, Ints
-from hrl_abstraction.trajopt.motion import Motion, first_judged_step
+from hrl_abstraction.trajopt.motion import MOVING_INTERVALS, Motion, first_judged_step
 from hrl_abstraction.trajopt.problem import speed_limit
 from hrl_abstraction.trajopt.settings import OptimizeSettings, cost_weights
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.scenario import Scenario
 
-_MOVING_INTERVALS, _LATER_INTERVALS = 22, 7
+_LATER_INTERVALS = 7
 _FEWEST_STEPS, _PACES, _TIMED_POSES = 6, 24, 24
 _CORNER_CUTTING = 0.5  # about the share of the guess's energy that the solution needs
 _STRAIN = 2.0  # times a limit, up to which smoothing the corners will do
@@ -64,7 +64,7 @@ def _best_pace(
 def _knots(scenario: Scenario, moving_steps: float) -> Ints:
     """Even knots while the arm moves, then ever sparser. All but short episodes get as many."""
     judged = first_judged_step(scenario)
-    moving = np.linspace(0, min(moving_steps, 0.8 * judged), _MOVING_INTERVALS, endpoint=False)
+    moving = np.linspace(0, min(moving_steps, 0.8 * judged), MOVING_INTERVALS, endpoint=False)
     later = moving[-1] + np.geomspace(moving[1], judged - moving[-1], _LATER_INTERVALS + 1)
     knots = np.round([*moving, *later]).astype(int)
     order = np.arange(len(knots))

@@ -12,6 +12,8 @@ from hrl_abstraction.control.controller import Controller
 from hrl_abstraction.control.tracker import Tracker
 from hrl_abstraction.world.scenario import Scenario
 
+MOVING_INTERVALS = 22  # the first ones, by whose end the first guess has arrived
+
 
 @dataclass(frozen=True)
 class Motion:

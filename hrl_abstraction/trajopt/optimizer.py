@@ -57,6 +57,8 @@ def optimize(scenario: Scenario, settings: OptimizeSettings | None = None) -> Re
                 break
     except NoPlanError as error:
         cause = str(error)
+    except TimeoutError:
+        cause = f"time-out: the limit of {settings.time_limit:g} s has passed"
     best: Rehearsal | None
     if sound := [each for each in rehearsals if not _fault(each.score, wanted)]:
         failure, best = None, min(sound, key=lambda each: each.score.energy)

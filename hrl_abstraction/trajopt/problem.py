@@ -8,7 +8,7 @@ import numpy as np
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.trajopt.arm import linear_loads
 from hrl_abstraction.trajopt.clearance import Walls
-from hrl_abstraction.trajopt.motion import Motion
+from hrl_abstraction.trajopt.motion import MOVING_INTERVALS, Motion
 from hrl_abstraction.trajopt.settings import OptimizeSettings
 from hrl_abstraction.trajopt.solver import Bounds, Solver
 from hrl_abstraction.trajopt.stage import Form, build_stage, length_unit, miss_rows
@@ -53,12 +53,18 @@ class Problem:
         self._form, self._range = Form.of(scenario, settings), _joint_range(scenario.robot, route)
         self._length = length_unit(scenario.robot)
 
-    def improve(self, motion: Motion, walls: Walls, tether: float, arrival: Arrival) -> Step:
-        """The best motion within the walls, if each rad^2 s away from this one costs `tether`."""
+    def improve(
+        self, motion: Motion, walls: Walls, tether: float, arrival: Arrival, patience: float
+    ) -> Step:
+        """The best motion within the walls, if each rad^2 s away from this one costs `tether`.
+
+        Raises a TimeoutError if the solver has not answered in `patience` seconds.
+        """
         scenario, seconds = self._scenario, np.diff(motion.times)[:, None]
         middles = motion.at((motion.knots[:-1] + motion.knots[1:]) / 2)
         loads, load_model = linear_loads(scenario.robot, np.hstack(middles))
-        conditions = scenario.goal.conditions()
+        conditions, order = scenario.goal.conditions(), np.arange(len(seconds))[:, None]
+        is_last = order == order[-1]
         radii = np.array([each.radius for each in conditions])
         guess = {
             "positions": motion.positions[:-1],
@@ -67,11 +73,13 @@ class Problem:
             "middle": middles[0],
             "loads": loads,
             "intrusion": 0.0,
+            "lateness": 0.0,
         }
         parameters = {
             "seconds": seconds,
             "dwell": self._dwell(motion),
-            "is_last": motion.knots[1:, None] == scenario.steps,
+            "is_due": is_last | self._form.weights.hurries & (order >= MOVING_INTERVALS),
+            "is_last": is_last,
             "anchor": middles[0],
             "tether": tether,
             "smoothing": _SMOOTHING * max(radii.min(), self._length),
@@ -81,7 +89,7 @@ class Problem:
             "load_model": load_model.reshape(len(seconds), -1),
         }
         solver = _solver_for(self._form, len(seconds), self._settings.solver or "fatrop")
-        found = solver.solve(guess, parameters, self._bounds(seconds, radii, arrival))
+        found = solver.solve(guess, parameters, self._bounds(seconds, radii, arrival), patience)
         resting = [*range(len(seconds)), -1]  # the last knot repeats the one before
         positions, velocities = (found.values[n][resting] for n in ("positions", "velocities"))
         better = Motion(scenario, motion.knots, positions, velocities)
@@ -123,6 +131,7 @@ class Problem:
             "middle": self._range,
             "loads": (-_HEADROOM, _HEADROOM),
             "intrusion": (0.0, np.inf),
+            "lateness": (0.0, np.inf),
             "speed_changes": (-changes, changes),
             "next_error": (-np.inf, in_all),
             "misses": (-np.inf, miss_rows(np.square(arrival.misses * radii), radii, self._length)),

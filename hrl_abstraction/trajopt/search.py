@@ -22,13 +22,14 @@ from hrl_abstraction.world.scenario import Scenario
 _SPACING = 0.02  # rad between the poses at which the route's room is measured
 _ROUNDS, _STALLS = 30, 4  # the most in one descent, and of those the most that do not converge
 _FIRST_TETHER = 0.03
+_GRACE = 10.0  # seconds past the time limit in which a round may still end
 _HALVINGS = 4  # of a step that goes too deep
 _LEAST_GAIN = 0.01  # of the cost; after a round that gains less, only the gaps are put right
 _SWELLINGS = (0.6, 0.3, 0.15, 0.0)  # of the obstacles in a cold start, as shares of the reach
 
 
 class NoPlanError(HrlError):
-    """There is no solution, or no time left to find one."""
+    """There is no solution."""
 
 
 class Search:
@@ -45,7 +46,7 @@ class Search:
         self.max_error, self.iterations = settings.max_mean_error, 0
 
     def solve(self) -> Motion:
-        """A locally optimal motion, or a NoPlanError."""
+        """A locally optimal motion, or a NoPlanError or a TimeoutError."""
         motion = self._motion or self._begin()
         radii = np.array([each.radius for each in self._scenario.goal.conditions()])
         misses = np.maximum(1 - self._clearance.margin / radii, (1 + self._least_miss) / 2)
@@ -83,8 +84,7 @@ class Search:
         walls, margin = self._clearance.walls(motion, swelling), self._clearance.margin
         tether, cost, stalls, sound = _FIRST_TETHER, np.inf, 0, None
         for _ in range(_ROUNDS):
-            self._check_time()
-            step = self._problem.improve(motion, walls, tether, arrival)
+            step = self._problem.improve(motion, walls, tether, arrival, self._time_left() + _GRACE)
             self.iterations += step.iterations
             if (stalls := stalls + (not step.converged)) == _STALLS:
                 break
@@ -117,8 +117,9 @@ class Search:
                 return aim, walls
         return motion, self._clearance.walls(motion, swelling)
 
-    def _check_time(self) -> None:
+    def _time_left(self) -> float:
         if stop_requested.is_set():
             raise InterruptError("interrupted")
-        if time.monotonic() > self._deadline:
-            raise NoPlanError(f"time-out: the limit of {self._settings.time_limit:g} s has passed")
+        if (left := self._deadline - time.monotonic()) < 0:
+            raise TimeoutError
+        return left

@@ -40,7 +40,8 @@ class Weights:
         speed: Per (rad/s)^2, summed over the joints.
         acceleration: Per (rad/s^2)^2, summed over the joints.
         final_squared_error: Per square metre, once.
-        hurries: Whether the error counts for more as time goes on, which favours an early arrival.
+        hurries: Whether the error counts for more as time goes on, and a miss costs extra once the
+            first guess would have arrived.
     """
 
     error: float = 0.0

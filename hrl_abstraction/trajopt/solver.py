@@ -4,7 +4,11 @@ Derivatives are taken of the one stage and laid along the diagonal. Letting CasA
 whole program would take longer than solving it.
 """
 
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import casadi as ca
@@ -56,8 +60,10 @@ class Solver:
         self._stage, self._intervals = stage, intervals
         self._nlpsol = _nlpsol(stage, intervals, name)
 
-    def solve(self, guess: Numbers, parameters: Numbers, bounds: dict[str, Bounds]) -> Solution:
-        """The state after the last interval is left free."""
+    def solve(
+        self, guess: Numbers, parameters: Numbers, bounds: dict[str, Bounds], seconds: float
+    ) -> Solution:
+        """The state after the last interval is left free. Raises a TimeoutError after `seconds`."""
         stage, states = self._stage, self._stage.next_state.numel()
         variables = stage.states | stage.controls
         lower, upper = ({name: pair[side] for name, pair in bounds.items()} for side in (0, 1))
@@ -65,7 +71,8 @@ class Solver:
         zeros = np.zeros((self._intervals, states + stage.zeros.numel()))
         least, most = (self._table(stage.bounded, side) for side in (lower, upper))
         most[np.isinf(least) & np.isinf(most)] = _FAR
-        result = self._nlpsol(
+        call = partial(
+            self._nlpsol,
             x0=np.append(first, first[-1, :states]),
             p=self._table(stage.parameters, parameters).ravel(),
             lbx=np.append(self._table(variables, lower), -free),
@@ -73,7 +80,8 @@ class Solver:
             lbg=np.hstack([zeros, least]).ravel(),
             ubg=np.hstack([zeros, most]).ravel(),
         )
-        table, stats = result["x"].full()[:-states].reshape(first.shape), self._nlpsol.stats()
+        result, stats = _within(seconds, call), self._nlpsol.stats()
+        table = result["x"].full()[:-states].reshape(first.shape)
         ends = np.cumsum([column.numel() for column in variables.values()])
         values = dict(zip(variables, np.hsplit(table, ends[:-1]), strict=True))
         return Solution(values, float(result["f"]), stats["success"], stats["iter_count"])
@@ -81,6 +89,20 @@ class Solver:
     def _table(self, columns: dict[str, ca.SX], numbers: Numbers) -> Floats:
         shapes = {name: (self._intervals, column.numel()) for name, column in columns.items()}
         return np.hstack([np.full(shape, numbers[name], float) for name, shape in shapes.items()])
+
+
+def _within(seconds: float, call: Callable[[], Any]) -> Any:
+    """FATROP has a loop with no limit, and cannot be stopped. So its thread may be left behind."""
+    outcome: Future[Any] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(call())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    return outcome.result(seconds)
 
 
 def _nlpsol(stage: Stage, intervals: int, solver: str) -> ca.Function:

@@ -19,6 +19,7 @@ from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 
 _INTRUSION = 3.0  # the cost of going one `length_unit` through an interval's walls
+_LATENESS = 0.05  # the same of a unit of `miss_rows`, at a knot where the arm is due at the goal
 
 
 @dataclass(frozen=True)
@@ -65,15 +66,15 @@ def build_stage(form: Form) -> Stage:
     robot, weights = form.robot, form.weights
     joints, length = robot.joint_count, length_unit(robot)
     states = _symbols(positions=joints, velocities=joints, error_so_far=int(form.sums_error))
-    controls = _symbols(middle=joints, loads=joints, intrusion=1)
-    timing = _symbols(seconds=1, dwell=2, is_last=1)
+    controls = _symbols(middle=joints, loads=joints, intrusion=1, lateness=1)
+    timing = _symbols(seconds=1, dwell=2, is_due=1, is_last=1)
     goal = _symbols(targets=sum(map(len, form.matrices)), radii=len(form.matrices), smoothing=1)
     local = _symbols(
         anchor=joints, tether=1, walls=(2 + joints) * WALLS, load_model=joints * (1 + 3 * joints)
     )
     positions, velocities, error_so_far = states.values()
-    middle, loads, intrusion = controls.values()
-    seconds, dwell, is_last = timing.values()
+    middle, loads, intrusion, lateness = controls.values()
+    seconds, dwell, is_due, is_last = timing.values()
     targets, radii, smoothing = goal.values()
     anchor, tether, walls, load_model = local.values()
 
@@ -94,7 +95,8 @@ def build_stage(form: Form) -> Stage:
         + tether * ca.sumsqr((middle - anchor) / robot.radian)
     )
     cost = rate * seconds + weights.error * error + weights.squared_error * squared @ dwell
-    cost += weights.final_squared_error * is_last * squared[0] + _INTRUSION * intrusion
+    cost += weights.final_squared_error * is_last * squared[0]
+    cost += _INTRUSION * intrusion + _LATENESS * lateness
     next_error = error_so_far + error / length if form.sums_error else error_so_far
     shares, least, slopes = ca.vertsplit(walls.reshape((-1, WALLS)), [0, 1, 2, 2 + joints])
     # The pose is quadratic in time, so each wall needs three products.
@@ -111,7 +113,7 @@ def build_stage(form: Form) -> Stage:
         bounded={
             "speed_changes": accelerations * seconds,
             "next_error": next_error,
-            "misses": is_last * miss_rows(offsets[:, 0], radii, length),
+            "misses": is_due * miss_rows(offsets[:, 0], radii, length) - (1 - is_last) * lateness,
             "spare": spare.T / length + intrusion,
         },
     )

@@ -1,6 +1,7 @@
 """The optimiser's model and walls, against Pinocchio and closed forms."""
 
 import dataclasses
+import threading
 
 import casadi as ca
 import numpy as np
@@ -10,6 +11,8 @@ import pytest
 from hrl_abstraction.trajopt.arm import linear_loads, tip_state
 from hrl_abstraction.trajopt.clearance import WALLS, Clearance
 from hrl_abstraction.trajopt.guess import at_rest
+from hrl_abstraction.trajopt.solver import _within
+from hrl_abstraction.world.fit import Fit
 from hrl_abstraction.world.kinematics import random_poses
 from hrl_abstraction.world.models import pinocchio_model
 from hrl_abstraction.world.obstacles import Obstacle
@@ -57,6 +60,21 @@ def test_the_tip_and_the_linear_loads_are_pinocchios(name, skewed):
         assert loads == pytest.approx(efforts / robot.effort_limit, abs=1e-5)
         assert linear[1:] == pytest.approx(np.hstack(slopes).T / robot.effort_limit, abs=1e-4)
         assert np.append(1, state) @ linear == pytest.approx(loads)
+
+
+def test_a_fitted_arms_friction_opposes_its_motion():
+    robot = load_robot("ball")
+    rest = dict.fromkeys(("armature", "damping"), (0, 0))
+    fit = Fit(robot="ball", model_hash="", delay=0, friction=(2, 4), links=(), **rest)
+    states = np.array([[0, 0, 1, -1, 0, 0], [0, 0, 0, 0, 0, 0]], float)
+    added = linear_loads(dataclasses.replace(robot, fit=fit), states)[1][:, 0]
+    assert added * robot.effort_limit == pytest.approx(np.array([[2, -4], [0, 0]]), abs=1e-4)
+
+
+def test_a_call_that_never_returns_is_given_up():
+    with pytest.raises(TimeoutError):
+        _within(0.01, (released := threading.Event()).wait)
+    released.set()
 
 
 def test_of_more_things_than_there_are_walls_the_nearest_get_one():

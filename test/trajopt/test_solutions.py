@@ -4,18 +4,21 @@ import dataclasses
 
 import numpy as np
 import pytest
+import trimesh
 from convex_solids import point_distances
 
 from hrl_abstraction.abstraction.joint_graph import JointGraph
 from hrl_abstraction.control.controller import play
 from hrl_abstraction.control.follower import Follower
 from hrl_abstraction.trajopt.optimizer import optimize
+from hrl_abstraction.trajopt.problem import _solver_for
 from hrl_abstraction.trajopt.settings import OptimizeSettings
 from hrl_abstraction.world.goals.axis import AxisGoal
 from hrl_abstraction.world.goals.joints import JointGoal
 from hrl_abstraction.world.goals.position import PositionGoal
 from hrl_abstraction.world.mismatch import Mismatch
-from hrl_abstraction.world.obstacles import Obstacle
+from hrl_abstraction.world.importer.held import with_held
+from hrl_abstraction.world.obstacles import Holding, Obstacle
 from hrl_abstraction.world.robot import load_robot
 from hrl_abstraction.world.scenario import Scenario, load_scenario
 from hrl_abstraction.world.simulator import Simulator
@@ -125,6 +128,37 @@ def test_seven_joints_reach_every_kind_of_goal_sooner_than_the_follower(kind):
     assert (np.abs(rehearsal.trajectory.velocities) <= robot.speed_limit).all()
     planned = rehearsal.motion.tracker().positions
     assert np.abs(rehearsal.trajectory.positions - planned).max() < 1e-3
+
+
+def test_a_tolerance_of_a_tenth_of_a_millimetre_is_met():
+    """Stated in radii, this goal was so steep that FATROP never returned."""
+    scenario = load_scenario("arm7_shelf")
+    solve(dataclasses.replace(scenario, goal=PositionGoal(scenario.goal.point, 1e-4)))
+
+
+def test_a_held_bar_keeps_the_margin_from_a_hollow_mesh(tmp_path):
+    """Its ends meet several faces of one thing, of which only the nearest is ever measured."""
+    posts = [
+        Obstacle(shape="box", position=(x, y, 0.025), size=(0.04, 0.3, 0.1))
+        for x, y in ((-0.1, 0.17), (-0.1, -0.33), (0.1, -0.17), (0.1, 0.33))
+    ]
+    boxes = (trimesh.creation.box(p.solid.size).apply_translation(p.position) for p in posts)
+    trimesh.util.concatenate(boxes).export(tmp_path / "posts.stl")
+    scenario = ball(Obstacle(shape="mesh", file=str(tmp_path / "posts.stl")))
+    bar = Holding(shape="box", size=(0.02, 0.14, 0.02), mass=0.5)
+    scenario = dataclasses.replace(scenario, robot=with_held(scenario.robot, bar))
+    tips = scenario.tips(solve(scenario, margin=0.005).motion.poses(50))
+    for post in posts:
+        apart = np.abs(tips - post.position[:2]) - (0.02 + 0.01, 0.15 + 0.07)
+        assert np.linalg.norm(apart.clip(0), axis=1).min() > 0.0049
+
+
+def test_one_problem_is_built_for_all_of_a_robots_scenes():
+    solve(load_scenario("reacher3_trap01"))
+    built = _solver_for.cache_info().misses
+    solve(load_scenario("reacher3_trap08"))
+    solve(load_scenario("reacher3_clutter"))
+    assert _solver_for.cache_info().misses == built
 
 
 def test_a_start_nearer_than_the_margin_is_no_obstacle():

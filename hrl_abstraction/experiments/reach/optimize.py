@@ -23,7 +23,7 @@ def run_optimization(
     """Optimise and execute in this process. Returns the run folder and its summary."""
     recorded = settings.model_dump() | outcome.scenario_settings(scenario)
     with claim_run_folder(out, f"optimize-{scenario.name}", recorded) as folder:
-        with deferred_interrupts():  # the solvers would take a KeyboardInterrupt for a failed step
+        with deferred_interrupts():  # a solver's call cannot be broken off
             result = optimize(scenario, settings)
         trajectory = executed(scenario, result)
         return folder, report_optimization(folder, scenario, settings, result, trajectory, draws)
