@@ -12,7 +12,7 @@ from hrl_abstraction.world.scenario import Scenario
 
 WALLS = 20  # for each interval
 MARGIN = 0.01  # the default gap, as a share of the robot's reach
-_SIGHT = 0.07  # how far beyond the margin things are seen, as a share of the reach
+_SIGHT, _FAR_SIGHT = 0.07, 0.3  # how far beyond the margin things are seen, as shares of the reach
 _PARTS, _POSES_PER_PART = 3, 4  # of an interval; a pair may get a wall in each part
 _ROUTE_SHARE = 0.8  # of a pair's least gap on the route, which is the most that is asked of it
 _LEANING = 0.1  # of the margin, within which a motion leans on a wall
@@ -44,12 +44,16 @@ class Clearance:
     """The gap to keep between each piece of a link and each thing that it could touch.
 
     That is the margin, unless the (n, joints) `route` shows that the pair has less room.
+    A start that `is_cold` takes longer steps, so it looks further.
     """
 
-    def __init__(self, scenario: Scenario, route: Floats, margin: float | None) -> None:
+    def __init__(
+        self, scenario: Scenario, route: Floats, margin: float | None, is_cold: bool = False
+    ) -> None:
         self._collider, self._radian = scenario.collider, scenario.robot.radian
         self._reach = kinematics_of(scenario.robot).reach
         self.margin = margin or MARGIN * self._reach
+        self._sight = (_FAR_SIGHT if is_cold else _SIGHT) * self._reach
         pieces = self._collider.model.tree
         self._room = np.full((pieces, pieces + len(scenario.obstacles)), np.inf)
         gaps = self._gaps(route, self.margin)
@@ -95,7 +99,7 @@ class Clearance:
         return Walls(table, gaps["metres"].min(initial=np.inf), shortfalls.max())
 
     def _gaps(self, poses: Floats, margin: float) -> np.ndarray:
-        horizon = min(margin / SELF_SHARE + _SIGHT * self._reach, self._reach)
+        horizon = min(margin / SELF_SHARE + self._sight, self._reach)
         return self._collider.gaps(poses, horizon)
 
     def _pairs(self, gaps: np.ndarray) -> Ints:

@@ -20,7 +20,7 @@ from hrl_abstraction.trajopt.settings import OptimizeSettings
 from hrl_abstraction.world.scenario import Scenario
 
 _SPACING = 0.02  # rad between the poses at which the route's room is measured
-_ROUNDS, _STALLS = 30, 4  # the most in one descent, and of those the most that do not converge
+_ROUNDS, _STALLS = 30, 4  # the most in one descent, and of those the most that get nowhere
 _FIRST_TETHER = 0.03
 _GRACE = 10.0  # seconds past the time limit in which a round may still end
 _HALVINGS = 4  # of a step that goes too deep
@@ -69,7 +69,7 @@ class Search:
             raise NoPlanError(f"no solution: {error}") from None
         path = resample(path, scenario.robot.radian, _SPACING)
         self._least_miss = 0.0 if is_cold else scenario.goal.misses(scenario.robot, path[-1:])[0]
-        self._clearance = Clearance(scenario, path, settings.margin)
+        self._clearance = Clearance(scenario, path, settings.margin, is_cold)
         self._problem = Problem(scenario, path, settings)
         if not is_cold:
             return timed(scenario, path, settings)
@@ -86,7 +86,7 @@ class Search:
         for _ in range(_ROUNDS):
             step = self._problem.improve(motion, walls, tether, arrival, self._time_left() + _GRACE)
             self.iterations += step.iterations
-            if (stalls := stalls + (not step.converged)) == _STALLS:
+            if (stalls := stalls + (not step.converged)) >= _STALLS:
                 break
             if not step.converged:
                 tether *= 5
@@ -96,6 +96,7 @@ class Search:
             if found.nearest < (deepest := min(walls.nearest, -margin)):
                 motion, walls = self._part_way(motion, step.motion, deepest, swelling)
                 tether *= 3
+                stalls += not swelling and step.intrusion > margin  # it saw no other way
                 continue
             is_settled = step.cost > (1 - _LEAST_GAIN) * cost
             surprise = found.shortfall - max(step.intrusion, 0.0)
