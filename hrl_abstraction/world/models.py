@@ -47,7 +47,7 @@ def pinocchio_model(robot: Robot) -> Any:
 
     A mimic joint is free in it, and a tree's joints may come in another order than MuJoCo's.
     """
-    import pinocchio  # slow to import, and only the optimiser needs it
+    import pinocchio  # slow to import, and only fitting an arm needs it
 
     model = pinocchio.buildModelFromXML(robot.urdf)
     order = [robot.coupling.names.index(name) for name in model.names[1:]]

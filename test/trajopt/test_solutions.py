@@ -16,8 +16,8 @@ from hrl_abstraction.trajopt.settings import OptimizeSettings
 from hrl_abstraction.world.goals.axis import AxisGoal
 from hrl_abstraction.world.goals.joints import JointGoal
 from hrl_abstraction.world.goals.position import PositionGoal
-from hrl_abstraction.world.mismatch import Mismatch
 from hrl_abstraction.world.importer.held import with_held
+from hrl_abstraction.world.mismatch import Mismatch
 from hrl_abstraction.world.obstacles import Holding, Obstacle
 from hrl_abstraction.world.robot import load_robot
 from hrl_abstraction.world.scenario import Scenario, load_scenario
