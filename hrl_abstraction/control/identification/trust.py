@@ -12,8 +12,8 @@ from hrl_abstraction.world.scenario import Scenario
 
 FOLDS = 4
 _GAP = 3 * SMOOTHING  # rows beside a fold, which the filter has mixed with it
-_LEAST_MOVING = 1.0  # s, for each joint
-_MOST_ERROR, _MOST_UNCERTAINTY = 0.2, 0.15  # of a joint's effort
+_LEAST_MOVING = 0.5  # s, for each joint
+_MOST_ERROR, _MOST_UNCERTAINTY = 0.2, 0.25  # of a joint's effort
 _NEGLIGIBLE = 0.005  # of its limit
 _BRISK_SECONDS, _BRISK_STATES = 0.3, 200  # in which a brisk motion reaches the cruise speed
 
