@@ -50,6 +50,10 @@ class Pilot:
         return self.make(scenario.as_known(self.fit), value_map)
 
     @property
+    def name(self) -> str:
+        return f"adapted {self.kind}" if self.fit else self.kind
+
+    @property
     def own_scenario(self) -> Path | None:
         path = self.run / SAVED_SCENARIO if self.run else None
         return path if path and path.is_file() else None

@@ -8,6 +8,7 @@ from hrl_abstraction.abstraction.routes.margin import MARGIN
 from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.actions import Actions, commander
+from hrl_abstraction.control.compensation import compensated
 from hrl_abstraction.control.observation import Observer, read_map
 from hrl_abstraction.envs.guidance import PROGRESS_WEIGHT, Step, rule_named
 from hrl_abstraction.stopwatch import Stopwatch
@@ -79,14 +80,15 @@ class ReachTask:
         """Begin an episode from (arms, joints) poses, and return the observations."""
         with self.stopwatch.timing("physics"):
             self.steps_taken, state = 0, self.plant.reset(starts)
-            self._command = commander(self.actions, self.scenario, self.value_map)
+            command = commander(self.actions, self.scenario, self.value_map)
+            self._control = compensated(self.scenario, lambda *arms: command(self._chosen, *arms))
         return self._observe(state)
 
     def step(self, actions: Floats) -> tuple[Floats, Floats, Floats]:
         """Act for a control period; returns observations, the task's reward and the guidance."""
         with self.stopwatch.timing("physics"):
-            commands = self._command(actions, self.state.positions, self.state.velocities)
-            state = self.plant.step(commands)
+            self._chosen: Floats = actions
+            state = self.plant.step(self._control(self.state.positions, self.state.velocities))
         with self.stopwatch.timing("observation"):
             self.steps_taken += 1
             before, observations = self._potential, self._observe(state)

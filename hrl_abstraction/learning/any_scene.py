@@ -19,7 +19,7 @@ def random_scenes(like: ReachTask, count: int, seed: int) -> Scenes:
     Each pair of arms has its own mass, friction and delay, unless the robot is driven through its
     model: its goals are too narrow for a wrong one, and `hrl adapt` is the cure for that.
     """
-    is_varied = not like.scenario.robot.profile.max_acceleration
+    is_varied = not (like.scenario.robot.profile.max_acceleration or like.scenario.robot.fit)
     source = random_layouts(like.scenario.as_known(), np.random.default_rng([seed, 1]), 0.5)
     pool: list[tuple[Scenario, ValueMap]] = []
 

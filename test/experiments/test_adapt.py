@@ -91,3 +91,13 @@ def test_a_fit_is_refused_for_another_robot_and_when_damaged(run, tmp_path):
     (tmp_path / "fit.yaml").write_text(text.replace("mass: ", "mass: -"))
     with pytest.raises(InputError, match=r"model: .*fit.yaml: links\[0\].mass"):
         hrl.load_scenario(written(tmp_path, "reacher3_trap01", "model: fit.yaml\n"))
+
+
+def test_learning_on_the_fit_moves_no_arm_and_takes_the_follower_s_place(tmp_path):
+    scenario = str(written(tmp_path, "reacher3_table1_env2"))
+    settings = AdaptSettings(run="follower", scenario=scenario, seconds=5, learn_steps=1500)
+    run, summary = adapt(settings, tmp_path / "run")
+    assert summary["robot_seconds"] == 5
+    assert hrl.load_scenario(run / "training/scenario.yaml").mismatch is None
+    assert [row["successes"] for row in summary["table"]] == [1, 1]
+    assert load_pilot(run).name == "adapted policy"

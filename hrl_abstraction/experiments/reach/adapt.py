@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, PositiveInt
 
 from hrl_abstraction.abstraction.catalogue import explorer_of
 from hrl_abstraction.abstraction.learned.experience import EXPERIENCE_FILE
@@ -20,6 +20,8 @@ from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome
 from hrl_abstraction.experiments.reach.fit_report import fit_blocks
+from hrl_abstraction.experiments.reach.improve import improve
+from hrl_abstraction.experiments.reach.survey import check_suits_any_scene
 from hrl_abstraction.experiments.run_folder import write_summary
 from hrl_abstraction.files import write_atomically
 from hrl_abstraction.options import Options, Seed
@@ -44,6 +46,8 @@ class AdaptSettings(Options):
     """The arm to fit, and the scene to move it in; by default the run's own."""
     seconds: Seconds = DEFAULT_SECONDS
     """The longest that the arm may move, from 2 to 120."""
+    learn_steps: PositiveInt | None = None
+    """Then train a policy for any scene on the fitted model, in simulation, for this many steps."""
     seed: Seed = 0
 
 
@@ -64,9 +68,12 @@ def adapt_on(
 ) -> tuple[Path, dict[str, Any]]:
     """The same on any plant. `guarded` is what a guard before it allows."""
     _check(scenario, pilot, out)
+    if settings.learn_steps:
+        check_suits_any_scene(pilot, f"{settings.run}: --learn-steps")
     recorded = {
         "policy": settings.run if pilot.kind == "policy" else pilot.kind,
         "seconds": settings.seconds,
+        "learn_steps": settings.learn_steps,
         "seed": settings.seed,
         "guarded": bool(guarded),
     }
@@ -92,10 +99,21 @@ def adapt_on(
             **_error_figures(scenario, check),
             "seconds": time.perf_counter() - began,
         }
-        write_summary(folder, summary)
-        blocks = [*outcome.summary_blocks(summary), *fit_blocks(fitted, check, motion)]
-        report.write_report(folder / report.REPORT, f"Fitting {scenario.robot.name}", blocks)
+        blocks = fit_blocks(fitted, check, motion)
+        _conclude(folder, scenario, summary, blocks)  # first, so that no failure loses the fit
+        if settings.learn_steps and not doubt:
+            figures, told = improve(fitted, pilot, settings.learn_steps, settings.seed, folder)
+            summary |= figures | {"seconds": time.perf_counter() - began}
+            _conclude(folder, scenario, summary, [*told, *blocks])
     return folder, summary
+
+
+def _conclude(
+    folder: Path, scenario: Scenario, summary: dict[str, Any], blocks: list[report.Block]
+) -> None:
+    write_summary(folder, summary)
+    blocks = [*outcome.summary_blocks(summary), *blocks]
+    report.write_report(folder / report.REPORT, f"Fitting {scenario.robot.name}", blocks)
 
 
 def _check(scenario: Scenario, pilot: Pilot, out: Path | None) -> None:

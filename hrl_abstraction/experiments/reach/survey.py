@@ -1,16 +1,18 @@
 """`hrl evaluate --random-layouts`: a policy beside the follower, on unseen layouts."""
 
-import itertools
 import time
+from collections.abc import Mapping
 from dataclasses import asdict, astuple, dataclass
+from itertools import islice, product
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import numpy as np
 
 from hrl_abstraction.abstraction.random_layouts import random_layouts
 from hrl_abstraction.control.controller import play
-from hrl_abstraction.control.pilots import FOLLOWER, pilot_and_scenario
+from hrl_abstraction.control.pilots import FOLLOWER, OBSERVER, Pilot, pilot_and_scenario
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome
@@ -20,7 +22,7 @@ from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.mismatch import Mismatch
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.simulator import Simulator
-from hrl_abstraction.world.trajectory import score
+from hrl_abstraction.world.trajectory import Score, score
 
 REQUIRED_RATE = 0.9
 _FRICTION = 0.03  # of full effort
@@ -29,13 +31,18 @@ _PAYLOAD_SHARE = 0.5  # of the first joint's inertia, added by the payload at fu
 
 @dataclass(frozen=True)
 class Row:
-    """One method under one kind of dynamics. Error and energy are means over all layouts."""
+    """One method under one kind of dynamics. Error and energy are means over all layouts.
+
+    Attributes:
+        time_to_target: The median of the successes, in seconds.
+    """
 
     dynamics: str
     method: str
     successes: int
     mean_error: float
     energy: float
+    time_to_target: float | None
 
 
 def run_survey(
@@ -43,28 +50,13 @@ def run_survey(
 ) -> tuple[Path, dict[str, Any]]:
     """Run both on random layouts like the scenario, with its mismatch or else with several."""
     named, like = pilot_and_scenario(run, scenario_name)
-    if not (named.needs_map and named.abstraction == FOLLOWER.abstraction):
-        raise InputError(f"{run}: --random-layouts needs a policy that follows the joint graph")
-    pilots, changes = list(dict.fromkeys([named, FOLLOWER])), _changes(like)
+    check_suits_any_scene(named, f"{run}: --random-layouts")
+    pilots = {pilot.name: pilot for pilot in (named, FOLLOWER)}
+    pilots |= {OBSERVER.name: OBSERVER} if like.mismatch else {}
     recorded = {"policy": str(run), "layouts": count, "seed": seed}
     with outcome.claim(out, f"survey-{like.robot.name}", like, recorded) as folder:
-        # Training draws its layouts from another stream, whatever the seeds are.
-        layouts = itertools.islice(random_layouts(like, np.random.default_rng([seed, 2])), count)
-        totals, began = np.zeros((len(pilots), len(changes), 3)), time.perf_counter()
-        with progress_bar("layouts", count, unit="layout") as bar:
-            for layout, value_map in layouts:
-                plant = Simulator(layout, () if like.mismatch else list(changes.values()), seed)
-                for pilot, total in zip(pilots, totals, strict=True):
-                    first = plant.reset(np.tile(layout.start, (len(changes), 1)))
-                    motions = play(layout, plant, pilot.controller(layout, value_map), first)
-                    scores = [score(layout, motion) for motion in motions]
-                    total += [(each.success, each.mean_error, each.energy) for each in scores]
-                bar.update()
-        rows = [
-            Row(name, pilot.kind, int(total[index, 0]), *(total[index, 1:] / count).tolist())
-            for index, name in enumerate(changes)
-            for pilot, total in zip(pilots, totals, strict=True)
-        ]
+        began = time.perf_counter()
+        rows = survey(like, pilots, {} if like.mismatch else _changes(like), count, seed)
         summary = {
             "success": rows[0].successes >= REQUIRED_RATE * count,
             "success_rate": rows[0].successes / count,
@@ -74,18 +66,57 @@ def run_survey(
             "table": [asdict(row) for row in rows],
         }
         write_summary(folder, summary)
-        header = ("dynamics", "method", f"successes of {count}", "mean error (m)", "energy")
-        blocks = [report.table(header, map(astuple, rows))]
-        for pilot in pilots:
+        blocks = [survey_table(rows, count)]
+        for name, pilot in pilots.items():
             known = outcome.prior_knowledge(pilot, like.robot)
-            blocks.append(report.paragraph(f"The {pilot.kind} knows {known}."))
+            blocks.append(report.paragraph(f"The {name} knows {known}."))
         report.write_report(folder / report.REPORT, f"Random layouts like {like.name}", blocks)
     return folder, summary
 
 
+def check_suits_any_scene(pilot: Pilot, option: str) -> None:
+    """Raise an InputError for a pilot that knows only the scene it was trained in."""
+    if not (pilot.needs_map and pilot.abstraction == FOLLOWER.abstraction):
+        raise InputError(f"{option} needs a policy that follows the joint graph")
+
+
+def survey(
+    like: Scenario,
+    pilots: Mapping[str, Pilot],
+    changes: Mapping[str, Mismatch],
+    count: int,
+    seed: int,
+) -> list[Row]:
+    """Each pilot on the same layouts, under each change, or with none on the scenario's plant."""
+    kinds = list(changes) or ["with the mismatch" if like.mismatch else "as modelled"]
+    scores: dict[tuple[str, str], list[Score]] = {key: [] for key in product(kinds, pilots)}
+    # Training draws its layouts from another stream, whatever the seeds are.
+    layouts = islice(random_layouts(like, np.random.default_rng([seed, 2])), count)
+    with progress_bar("layouts", count, unit="layout") as bar:
+        for layout, value_map in layouts:
+            plant = Simulator(layout, list(changes.values()), seed)
+            for name, pilot in pilots.items():
+                first = plant.reset(np.tile(layout.start, (len(kinds), 1)))
+                motions = play(layout, plant, pilot.controller(layout, value_map), first)
+                for kind, motion in zip(kinds, motions, strict=True):
+                    scores[kind, name].append(score(layout, motion))
+            bar.update()
+    return [_row(*key, each) for key, each in scores.items()]
+
+
+def survey_table(rows: list[Row], count: int) -> report.Block:
+    """The rows for a report."""
+    figures = f"successes of {count}", "mean error (m)", "energy", "median time to target (s)"
+    return report.table(("dynamics", "method", *figures), map(astuple, rows))
+
+
+def _row(dynamics: str, method: str, scores: list[Score]) -> Row:
+    times = [each.time_to_target or 0.0 for each in scores if each.success]
+    error, energy = np.mean([(each.mean_error, each.energy) for each in scores], axis=0).tolist()
+    return Row(dynamics, method, len(times), error, energy, median(times) if times else None)
+
+
 def _changes(like: Scenario) -> dict[str, Mismatch]:
-    if like.mismatch:
-        return {"the scenario's mismatch": like.mismatch}
     kinematics, delay = kinematics_of(like.robot), like.control_period
     payload = float(
         f"{_PAYLOAD_SHARE * kinematics.joint_inertias[0] / kinematics.levers[0] ** 2:.1g}"
