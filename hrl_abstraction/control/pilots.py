@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hrl_abstraction.abstraction.catalogue import DEFAULT_ABSTRACTION, plan
 from hrl_abstraction.abstraction.value_map import ValueMap
+from hrl_abstraction.control.actions import Actions
 from hrl_abstraction.control.compensation import Compensated, compensated
 from hrl_abstraction.control.controller import Controller
 from hrl_abstraction.control.follower import Follower
@@ -29,7 +30,7 @@ class Pilot:
         value_map: Plans the map that the controller needs, if it `needs_map`.
         abstraction: What it follows or was trained with; `cell_size` is its option.
         check_fits: Raises an InputError for a scenario that it cannot run.
-        uses_model: Whether it knows the nominal dynamics, whatever the robot's actions are.
+        actions: What its choices are, which says whether it knows the nominal dynamics.
         run: The folder that it was saved in.
         fit: The dynamics that it knows in place of the nominal ones.
     """
@@ -41,7 +42,7 @@ class Pilot:
     abstraction: str | None
     cell_size: float | None = None
     check_fits: Callable[[Scenario], None] = lambda scenario: None
-    uses_model: bool = False
+    actions: Actions = "own"
     run: Path | None = None
     fit: Fit | None = None
 
@@ -51,7 +52,8 @@ class Pilot:
 
     @property
     def name(self) -> str:
-        return f"adapted {self.kind}" if self.fit else self.kind
+        adds = self.kind == "policy" and self.actions == "follower"
+        return "adapted " * bool(self.fit) + self.kind + " added to the follower" * adds
 
     @property
     def own_scenario(self) -> Path | None:
@@ -72,7 +74,7 @@ def _observer(scenario: Scenario, value_map: ValueMap) -> Controller:
 
 
 FOLLOWER = Pilot(
-    "follower", _follower, plan, needs_map=True, abstraction=DEFAULT_ABSTRACTION, uses_model=True
+    "follower", _follower, plan, needs_map=True, abstraction=DEFAULT_ABSTRACTION, actions="follower"
 )
 OBSERVER = replace(FOLLOWER, kind="observer", make=_observer)
 
@@ -94,6 +96,7 @@ def load_pilot(name: str | Path) -> Pilot:
         abstraction=policy.card.abstraction,
         cell_size=policy.card.cell_size,
         check_fits=policy.check_fits,
+        actions=policy.card.actions,
         run=policy.folder,
         fit=policy.fit,
     )

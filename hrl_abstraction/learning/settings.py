@@ -14,6 +14,7 @@ from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.robot import Robot
 
 POLISH_STEPS = 150_000
+PARTS = ("observes", "actions", "actor", "credit")
 _PRESET_ABSTRACTIONS = {"tuned": DEFAULT_ABSTRACTION, "paper": "tip-grid"}
 
 

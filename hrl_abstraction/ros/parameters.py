@@ -16,11 +16,11 @@ from hrl_abstraction.experiments.run_folder import read_settings
 from hrl_abstraction.files import locate
 from hrl_abstraction.hardware.profile import load_hardware
 from hrl_abstraction.hardware.setup import Setup, load_setup
-from hrl_abstraction.learning.settings import TrainSettings
+from hrl_abstraction.learning.settings import PARTS, TrainSettings
 from hrl_abstraction.world.scenario import Scenario, load_scenario
 
 DEFAULT_SCENARIO = "reacher3_trap01"
-_NETWORK_SETTINGS = ("abstraction", "guidance", "cell_size", "algo", "preset")
+_NETWORK_SETTINGS = ("abstraction", "guidance", "cell_size", "algo", "preset", *PARTS)
 
 
 class Experiment(TrainSettings):

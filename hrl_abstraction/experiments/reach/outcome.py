@@ -7,6 +7,7 @@ from typing import Any
 
 from hrl_abstraction.abstraction.catalogue import abstraction_named
 from hrl_abstraction.abstraction.value_map import ValueMap
+from hrl_abstraction.control.actions import meaning_of
 from hrl_abstraction.control.observation import tips_of_states
 from hrl_abstraction.control.pilots import Pilot
 from hrl_abstraction.experiments import report
@@ -33,10 +34,8 @@ def prior_knowledge(pilot: Pilot, robot: Robot) -> str:
     if fit := robot.fit or pilot.fit:
         doubt = f", which are in doubt: {fit.doubt}" if fit.doubt else ""
         return f"{knows}; the dynamics that were fitted to the arm's motion{doubt}"
-    if pilot.uses_model:
-        return f"{knows}; the arm's nominal dynamics"
-    through_model = "; its accelerations become efforts through the arm's model"
-    return knows + (through_model if robot.profile.max_acceleration else "")
+    uses_model = meaning_of(pilot.actions, robot) != "efforts"
+    return knows + "; the arm's nominal dynamics" * uses_model
 
 
 def scenario_settings(scenario: Scenario) -> dict[str, Any]:
