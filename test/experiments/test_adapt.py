@@ -66,7 +66,7 @@ def test_the_optimiser_plans_on_a_scenarios_model(run, tmp_path):
 
 
 def test_a_follower_s_run_is_adapted_again_and_left_as_it_was(tmp_path):
-    scenario = str(written(tmp_path, "ball_paper01", "mismatch: {friction: 0.05}\n"))
+    scenario = str(written(tmp_path, "reacher3_table1_env1", "mismatch: {friction: 0.05}\n"))
     first, summary = adapt(
         AdaptSettings(run="follower", scenario=scenario, seconds=2), tmp_path / "a"
     )
