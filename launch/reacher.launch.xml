@@ -71,6 +71,7 @@
     <param name="run" value="$(var run)" type="str"/>
     <param name="hardware" value="$(var hardware)" type="str"/>
     <param name="at_start" value="$(var at_start)" type="str"/>
+    <param name="autopilot" value="true" type="str"/>
     <param name="viewer" value="$(var viewer)" type="str"/>
   </node>
 
@@ -98,6 +99,7 @@
     <param name="polish_steps" value="$(var polish_steps)" type="str"/>
     <param name="random_layouts" value="$(var random_layouts)" type="str"/>
     <param name="keep_running" value="$(var keep_running)" type="str"/>
+    <param name="autopilot" value="true" type="str"/>
   </node>
 
   <node pkg="hrl_abstraction" exec="optimizer" name="optimizer" namespace="$(var namespace)" output="screen" on_exit="shutdown" if="$(equals $(var mode) optimize)">

@@ -1,19 +1,15 @@
 """A guard on a MuJoCo arm, in simulated time, so that no test depends on the computer's speed."""
 
 import dataclasses
-import math
 
 import numpy as np
 import yaml
 
-from hrl_abstraction.hardware.device import Reading
-from hrl_abstraction.hardware.emulated_arm import EmulatedArm
-from hrl_abstraction.hardware.guard import Guard
 from hrl_abstraction.hardware.profile import load_hardware
 from hrl_abstraction.hardware.setup import load_setup
+from hrl_abstraction.hardware.trials import bench
+from hrl_abstraction.hardware.trials.faults import Trouble
 from hrl_abstraction.world.scenario import load_scenario
-
-STEP = 0.005  # s
 
 
 def write_profile(folder, shipped, each_joint=None, **changes):
@@ -45,50 +41,31 @@ def upright_profile(folder, max_speed=2, **changes):
     return write_profile(folder, "emulated_effort", joints=joints, **changes)
 
 
-class Bench:
-    """It is the guard's device too."""
-
-    due = math.inf
+class Bench(bench.Bench):
+    """The benchmark's, with a record of the arm's motion."""
 
     def __init__(self, profile, scenario):
-        self.setup = load_setup(profile, scenario)
-        self.arm = EmulatedArm(self.setup, STEP)
-        self.steps, self.written, self.poses, self.top_speed = 0, [], [], 0.0
-        self.is_cut, self.is_relaxed, self.misreading = False, False, 0.0
-        self.lag, self._readings = 0, {}  # steps by which readings come late
-        self.guard = Guard(self.setup, self, lambda: self.steps * STEP)
-        self.guard.update()
+        super().__init__(load_setup(profile, scenario))
+        self.poses, self.top_speed = [], 0.0
 
     @property
     def pose(self):
-        return self.arm.data.qpos.copy()
+        return self.arm.motion[0]
 
     @property
     def speed(self):
-        return np.abs(self.arm.data.qvel).max()
+        return np.abs(self.arm.motion[1]).max()
 
     def run(self, seconds, controller=None):
-        """The controller, if any, answers each state with a command."""
-        for _ in range(round(seconds / STEP)):
-            if (state := self.turn()) and controller:
-                self.guard.command(np.array(controller(state), float))
+        """The controller, if any, answers each of the (1, joints) states with a command."""
+        self.controller = controller and (lambda *state: np.array([controller(*state)], float))
+        super().run(seconds)
 
     def turn(self):
-        self.arm.step()
+        state = super().turn()
         self.poses.append(self.pose)
-        self.steps, self.top_speed = self.steps + 1, max(self.top_speed, self.speed)
-        return self.guard.update()
+        self.top_speed = max(self.top_speed, self.speed)
+        return state
 
-    def read(self):
-        now = Reading(self.steps * STEP, self.pose + self.misreading, self.arm.data.qvel.copy())
-        self._readings[self.steps] = now
-        if self.is_cut or self.steps % round(self.setup.period / STEP):
-            return None
-        return self._readings[self.steps - self.lag]
-
-    def write(self, command):
-        self.written.append(command)
-        self.arm.take(self.setup.device_command(command))
-
-    def relax(self):
-        self.is_relaxed = True
+    def disturb(self, **trouble):
+        self.trouble = Trouble(np.random.default_rng(0), **trouble)

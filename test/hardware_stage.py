@@ -55,8 +55,10 @@ class Stage(ExitStack):
         own = f"hardware:={self.rig.setup.path}", f"namespace:={self.rig.namespace}"
         return self.hrl("launch", file, *own, *arguments)
 
-    def wait(self, is_done):
-        assert self.rig.run_until(is_done, 120), self.log
+    def wait(self, is_done, process=None):
+        """It fails as soon as a process that is needed for it has ended."""
+        self.rig.run_until(lambda: is_done() or (process and process.poll() is not None), 120)
+        assert is_done(), f"the guard is {self.rig.remote.status}\n{self.log}"
 
     def finish(self, process):
         self.wait(lambda: process.poll() is not None)

@@ -50,7 +50,7 @@ from hrl_abstraction.ros.runtime import tool_node
 text = locate("emulated_dynamixel", "config/hardware").read_text()
 for key, value in {"interface": "echo", "unit": "si", "port": "nowhere"}.items():
     text = re.sub(f"(?m)^{key}: .*", f"{key}: {value}", text)
-pathlib.Path("arm.yaml").write_text(text)
+pathlib.Path("arm.yaml").write_text(re.sub("offset: [0-9]+", "offset: 0", text))
 setup = load_setup("arm.yaml", hrl.load_scenario("marrtino_servo_poles"))
 with tool_node("example") as node, connect(node, setup) as guard:
     assert not guard.is_blind

@@ -1,6 +1,7 @@
 """The MuJoCo arm behind the stand-ins. It knows only the device's order, units and signs."""
 
 from collections import deque
+from collections.abc import Callable, Sequence
 
 import mujoco
 import numpy as np
@@ -19,6 +20,7 @@ class EmulatedArm:
     Attributes:
         command: Efforts or goal positions in the model's order and units.
         has_touched: Whether it has ever been in contact.
+        on_step: Called after each step of the physics.
     """
 
     def __init__(self, setup: Setup, step: float) -> None:
@@ -39,18 +41,19 @@ class EmulatedArm:
         self._on_the_way: deque[Floats] = deque()
         self._encoders = Encoders(mismatch.noise * robot.radian, step, np.random.default_rng(0))
         self.has_touched, self._is_parked = False, True
+        self.on_step: Callable[[], object] = lambda: None
         self._exerted = np.zeros(robot.joint_count)
         self.data.qpos[:] = robot.coupling.positions(setup.scenario.start)
         self.command = setup.scenario.start * (setup.profile.command == "position")
-        self._measured = self._driven()
+        self._errors: Sequence[Floats] = [np.zeros(robot.joint_count)] * 2
 
     @property
     def readings(self) -> Floats:
-        return self._setup.readings_at(self._measured[0])
+        return self._setup.readings_at(self.motion[0] + self._errors[0])
 
     @property
     def speed_readings(self) -> Floats:
-        return self._setup.in_device_order(self._setup.scale * self._measured[1])
+        return self._setup.in_device_order(self._setup.scale * (self.motion[1] + self._errors[1]))
 
     @property
     def effort_readings(self) -> Floats:
@@ -77,8 +80,11 @@ class EmulatedArm:
                 exerted = self.data.qfrc_actuator + self.data.qfrc_gravcomp
                 self._exerted += self._setup.robot.coupling.efforts(exerted) / self._substeps
                 self.has_touched |= self.data.ncon > 0
-        self._measured = self._encoders.read(*self._driven())
+                self.on_step()
+        self._errors = self._encoders.read(*np.zeros_like(self._errors))
 
-    def _driven(self) -> tuple[Floats, Floats]:
+    @property
+    def motion(self) -> tuple[Floats, Floats]:
+        """Its true positions and speeds, in the model's order and units."""
         driven = self._setup.robot.coupling.driven
         return self.data.qpos[driven], self.data.qvel[driven]

@@ -11,6 +11,8 @@ from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import HrlError
 from hrl_abstraction.geometry.gaps import TOLERANCE
 from hrl_abstraction.geometry.pieces import Pieces
+from hrl_abstraction.geometry.screening import SELF_SHARE
+from hrl_abstraction.hardware.kernel.room import is_wide_open
 from hrl_abstraction.hardware.setup import Setup
 from hrl_abstraction.world.collision import GRAZE, Collider
 from hrl_abstraction.world.goals.joints import JointGoal
@@ -30,6 +32,8 @@ def has_room(collider: Collider, path: Floats, margin: float) -> bool:
 
     A link that is already closer than that to something may move, so long as it gets no closer.
     """
+    if is_wide_open(*collider.tables, np.ascontiguousarray(path), max(margin, _HAIR / SELF_SHARE)):
+        return True
     legs = path[:-1, None] + _ALONG_LEG * (path[1:] - path[:-1])[:, None]
     gaps = collider.gaps(np.concatenate([*legs, path[-1:]]), max(margin, collider.horizon))
     least = np.where(gaps["is_scene"], max(margin, _HAIR), _HAIR)

@@ -16,7 +16,7 @@ from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 
 TIMEOUT = 0.1  # s, or three periods if that is longer
-_STOP_GAP = 0.02  # rad that the arm keeps from its limits
+STOP_GAP = 0.02  # rad that the arm keeps from its limits
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ class Setup:
     def spares_stops(self, path: Floats) -> bool:
         """Whether a (corners, joints) path overshoots no limit by much, unless it began so."""
         beyond = np.maximum(self.lower - path, path - self.upper)
-        return bool((beyond <= np.maximum(beyond[0], _STOP_GAP / 2 * self.robot.radian)).all())
+        return bool((beyond <= np.maximum(beyond[0], STOP_GAP / 2 * self.robot.radian)).all())
 
     def positions_from(self, readings: Floats) -> Floats:
         """The model's positions, from the device's in its own order and unit."""
@@ -114,7 +114,7 @@ def load_setup(hardware: str | Path, scenario: Scenario) -> Setup:
         counts = np.array([[entry.range_min, entry.range_max] for entry in calibration])[slots].T
         least, most = np.sort((counts - column("offset")) / scale, axis=0)
         lower, upper = np.maximum(lower, least), np.minimum(upper, most)
-    gap = _STOP_GAP * robot.radian
+    gap = STOP_GAP * robot.radian
     setup = Setup(
         profile=wired(profile, path),
         path=path,

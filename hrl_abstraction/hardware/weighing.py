@@ -35,16 +35,18 @@ def weigh(setup: Setup, guard: Guard, path: Floats, turn: Callable[[], ArmState 
         turn: Keeps the guard running, and raises if it stops.
     """
     weight, joint = EffortControl(setup).weight, np.abs(path[-1] - path[0]).argmax()
-    guard.drivers_share, shares = _TRIAL_SHARE, []
+    guard.helm.drivers_share, shares = _TRIAL_SHARE, []
     for leg in (path, path[::-1]):  # friction adds to the effort one way, and helps the other
         guard.move_along(leg)
-        states: list[ArmState] = []
+        rows = []  # what was asked for, as a driver may report what it adds too
         while guard.mode != Mode.HOLDING:
-            states += filter(None, [turn()])
-        travel = np.diff([state.positions[0, joint] for state in states])
+            sent = guard.helm.sent
+            if (state := turn()) and sent is not None:
+                pose = state.positions[0]
+                rows.append([pose[joint], sent[joint], weight(pose)[joint]])
+        travel = np.diff(np.array(rows)[:, 0])
         onward = np.maximum(travel * np.sign(leg[-1, joint] - leg[0, joint]), 1e-12)
-        exerted = [(s.efforts[0, joint], weight(s.positions[0])[joint]) for s in states[1:]]
-        effort, needed = np.average(exerted, axis=0, weights=onward)
+        _, effort, needed = np.average(rows[1:], axis=0, weights=onward)
         shares.append(_TRIAL_SHARE + 1 - effort / needed)
-    guard.drivers_share = float(np.mean(shares) > _TRIAL_SHARE)
-    return bool(guard.drivers_share)
+    guard.helm.drivers_share = float(np.mean(shares) > _TRIAL_SHARE)
+    return bool(guard.helm.drivers_share)

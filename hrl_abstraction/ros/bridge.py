@@ -3,7 +3,6 @@
 import sys
 from contextlib import closing
 
-from hrl_abstraction.ros.hardware.bridge import serve_hardware
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode, run_node
 from hrl_abstraction.ros.sim_bridge import SimBridge
@@ -12,6 +11,10 @@ from hrl_abstraction.ros.sim_bridge import SimBridge
 def _serve(node: HrlNode) -> int:
     experiment = node.read_parameters(Experiment)
     if not experiment.is_simulated:
+        from hrl_abstraction.ros.hardware.bridge import (
+            serve_hardware,  # compiles the guard's kernel
+        )
+
         return serve_hardware(node, experiment)
     with closing(SimBridge(node, experiment)):
         return node.serve()

@@ -4,21 +4,16 @@ import contextlib
 import sys
 import time
 
-import numpy as np
-
-from hrl_abstraction.abstraction.value_map import ValueMap
-from hrl_abstraction.arrays import Floats
-from hrl_abstraction.control.controller import Controller, play
-from hrl_abstraction.control.pilots import Pilot
-from hrl_abstraction.control.tracker import Tracker
+from hrl_abstraction.control.controller import play
 from hrl_abstraction.envs.reach import ReachTask
 from hrl_abstraction.errors import InterruptError
 from hrl_abstraction.experiments.reach.evaluate import record_evaluation
 from hrl_abstraction.experiments.reach.train import train_task, training_explorer
 from hrl_abstraction.experiments.report import announce
+from hrl_abstraction.ros.autopilot import link_for
 from hrl_abstraction.ros.exploring import RemoteExplorer
-from hrl_abstraction.ros.hardware.replay import replay
 from hrl_abstraction.ros.link import ArmLink, BatchLink
+from hrl_abstraction.ros.live_controller import LiveController
 from hrl_abstraction.ros.map_listener import MapListener
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode, run_node
@@ -54,42 +49,19 @@ def _train(node: HrlNode, experiment: Experiment) -> int:
     return announce(folder, summary)
 
 
-class _LiveController:
-    """A pilot's controller for the present scene and map. With no map, it keeps the arm still."""
-
-    def __init__(self, node: HrlNode, pilot: Pilot, scene: Scene, patience: float) -> None:
-        self._node, self._pilot, self._scene, self._first_scene = node, pilot, scene, scene.id
-        self._maps = MapListener(node, scene) if pilot.needs_map else None
-        self.value_map: ValueMap | None = self._maps.wait(patience) if self._maps else None
-        self.scenario = scene.scenario
-        self._controller: Controller = pilot.controller(self.scenario, self.value_map)
-        self._last_pose = self.scenario.start[None]
-
-    def __call__(self, positions: Floats, velocities: Floats) -> Floats:
-        scenario, value_map = self._scene.scenario, self._maps.current if self._maps else None
-        # A policy that observes no map knows nothing of obstacles but what it was trained among.
-        can_go = value_map is not None if self._maps else self._scene.id == self._first_scene
-        self._node.status["holding"] = not can_go
-        if not can_go:
-            rest = np.zeros_like(self._last_pose)
-            return Tracker(scenario, self._last_pose, rest, rest)(positions, velocities)
-        if scenario is not self.scenario or value_map is not self.value_map:
-            self.scenario, self.value_map = scenario, value_map
-            self._controller = self._pilot.controller(scenario, value_map)
-        self._last_pose = positions
-        return self._controller(positions, velocities)
-
-
 def _run(node: HrlNode, experiment: Experiment) -> int:
     pilot, scenario = experiment.load_pilot()
     setup = None if experiment.is_simulated else experiment.load_setup(scenario)
     if setup and setup.profile.is_replay:
+        from hrl_abstraction.ros.hardware.replay import replay  # compiles the guard's kernel
+
         return replay(node, experiment, pilot, setup)
-    live = _LiveController(node, pilot, Scene(node, scenario), experiment.startup_timeout)
-    link = ArmLink(node, scenario, experiment)
+    live = LiveController(node, pilot, Scene(node, scenario))
+    live.await_map(experiment.startup_timeout)
+    link, controller = link_for(node, scenario, experiment, live)
     with experiment.claim_folder("run", scenario) as folder:
         first, began = link.reset(scenario.start[None]), time.perf_counter()
-        [motion] = play(scenario, link, live, first)
+        [motion] = play(scenario, link, controller, first)
         figures = {"seconds": time.perf_counter() - began}
         live.scenario.save(folder)
         summary = record_evaluation(folder, live.scenario, live.value_map, pilot, motion, figures)
@@ -99,7 +71,7 @@ def _run(node: HrlNode, experiment: Experiment) -> int:
         with contextlib.suppress(InterruptError):
             state = link.skip_backlog()
             while True:
-                state = link.step(live(state.positions, state.velocities))
+                state = link.step(controller(state.positions, state.velocities))
     return status
 
 

@@ -80,10 +80,7 @@ class ArmLink:
             self._await_state()
             self._is_driving = True
         if not self._is_behind():
-            fields = {self._robot.drive: commands[0]}
-            self._commands.publish(
-                messages.joint_message(self._robot.joint_names, self._stamp, **fields)
-            )
+            self._send(commands[0])
         return self._await_state()
 
     @property
@@ -94,7 +91,7 @@ class ArmLink:
     def hold(self) -> None:
         if self._is_driving:
             self._is_driving = False
-            self._commands.publish(JointState())
+            self._send(None)
 
     def next_state(self) -> ArmState:
         """The state after the last one, without sending a command."""
@@ -114,6 +111,13 @@ class ArmLink:
         """A real-time bridge's state that has only just come, so that the answer is not late."""
         self.skip_backlog()
         return self.next_state()
+
+    def _send(self, command: Floats | None) -> None:
+        """Answer the last state. None asks for a hold."""
+        message, names = JointState(), self._robot.joint_names
+        if command is not None:
+            message = messages.joint_message(names, self._stamp, **{self._robot.drive: command})
+        self._commands.publish(message)
 
     def _await_state(self) -> ArmState:
         self._node.wait_for(

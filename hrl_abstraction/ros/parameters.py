@@ -35,6 +35,7 @@ class Experiment(TrainSettings):
     keep_running: bool = True
     viewer: bool = False
     at_start: bool = False
+    autopilot: bool = False
     startup_timeout: PositiveFloat = 60.0
     step_timeout: PositiveFloat = 10.0
     command_timeout: float = Field(default=0.1, gt=0, le=1)
@@ -47,6 +48,11 @@ class Experiment(TrainSettings):
     def resolved_mode(self) -> str:
         """A real arm, or a named policy, is trained only when that is asked for."""
         return self.mode or ("train" if self.is_simulated and not self.run else "run")
+
+    @property
+    def has_autopilot(self) -> bool:
+        """Whether the pilot runs in a real arm's bridge."""
+        return self.autopilot and not self.is_simulated and self.resolved_mode == "run"
 
     @property
     def resumed(self) -> Path | None:

@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -51,6 +51,12 @@ class HrlNode(Node):  # type: ignore[misc]
         self._spinner.remove_node(self)
         self._spinner = EventsExecutor()
         self._spinner.add_node(self)
+
+    def destroy_node(self) -> None:
+        """On Jazzy, a process crashes as it exits if a node or an EventsExecutor is left."""
+        self._spinner.remove_node(self)
+        self._spinner.shutdown()
+        super().destroy_node()
 
     def read_parameters(self, schema: type[Parameters]) -> Parameters:
         """The node's parameters, checked. An empty one takes its default."""
@@ -111,10 +117,11 @@ def tool_node(name: str, ros_arguments: Sequence[str] = ()) -> Iterator[HrlNode]
     # rclpy's own handler would end the context before the arm is stopped and the run saved.
     with deferred_interrupts():
         rclpy.init(args=list(ros_arguments), signal_handler_options=SignalHandlerOptions.NO)
-        try:
-            yield HrlNode(name)
-        finally:
-            rclpy.shutdown()
+        with ExitStack() as cleanup:
+            cleanup.callback(rclpy.shutdown)
+            node = HrlNode(name)
+            cleanup.callback(node.destroy_node)
+            yield node
 
 
 def run_node(name: str, job: Callable[[HrlNode], int]) -> int:

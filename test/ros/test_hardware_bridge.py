@@ -3,9 +3,11 @@
 
 import contextlib
 import dataclasses
+import shutil
 import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -19,18 +21,22 @@ from hardware_stage import stage  # noqa: F401
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, String
+from std_srvs.srv import Trigger
 from visualization_msgs.msg import Marker, MarkerArray
 
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.hardware.device import DeviceError
 from hrl_abstraction.hardware.setup import load_setup
-from hrl_abstraction.ros import messages
+from hrl_abstraction.ros import markers, messages
 from hrl_abstraction.ros.hardware import controller, preflight
 from hrl_abstraction.ros.hardware.connect import connect
 from hrl_abstraction.ros.hardware.emulator import EmulatedDriver
+from hrl_abstraction.ros.hardware.turn import turn
 from hrl_abstraction.ros.link import ArmLink
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode
+from hrl_abstraction.world.collision import Collider
+from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.scenario import load_scenario
 
 pytestmark = pytest.mark.xdist_group("real_time")  # one at a time, as each has several processes
@@ -54,13 +60,13 @@ class Pusher:
 
 def test_every_fault_stops_the_arm_until_it_is_cleared(stage):
     joints = write_profile(stage.folder, "emulated_effort", {"max_speed": 0.5})
-    rig = stage.set_up(joints, OPEN, if_bridge_dies="drive_timeout")
+    bent = dataclasses.replace(OPEN, start=np.array([0, 0, 1.7]))  # near joint2's stop
+    rig = stage.set_up(joints, bent, if_bridge_dies="drive_timeout", margin=0.06)
     driver, pusher = rig.stand_in, Pusher(stage)
     stage.forgive_stalls()
     best_effort = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
     states = stage.node.create_publisher(JointState, rig.setup.profile.states_topic, best_effort)
     driver.alter = lambda state: states.publish(state)
-    driver.answer_seconds.append(0.0)
     launcher = stage.launch(file="bridge.launch.xml")
     stage.wait(lambda: rig.remote.status == "idle")
     rig.run_until(lambda: False, 0.3)
@@ -73,7 +79,9 @@ def test_every_fault_stops_the_arm_until_it_is_cleared(stage):
         node.destroy_node()
     assert driver.commands_heard == 0
 
-    obstacles = stage.node.create_publisher(MarkerArray, f"{rig.namespace}/obstacles", 1)
+    obstacles = stage.node.create_publisher(
+        MarkerArray, f"{rig.namespace}/obstacles", messages.LATCHED
+    )
     stage.wait(obstacles.get_subscription_count)
     pusher.efforts = [30.0, 0, 0]
     stage.wait(lambda: rig.speed > 0.4)
@@ -83,6 +91,14 @@ def test_every_fault_stops_the_arm_until_it_is_cleared(stage):
     assert stage.arm.data.qpos[0] < 1  # so it is not its limit that holds it
     obstacles.publish(MarkerArray(markers=[Marker(ns="part", action=Marker.DELETE)]))
     stage.wait(lambda: rig.remote.status == "following" and rig.speed > 0.4)
+
+    ahead = bent.tips(stage.arm.motion[0][None] + [0.6, 0, 0])[0]
+    ball = Obstacle(shape="sphere", position=(*ahead, 0.015), radius=0.01)
+    obstacles.publish(markers.obstacles_message([ball], 0))
+    gap = Collider(bent.robot, [ball], horizon=1.0).clearances
+    stage.wait(lambda: gap(stage.arm.motion[0][None])[0, 1] < 0.07 and rig.speed < 0.05)
+    assert gap(stage.arm.motion[0][None])[0, 1] > 0.055
+    obstacles.publish(markers.obstacles_message([], 0))
 
     def strike(fault, reason, clear=rig.clear_stop):
         pusher.efforts = [-30.0 * np.sign(stage.arm.data.qpos[0] or 1), 0, 0]
@@ -127,10 +143,16 @@ def test_every_fault_stops_the_arm_until_it_is_cleared(stage):
     strike(send_a_wrong_length, "the controller stage is inactive")
 
     def jam():
-        stage.arm.data.qfrc_applied[2] = 400
+        stage.arm.data.qfrc_applied[2] = 150
         stage.wait(lambda: rig.remote.is_stopped)
         stage.arm.data.qfrc_applied[2] = 0
 
+    strike(jam, "joint2 is at its stop")
+    reset = stage.node.create_client(Trigger, f"{rig.namespace}/reset")
+    stage.wait(reset.service_is_ready)
+    stage.wait((backing_out := reset.call_async(Trigger.Request())).done)
+    assert backing_out.result().success, backing_out.result().message
+    np.testing.assert_allclose(stage.arm.motion[0], bent.start, atol=0.02)
     strike(jam, "joint2 is at its stop", clear=None)
 
     launcher.terminate()
@@ -212,7 +234,7 @@ def frozen(state):
         ({"states_topic": "/words"}, None, "/words carries std_msgs/msg/String"),
         ({"commands_topic": "/absent"}, None, "commands_topic: nothing subscribes to /absent"),
         ({"commands_topic": "/latched"}, None, "QoS mismatch with stage on /latched"),
-        ({"rate": 1000}, None, "rate: is 1000 Hz"),
+        ({"rate": 150}, None, "rate: is 150 Hz"),
         ({}, renamed, "has no 'joint1'; did you mean 'joint_1'"),
         ({}, frozen, "stand still; start the driver's clock"),
         ({}, stamped(-60), "synchronise the driver's clock"),
@@ -220,8 +242,7 @@ def frozen(state):
     ids=["states", "type", "commands", "qos", "rate", "joint", "stopped clock", "other clock"],
 )
 def test_the_preflight_names_what_is_wrong(changes, alter, message, stage, monkeypatch):
-    for module in (controller, preflight):
-        monkeypatch.setattr(module, "PATIENCE", 1.0)
+    monkeypatch.setattr(preflight if "commands_topic" in changes else controller, "PATIENCE", 0.7)
     rig, latched = stage.set_up("emulated_effort", OPEN), DurabilityPolicy.TRANSIENT_LOCAL
     rig.stand_in.alter = alter or rig.stand_in.alter
     context = rclpy.Context()  # one participant cannot give a topic two types
@@ -272,20 +293,48 @@ def test_a_trajectory_controller_may_have_other_joints(others, is_partial, messa
     assert rig.stand_in.commands_heard == 0
 
 
-@pytest.mark.parametrize(
-    ("changes", "parameters", "message"),
-    [
+def test_a_node_that_would_move_the_arm_wrongly_ends(stage, capfd):
+    rig, nodes = stage.set_up("emulated_effort", OPEN), {}
+    for changes, parameters, message in [
         ({"scenario": None}, {}, "hardware.yaml: scenario: missing"),
         ({"homing_speed": 20}, {}, "homing_speed: is 20, over 2; give it in rad/s"),
         ({}, {"abstraction": "learned"}, "abstraction: learned finds obstacles by touching"),
-    ],
-    ids=["no scene", "degrees", "learned"],
-)
-def test_a_node_that_would_move_the_arm_wrongly_ends(changes, parameters, message, stage, capfd):
-    rig = stage.set_up("emulated_effort", OPEN)
-    write_profile(rig.setup.path.parent, rig.setup.path, **changes)
-    assert stage.finish(rig.start("learner" if parameters else "bridge", **parameters)) == 2
-    assert message in capfd.readouterr().err
+    ]:
+        folder = shutil.copytree(rig.setup.path.parent, stage.folder / str(len(nodes)))
+        profile = write_profile(folder, rig.setup.path, **changes)
+        rig.namespace += "a"  # so that they can start together
+        nodes[message] = rig.start("bridge", hardware=profile, **parameters)
+    assert [node.wait(120) for node in nodes.values()] == [2, 2, 2]
+    errors = capfd.readouterr().err
+    assert [message for message in nodes if message not in errors] == []
+
+
+def test_a_fast_and_untidy_driver_is_read_once_a_period_whatever_its_rate(stage):
+    rig = stage.set_up("emulated_effort", OPEN, if_bridge_dies="drive_timeout")
+    rig.stand_in.alter, tick, stamp = lambda state: None, 1_000_000, time.time_ns()
+    states = stage.node.create_publisher(JointState, rig.setup.profile.states_topic, 10)
+
+    def catch_up():
+        """Shuffled, among other joints, in two parts, and with no speeds."""
+        nonlocal stamp
+        stamp += max((time.time_ns() - stamp) // tick - 4, 0) * tick  # what would overflow a queue
+        while stamp + tick <= time.time_ns():
+            stamp += tick
+            for names, pose in (
+                (["wheel", "joint2"], [np.nan, 0.3]),
+                (["joint1", "joint0"], [0.2, 0.1]),
+            ):
+                states.publish(messages.joint_message(names, stamp, position=np.array(pose)))
+
+    stage.node.create_timer(0.002, catch_up)
+    profile = rig.setup.profile.model_copy(update={"rate": 1000, "reports_efforts": False})
+    with connect(stage.node, dataclasses.replace(rig.setup, profile=profile)) as guard:
+        for tick in (1_000_000, 1_250_000, 500_000):  # noqa: B007
+            times = []
+            while len(times) < 15:
+                times += [guard.arm.time] if turn(stage.node, guard) else []
+            assert np.diff(times).min() == pytest.approx(OPEN.control_period, abs=0.0011)
+        np.testing.assert_allclose(guard.arm.positions, [0.1, 0.2, 0.3])
 
 
 def test_one_arm_takes_one_guard(stage):

@@ -29,10 +29,16 @@ def register(commands: options.Commands) -> None:
     clear.add_argument("profile", nargs="?", metavar="PROFILE", help="needed if no bridge runs")
     for parser in (stop, clear):
         parser.add_argument("--namespace", default="hrl", help="the bridge's (default: hrl)")
-    summary = "time the 100 Hz loop, and the stops after faults, on the stand-ins"
+    summary = "time the 100 Hz loop, and bring seeded faults on every stand-in"
     benchmark = options.add_command(actions, "benchmark", summary, _benchmark)
+    for flag, default, meaning in (
+        ("--simulated", 1000, "faults in all, on a simulated clock"),
+        ("--trials", 1, "of each fault on each stand-in, with real processes"),
+    ):
+        text = f"{meaning} (default: {default})"
+        benchmark.add_argument(flag, type=options.count, default=default, metavar="N", help=text)
     benchmark.add_argument(
-        "--trials", type=options.count, default=20, metavar="N", help="of each fault (default: 20)"
+        "--seed", type=options.whole_number, default=0, help="of the faults (default: 0)"
     )
     benchmark.add_argument(
         "--seconds", type=options.positive, default=30.0, help="of the loop to time (default: 30)"
@@ -91,4 +97,4 @@ def _benchmark(given: argparse.Namespace) -> int:
     _need_ros()
     from hrl_abstraction.ros.hardware.benchmark.run import run_benchmark
 
-    return run_benchmark(given.trials, given.seconds, given.out)
+    return run_benchmark(given.simulated, given.trials, given.seconds, given.seed, given.out)

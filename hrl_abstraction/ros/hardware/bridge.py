@@ -11,6 +11,7 @@ from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
 
 from hrl_abstraction.arrays import Floats
+from hrl_abstraction.control.pilots import Pilot
 from hrl_abstraction.errors import HrlError, InputError
 from hrl_abstraction.hardware.guard import Guard, Mode
 from hrl_abstraction.hardware.paths import way_home
@@ -25,6 +26,7 @@ from hrl_abstraction.ros.hardware.joint_topics import start_pose_text
 from hrl_abstraction.ros.hardware.remote import clearing
 from hrl_abstraction.ros.hardware.reset_service import ResetService
 from hrl_abstraction.ros.hardware.turn import turn
+from hrl_abstraction.ros.live_controller import LiveController
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode
 from hrl_abstraction.ros.scene import Scene
@@ -33,14 +35,19 @@ from hrl_abstraction.world.obstacles import Obstacle
 
 
 class HardwareBridge:
-    """Slow work, like finding a way home, is done in a thread while the arm is held."""
+    """Slow work, like finding a way home, is done in a thread while the arm is held.
 
-    def __init__(self, node: HrlNode, setup: Setup, guard: Guard) -> None:
+    Args:
+        pilot: Runs in this process for as long as the learner asks for that on `autopilot`.
+    """
+
+    def __init__(self, node: HrlNode, setup: Setup, guard: Guard, pilot: Pilot | None) -> None:
         self._node, self._setup, self._guard = node, setup, guard
         self._worker = ThreadPoolExecutor(1)
         self._collider: Future[Collider] | None = None
         self._way: Future[Floats] | None = None
         self._is_homing, self._shown, self._stamp = False, "", 0
+        self._shown_mode: Mode | None = None
         self._scene = Scene(node, setup.scenario, self._change_scene, latch=True)
         self._obstacles: tuple[Obstacle, ...] | None = setup.scenario.obstacles
         self._arm = None if setup.profile.is_replay else ArmPublisher(node, setup.scenario)
@@ -48,6 +55,9 @@ class HardwareBridge:
         for qos in (messages.STREAM, messages.LATCHED, STATES):  # however it is published
             node.listen(Bool, "stop", self._hear_stop, qos)
         node.listen(JointState, "joint_commands", self._hear_command, STATES)
+        if pilot:
+            self._autopilot = LiveController(node, pilot, self._scene)
+            node.listen(Bool, "autopilot", self._hear_autopilot, STATES)
         node.create_service(Trigger, "clear_stop", self._serve_clear)
         self._reset = ResetService(node.get_namespace())
 
@@ -57,12 +67,12 @@ class HardwareBridge:
             self._stamp = max(time.time_ns(), self._stamp + 1)
             if self._arm:
                 self._arm.publish(state, self._stamp)
-            self._guard.prepare()
         if self._collider and self._collider.done():
             self._guard.collider, self._collider = self._collider.result(), None
         if self._reset.is_asked:
             self._advance_reset()
-        self._show()
+        if state or self._guard.mode != self._shown_mode:
+            self._show()
 
     def close(self) -> None:
         self._reset.close()
@@ -81,6 +91,14 @@ class HardwareBridge:
         stamp = messages.stamp_of(message)
         age = (time.time_ns() - stamp) / 1e9 if stamp else 0.0
         self._guard.command(np.array([given[name] for name in names]), age)
+
+    def _hear_autopilot(self, message: Bool) -> None:
+        if self._reset.is_asked:
+            return
+        if message.data:
+            self._guard.lend(self._autopilot)
+        else:
+            self._guard.hold()
 
     def _hear_stop(self, message: Bool) -> None:
         if message.data:
@@ -130,12 +148,13 @@ class HardwareBridge:
 
     def _show(self) -> None:
         guard = self._guard
+        self._shown_mode = guard.mode
         text = f"{guard.mode}: {guard.reason}" if guard.reason else str(guard.mode)
         if self._scene.fault and not guard.reason:
             text = f"{Mode.HOLDING}: {self._scene.fault}"
         fault = {"fault": text} if guard.reason or self._scene.fault else {}
         kept = {key: value for key, value in self._node.status.items() if key != "fault"}
-        self._node.status = kept | {"guard": str(guard.mode), **guard.counts, **fault}
+        self._node.status = kept | {"guard": str(guard.mode), **guard.helm.counts, **fault}
         if text != self._shown:
             self._shown = text
             self._status.publish(String(data=text))
@@ -156,10 +175,15 @@ def serve_hardware(node: HrlNode, experiment: Experiment) -> int:
             f"namespace: the bridge would publish on the driver's {setup.profile.states_topic}; "
             "give another with namespace:=NAME"
         )
+    has_pilot = experiment.has_autopilot and not setup.profile.is_replay
+    pilot = experiment.load_pilot()[0] if has_pilot else None
     announce_arm(node, setup.profile)
     node.spin_quickly()
     sys.setswitchinterval(0.0005)  # so that no other thread keeps the loop waiting for long
-    with connect(node, setup) as guard, closing(HardwareBridge(node, setup, guard)) as bridge:
+    with (
+        connect(node, setup) as guard,
+        closing(HardwareBridge(node, setup, guard, pilot)) as bridge,
+    ):
         while not stop_requested.is_set():
             bridge.spin_once()
         guard.park()  # before the wait for its threads

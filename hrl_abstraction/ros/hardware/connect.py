@@ -47,7 +47,7 @@ def _leave(node: HrlNode, setup: Setup, guard: Guard) -> None:
         turn(node, guard)
     if setup.profile.if_bridge_dies != "watchdog":  # which takes the arm over
         with suppress(DeviceError):
-            guard.leave_safely()
+            guard.helm.leave_safely()
 
 
 @contextmanager

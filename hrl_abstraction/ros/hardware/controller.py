@@ -1,12 +1,18 @@
 """An arm behind a ros2_control forward controller and a joint state broadcaster."""
 
+import array
 import math
+import struct
 import time
 from collections import deque
+from collections.abc import Sequence
+from itertools import chain, repeat
+from typing import Any
 
 import numpy as np
 from rclpy.duration import Duration
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 
@@ -16,31 +22,39 @@ from hrl_abstraction.hardware.device import DeviceError, Reading
 from hrl_abstraction.hardware.setup import Setup
 from hrl_abstraction.ros.hardware.controller_status import ControllerStatus
 from hrl_abstraction.ros.hardware.preflight import COMMANDS, PATIENCE, await_subscriber, check_type
-from hrl_abstraction.ros.messages import stamp_of
 from hrl_abstraction.ros.runtime import HrlNode
 
 STATES = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)  # matches any publisher
 _PREFLIGHT_STATES = 10
+_TIMED_SECONDS, _RATE_TOLERANCE = 0.25, 0.05
 _OTHER_CLOCK = 86_400.0  # s; stamps this far from wall time count from something else, like boot
 
 
 class ForwardController:
-    """Joint states are matched by name, and may come in parts from several publishers."""
+    """Joint states are matched by name, and may come in parts from several publishers.
+
+    Their stamps, and not their number, say which of them begin a control period.
+    """
 
     due = math.inf
     MESSAGE: type = Float64MultiArray
 
     def __init__(self, node: HrlNode, setup: Setup) -> None:
         self._node, self._setup, self._names = node, setup, setup.profile.addresses
-        self._parts: dict[str, tuple[float, float]] = {}
+        self._parts: dict[str, list[float]] = {}
         self._stamps: dict[str, int] = {}
         self._reading: Reading | None = None
-        self._states, self._repeats = 0, 0
+        self._repeats, self._hears_all, self._signs = 0, True, np.sign(setup.scale)
+        self._efforts: list[Floats] = []
         self._ages: deque[float] = deque(maxlen=_PREFLIGHT_STATES)
-        self._times: deque[float] = deque(maxlen=_PREFLIGHT_STATES)
-        self._states_per_period = round(setup.profile.rate * setup.period)
-        node.create_subscription(JointState, setup.profile.states_topic, self._hear, STATES)
-        self._commands = node.create_publisher(self.MESSAGE, setup.profile.commands_topic, COMMANDS)
+        timed = max(_PREFLIGHT_STATES, round(_TIMED_SECONDS * setup.profile.rate))
+        self._times: deque[float] = deque(maxlen=timed)
+        ticks = round(setup.profile.rate * setup.period)
+        self._next_at, self._least_gap = 0.0, setup.period * (1 - 0.5 / ticks) * (ticks > 1)
+        topic, self._message = setup.profile.states_topic, Float64MultiArray()
+        node.create_subscription(JointState, topic, self._hear, STATES, raw=True)
+        topic = setup.profile.commands_topic
+        self._commands: Any = node.create_publisher(self.MESSAGE, topic, COMMANDS)
         self._status = ControllerStatus(node, setup)
         node.spin_until(lambda: not self._timing_fault(), PATIENCE)  # a busy start may pass
         if fault := self._topic_fault() or self._timing_fault():
@@ -48,7 +62,8 @@ class ForwardController:
         await_subscriber(node, self._commands, f"{setup.path}: commands_topic")
         if fault := self._status.preflight_fault():
             raise DeviceError(f"{setup.path}: {fault}")
-        self.sent: deque[list[float]] = deque(maxlen=100)
+        self._hears_all = setup.profile.reports_efforts
+        self.sent: deque[Sequence[float]] = deque(maxlen=100)
 
     def read(self) -> Reading | None:
         reading, self._reading = self._reading, None
@@ -57,8 +72,10 @@ class ForwardController:
         return reading
 
     def write(self, command: Floats) -> None:
-        self.sent.append(self._setup.device_command(command).astype(float).tolist())
-        self._commands.publish(Float64MultiArray(data=self.sent[-1]))
+        values = array.array("d", self._setup.device_command(command).tolist())
+        self._message.data = values
+        self._commands.publish(self._message)
+        self.sent.append(values)
         if fault := self._status.fault:  # only now, as the report may be out of date
             raise DeviceError(fault)
 
@@ -69,29 +86,42 @@ class ForwardController:
         """The last command is repeated for ever, so it must not be lost as the process ends."""
         self._commands.wait_for_all_acked(Duration(seconds=0.5))
 
-    def _hear(self, message: JointState) -> None:
-        now, stamp = time.monotonic(), stamp_of(message)
-        speeds = dict(zip(message.name, message.velocity, strict=False))
-        for name, position in zip(message.name, message.position, strict=False):
+    def _hear(self, serialised: bytes) -> None:
+        """Of a fast driver's messages, most are dropped after a look at their stamp alone."""
+        setup, stamp = self._setup, _stamp_in(serialised)
+        age = (time.time_ns() - stamp) / 1e9
+        age = age if abs(age) < _OTHER_CLOCK else 0.0
+        measured_at = time.monotonic() - max(age, 0.0)
+        is_due = measured_at >= self._next_at
+        if not (is_due or self._hears_all):
+            return
+        if (values := self._joined(deserialize_message(serialised, JointState), stamp)) is None:
+            return
+        self._ages.append(age)
+        self._times.append(measured_at)
+        self._efforts.append(values[2])
+        if is_due:
+            self._next_at = measured_at + self._least_gap
+            efforts = self._mean_efforts() if setup.profile.reports_efforts else None
+            positions, velocities = setup.positions_from(values[0]), values[1][setup.slots]
+            self._reading = Reading(measured_at, positions, velocities / setup.scale, efforts)
+            self._efforts.clear()
+
+    def _joined(self, message: JointState, stamp: int) -> Floats | None:
+        """The (3, joints) positions, speeds and efforts, once every joint has been heard anew."""
+        speeds, efforts = (chain(it, repeat(math.nan)) for it in (message.velocity, message.effort))
+        for name, *values in zip(message.name, message.position, speeds, efforts, strict=False):
             if stamp and stamp == self._stamps.get(name):  # a frozen state, sent again
                 self._repeats += 1
             else:
-                self._stamps[name], self._parts[name] = stamp, (position, speeds.get(name, np.nan))
+                self._stamps[name], self._parts[name] = stamp, values
         if not all(name in self._parts for name in self._names):
-            return
-        positions, velocities = np.array([self._parts.pop(name) for name in self._names]).T
-        age = (time.time_ns() - stamp) / 1e9
-        age = age if abs(age) < _OTHER_CLOCK else 0.0
-        self._ages.append(age)
-        self._times.append(now - max(age, 0.0))
-        self._states += 1
-        if self._states % self._states_per_period == 0 or not np.isfinite(positions).all():
-            setup = self._setup
-            self._reading = Reading(
-                self._times[-1],
-                setup.positions_from(positions),
-                velocities[setup.slots] / setup.scale,
-            )
+            return None
+        return np.array([self._parts.pop(name) for name in self._names]).T
+
+    def _mean_efforts(self) -> Floats | None:
+        mean = sum(self._efforts, np.zeros(len(self._names))) / len(self._efforts)
+        return mean[self._setup.slots] * self._signs if np.isfinite(mean).all() else None
 
     def _nan_fault(self, reading: Reading) -> str | None:
         for slot in self._setup.slots[~np.isfinite(reading.positions)]:
@@ -119,16 +149,23 @@ class ForwardController:
 
     def _timing_fault(self) -> str | None:
         topic, rate = self._setup.profile.states_topic, self._setup.profile.rate
-        if self._states < _PREFLIGHT_STATES:
+        ceased = f"states_topic: {topic} gave {len(self._times)} states, then none; see its driver"
+        if len(self._times) < _PREFLIGHT_STATES:
             if self._repeats:
                 return f"states_topic: the stamps on {topic} stand still; start the driver's clock"
-            return f"states_topic: {topic} gave {self._states} states, then none; see its driver"
+            return ceased
         if abs(age := min(self._ages)) >= self._setup.timeout:
             return (
                 f"states_topic: {topic} is stamped {abs(age):.2f} s {'ago' if age > 0 else 'ahead'}"
                 "; synchronise the driver's clock with this computer's"
             )
         interval = float(np.median(np.diff(self._times)))
-        if not 0.6 < interval * rate < 1.6:
-            return f"rate: is {rate:g} Hz, and {topic} comes every {interval:.3f} s; correct it"
-        return None
+        if abs(interval * rate - 1) > _RATE_TOLERANCE:
+            return f"rate: is {rate:g} Hz, and {topic} comes every {interval:.3g} s; correct it"
+        return None if len(self._times) == self._times.maxlen else ceased
+
+
+def _stamp_in(serialised: bytes) -> int:
+    """In nanoseconds. It comes first, after four bytes of which the second gives the byte order."""
+    seconds, rest = struct.unpack_from("<iI" if serialised[1] & 1 else ">iI", serialised, 4)
+    return int(seconds * 10**9 + rest)

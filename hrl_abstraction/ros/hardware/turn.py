@@ -10,10 +10,15 @@ _LONGEST_WAIT = 0.02  # s
 
 
 def turn(node: HrlNode, guard: Guard) -> ArmState | None:
-    """Run a callback or wait until the guard is due, and update it. Returns any new state.
+    """`await_event`, and update the guard. Returns any new state."""
+    await_event(node, guard)
+    return guard.update()
+
+
+def await_event(node: HrlNode, guard: Guard) -> None:
+    """Run a callback, or wait until the guard is due.
 
     Unlike the node's own waits it goes on after Ctrl-C, since the arm must still be braked.
     """
     assert node.executor is not None
     node.executor.spin_once(min(max(guard.due - time.monotonic(), 0.0), _LONGEST_WAIT))
-    return guard.update()

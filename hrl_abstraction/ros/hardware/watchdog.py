@@ -17,17 +17,17 @@ from std_msgs.msg import Float64MultiArray
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import HrlError
 from hrl_abstraction.hardware.control import EffortControl
+from hrl_abstraction.hardware.control.deadlines import silence
 from hrl_abstraction.hardware.device import DeviceError
 from hrl_abstraction.hardware.guard import Guard
 from hrl_abstraction.hardware.setup import Setup, load_setup
 from hrl_abstraction.interrupts import stop_requested
 from hrl_abstraction.ros.hardware.controller import STATES, ForwardController
-from hrl_abstraction.ros.hardware.turn import turn
+from hrl_abstraction.ros.hardware.turn import await_event
 from hrl_abstraction.ros.runtime import HrlNode, tool_node
 from hrl_abstraction.world.scenario import load_scenario
 
 _STARTING_SECONDS = 60.0
-_SILENT_PERIODS = 4  # a live bridge, even one without states, writes sooner
 _BLIND_SECONDS = 1.0  # without states, after which the driver counts as gone
 _PIPE = 0  # the watchdog's standard input
 
@@ -83,43 +83,47 @@ def _has_fed(seconds: float) -> bool | None:
     return True if os.read(_PIPE, 4096) else None
 
 
-def _watch(node: HrlNode, setup: Setup, device: ForwardController) -> None:
+def _watch(node: HrlNode, setup: Setup, device: ForwardController, guard: Guard) -> None:
     """It sleeps on the pipe, and leaves the joint states in their queue until it needs them."""
     is_driven = False
     while not stop_requested.is_set():
-        fed = _has_fed(min(setup.timeout, _SILENT_PERIODS * setup.period))
+        fed = _has_fed(silence(setup))
         if is_driven and not fed:
-            _hold(node, setup, device, until_fed=fed is False)
+            _hold(node, setup, device, guard, until_fed=fed is False)
         if fed is None:
             return
         is_driven = fed
 
 
-def _hold(node: HrlNode, setup: Setup, device: ForwardController, until_fed: bool) -> None:
+def _hold(
+    node: HrlNode, setup: Setup, device: ForwardController, guard: Guard, until_fed: bool
+) -> None:
     """Until the bridge or another controller takes the arm, or the safe action will do."""
-    guard, others, listener = Guard(setup, device), [], None
+    others, listener = [], None
 
     def hear(message: Float64MultiArray) -> None:
-        if list(message.data) not in device.sent:
+        if message.data not in device.sent:
             others.append(message)
 
     for _ in range(STATES.depth):
         node.spin_once(0)
-    guard.update()
-    guard.take_over("the bridge is gone")
     seen_at = time.monotonic()
-    while not others and not (until_fed and _has_fed(0)):
-        turn(node, guard)
+    guard.take_over("the bridge is gone")
+    while not others:
+        await_event(node, guard)
+        if until_fed and _has_fed(0):
+            return
+        guard.update()
         until_fed = until_fed and not _has_ended()
         seen_at = guard.arm.time if guard.arm else seen_at
         is_left = guard.is_at_rest and not until_fed and not listener
         if (
             stop_requested.is_set()
             or time.monotonic() > seen_at + _BLIND_SECONDS
-            or (is_left and not _would_fall(setup, guard))
+            or (is_left and not _would_fall(guard))
         ):
             with suppress(DeviceError):
-                guard.leave_safely()
+                guard.helm.leave_safely()
             return
         if is_left:  # only now, since a braking effort must not stay on while this is set up
             topic = setup.profile.commands_topic
@@ -130,9 +134,10 @@ def _hold(node: HrlNode, setup: Setup, device: ForwardController, until_fed: boo
             )
 
 
-def _would_fall(setup: Setup, guard: Guard) -> bool:
-    assert guard.arm is not None
-    return not guard.drivers_share and EffortControl(setup).would_fall(guard.arm.positions)
+def _would_fall(guard: Guard) -> bool:
+    control = guard.helm.control
+    assert guard.arm is not None and isinstance(control, EffortControl)
+    return not guard.helm.drivers_share and control.would_fall(guard.arm.positions)
 
 
 def _has_ended() -> bool:
@@ -147,11 +152,11 @@ def main() -> int:
         with tool_node("hrl_watchdog") as node:
             setup = load_setup(sys.argv[1], load_scenario(sys.argv[2]))
             device = ForwardController(node, setup)
-            Guard(setup, device).update()  # builds the models now, not in an emergency
-            EffortControl(setup).would_fall(setup.scenario.start)
+            guard = Guard(setup, device)
+            guard.update()
             gc.freeze()
             print("ready", flush=True)
-            _watch(node, setup, device)
+            _watch(node, setup, device, guard)
             device.close()
     except HrlError as error:
         print(f"watchdog: {error}", file=sys.stderr)

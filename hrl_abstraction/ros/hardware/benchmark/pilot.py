@@ -1,26 +1,27 @@
-"""A process that runs a policy's episode again and again, as the learner node runs it once."""
+"""A process that runs a pilot's episode again and again, as the learner node runs it once."""
 
 import sys
 from contextlib import suppress
 
 from hrl_abstraction.control.controller import play
 from hrl_abstraction.errors import HrlError, InterruptError
-from hrl_abstraction.ros.link import ArmLink
+from hrl_abstraction.ros.autopilot import link_for
+from hrl_abstraction.ros.live_controller import LiveController
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode, tool_node
+from hrl_abstraction.ros.scene import Scene
 
 
 def _fly(node: HrlNode) -> None:
     experiment = node.read_parameters(Experiment)
     pilot, scenario = experiment.load_pilot()
-    link, value_map = ArmLink(node, scenario, experiment), pilot.value_map(scenario)
+    live = LiveController(node, pilot, Scene(node, scenario))
+    live.await_map(experiment.startup_timeout)
+    link, controller = link_for(node, scenario, experiment, live)
     while True:
-        try:
-            play(scenario, link, pilot.controller(scenario, value_map))
-        except HrlError as error:
-            if "stopped" not in str(error):  # which the benchmark clears
-                raise
-            node.spin_until(lambda: False, 0.1)
+        with suppress(HrlError):  # a stop or an obstacle, which the benchmark clears away
+            play(scenario, link, controller)
+        node.spin_until(lambda: False, 0.1)
 
 
 if __name__ == "__main__":

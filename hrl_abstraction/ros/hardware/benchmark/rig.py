@@ -4,13 +4,13 @@ import os
 import subprocess
 import sys
 import time
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Float64MultiArray
 
 from hrl_abstraction.errors import HrlError
 from hrl_abstraction.hardware.emulated_bus import EmulatedBus
@@ -31,22 +31,26 @@ class TappedDriver(EmulatedDriver):
 
     Attributes:
         alter: Gives the message to send in place of each state, or None to send nothing.
+        delay: Seconds for which that is kept back.
         answer_seconds: For each state, the time until the last command before the next state.
     """
 
     def __init__(self, node: HrlNode, setup: Setup) -> None:
         super().__init__(node, setup)
         self.alter: Callable[[JointState], JointState | None] = lambda message: message
-        self.answer_seconds: list[float] = []
-        self.commands_heard, self._sent_at = 0, 0.0
+        self.answer_seconds: list[float] = [np.inf]
+        self.commands_heard, self.delay, self._sent_at = 0, 0.0, 0.0
+        self._kept: deque[tuple[float, JointState]] = deque()
 
     def broadcast(self, message: JointState) -> None:
         if altered := self.alter(message):
+            self._kept.append((time.monotonic() + self.delay, altered))
+        while self._kept and self._kept[0][0] <= time.monotonic():
             self.answer_seconds.append(np.inf)
             self._sent_at = time.perf_counter()
-            super().broadcast(altered)
+            super().broadcast(self._kept.popleft()[1])
 
-    def hear(self, message: Float64MultiArray) -> None:
+    def hear(self, message: Any) -> None:
         self.answer_seconds[-1] = time.perf_counter() - self._sent_at
         self.commands_heard += 1
         super().hear(message)
@@ -85,7 +89,7 @@ class Rig:
     @property
     def speed(self) -> float:
         """Of the fastest joint, in rad/s."""
-        return float(np.abs(self.stand_in.arm.data.qvel).max())
+        return float(np.abs(self.stand_in.arm.motion[1]).max())
 
     def start(self, module: str, **parameters: object) -> subprocess.Popen[bytes]:
         """Start a node of `hrl_abstraction.ros` on this rig's arm."""

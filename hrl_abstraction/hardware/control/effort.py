@@ -1,0 +1,121 @@
+"""An arm that takes efforts."""
+
+from collections.abc import Iterator
+
+import mujoco
+import numpy as np
+
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.hardware.control.deadlines import longest_command
+from hrl_abstraction.hardware.device import Reading
+from hrl_abstraction.hardware.kernel.braking import JOINT_NOW, OUTLINE_CORNERS, outlook
+from hrl_abstraction.hardware.setup import Setup
+from hrl_abstraction.world.drive import tracking_commands
+from hrl_abstraction.world.kinematics import kinematics_of
+from hrl_abstraction.world.plant import ArmState
+
+_SHARES = (1.0, 0.7, 0.5, 0.35, 0.2, 0.1)  # of a command, tried in turn until one has room
+_RESPONSE_PERIODS = 2.0  # speed errors decay with this time constant; 1 would ring if delayed
+_SPEED_SHARE = 0.97  # of a limit, since the dynamics change while an effort is held
+_FRICTION_SHARE = 0.1  # of a joint's effort limit, which may fail to move it
+_FALLING = 0.1  # rad/s^2 without effort, above which the arm needs holding
+
+
+class EffortControl:
+    """Limits on speed and position become limits on acceleration, through the model."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup, self._model = setup, kinematics_of(setup.robot).model
+        self._limit, count = setup.robot.effort_limit, setup.robot.joint_count
+        self._life, self._response = longest_command(setup), _RESPONSE_PERIODS * setup.period
+        self._data, self._at_rest = mujoco.MjData(self._model), mujoco.MjData(self._model)
+        self._coupling, self._joints = setup.robot.coupling, np.zeros(count, JOINT_NOW)
+        self._full_inertia = np.empty((self._model.nv, self._model.nv))
+        self._joints["lower"], self._joints["upper"] = setup.lower, setup.upper
+        self._joints["max_speed"] = _SPEED_SHARE * setup.max_speed
+        self._joints["max_effort"] = self._limit
+        self._columns = [self._joints[name] for name in ("position", "speed", "bias", "wanted")]
+
+    def options(
+        self, arm: Reading, command: Floats, _previous: Floats, _seconds: float
+    ) -> Iterator[tuple[Floats, Floats]]:
+        """The command within all limits, and then gentler ones.
+
+        Each comes with a (corners, joints) path round all that the arm can reach before it is at
+        rest again, even if it is the watchdog that has to brake it.
+        """
+        self._push(arm, command)
+        for share in _SHARES:
+            yield self._outlook(share)[:2]
+
+    def toward(self, arm: Reading, pose: Floats, speeds: Floats | float = 0.0) -> Floats:
+        """The command that follows a slow motion, or holds a pose."""
+        state = ArmState(arm.positions[None], arm.velocities[None], np.empty(0), np.empty(0, bool))
+        return tracking_commands(self._setup.robot, state, self._setup.period, pose, speeds)[0]
+
+    def brake(self, arm: Reading) -> Floats:
+        """The command that stops the arm soonest without bending its path."""
+        self._push(arm, 0.0)
+        return self._outlook(0.0)[0]
+
+    def braking_seconds(self, arm: Reading) -> float:
+        """How long `brake` takes."""
+        self._push(arm, 0.0)
+        return self._outlook(0.0)[2] + 3 * self._response
+
+    def efforts(self, _arm: Reading, command: Floats) -> Floats:
+        """What a command makes the motors exert."""
+        return command
+
+    def efforts_between(self, before: Reading, after: Reading) -> Floats:
+        """The mean efforts that would explain the change of speed between two readings."""
+        bias = self._push(after, 0.0)[1]
+        change = (after.velocities - before.velocities) / (after.time - before.time)
+        return self._inertia @ change + bias
+
+    def urges(self, arm: Reading, command: Floats) -> bool:
+        """Whether a command must move an arm at rest: it is beyond friction, or all that may be."""
+        accelerations, bias = self._push(arm, command)
+        is_strong = np.abs(command - bias) > _FRICTION_SHARE * self._limit
+        is_all = np.abs(accelerations) * self._life > self._setup.max_speed / 2
+        return bool((is_strong | is_all).any())
+
+    def predict(self, arm: Reading, command: Floats, time: float) -> Reading:
+        """Where the model puts the arm at a later time, under a constant command."""
+        seconds = time - arm.time
+        speeds = arm.velocities + seconds * self._push(arm, command)[0]
+        return Reading(time, arm.positions + seconds * (arm.velocities + speeds) / 2, speeds)
+
+    def weight(self, pose: Floats) -> Floats:
+        """The efforts that gravity alone calls for, which is what some drivers add."""
+        model, data, efforts = self._model, self._at_rest, np.empty(self._model.nv)
+        data.qpos = self._coupling.positions(pose)
+        mujoco.mj_kinematics(model, data)
+        mujoco.mj_comPos(model, data)
+        mujoco.mj_rne(model, data, 0, efforts)
+        return self._coupling.efforts(efforts)
+
+    def would_fall(self, pose: Floats) -> bool:
+        """Whether the arm needs effort to stay here, from us or from its driver."""
+        return bool((np.abs(self._push(Reading(0.0, pose, 0 * pose), 0.0)[0]) > _FALLING).any())
+
+    def _push(self, arm: Reading, command: Floats | float) -> tuple[Floats, Floats]:
+        """Set up the kernel's tables. Returns views of the accelerations and of the bias."""
+        data, coupling = self._data, self._coupling
+        positions, speeds, bias, accelerations = self._columns
+        positions[:], speeds[:] = arm.positions, arm.velocities
+        data.qpos, data.qvel = coupling.positions(arm.positions), coupling.speeds(arm.velocities)
+        data.ctrl = command  # the model's motors clip it
+        mujoco.mj_forward(self._model, data)
+        mujoco.mj_fullM(self._model, data, self._full_inertia)
+        self._inertia = coupling.matrix @ coupling.efforts(self._full_inertia)
+        bias[:] = coupling.efforts(data.qfrc_bias - data.qfrc_passive)
+        accelerations[:] = data.qacc[coupling.driven]
+        return accelerations, bias
+
+    def _outlook(self, share: float) -> tuple[Floats, Floats, float]:
+        efforts, path = np.empty(len(self._limit)), np.empty((OUTLINE_CORNERS, len(self._limit)))
+        stopping = outlook(
+            self._joints, self._inertia, share, self._life, self._response, efforts, path
+        )
+        return efforts, path, stopping
