@@ -1,8 +1,10 @@
 """Find the files shipped with the package, and write files that survive a crash."""
 
+import codecs
 import io
 import os
 import shutil
+import stat
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -43,6 +45,25 @@ def locate(name: str | Path, folder: str, suffix: str = ".yaml", base: Path = Pa
     if stem in names:
         return share_folder() / folder / f"{stem}{suffix}"
     raise InputError(f"{name}: no such file, and not a name in {folder}; {suggest(stem, names)}")
+
+
+def read_bounded(path: Path, max_bytes: int) -> bytes:
+    """A file's content. Raises a ValueError with the cure, and never waits on a pipe."""
+    try:
+        if not stat.S_ISREG((status := path.stat()).st_mode):
+            raise ValueError("is a folder, a pipe or a device; give a file")
+        if status.st_size > max_bytes:
+            raise ValueError(f"larger than {max_bytes:,} bytes; give a smaller file")
+        return path.read_bytes()
+    except OSError as error:
+        raise ValueError(f"{error.strerror}; check the path") from None
+
+
+def as_utf8(text: bytes) -> bytes:
+    """Without a byte order mark. PowerShell saves text as UTF-16, with one."""
+    if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return text.decode("utf-16", "replace").encode()
+    return text.removeprefix(codecs.BOM_UTF8)
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

@@ -11,6 +11,7 @@ import pydantic
 import yaml
 
 from hrl_abstraction.errors import InputError, suggest
+from hrl_abstraction.files import as_utf8, read_bounded
 
 MAX_FILE_BYTES = 1_000_000
 MAX_NESTING = 20
@@ -108,15 +109,12 @@ class SchemaWithPart(Schema):
 def read_yaml(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Any:
     """Load YAML with every scalar left as text, for a Schema to convert by the field's type."""
     try:
-        with path.open("rb") as stream:
-            content = stream.read(max_bytes + 1)
-        if len(content) > max_bytes:
-            raise InputError(f"{path}: larger than {max_bytes:,} bytes; is it the right file?")
+        content = as_utf8(read_bounded(path, max_bytes))
         # `ros2 topic echo` ends a message with the mark that starts another document.
         content = re.sub(rb"\n---\s*\Z", b"\n", content)
         return _TextLoader(content, max_bytes // _BYTES_PER_VALUE).get_single_data()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}; check the path") from None
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else "?"
         raise InputError(f"{path}: line {line}: {error.problem}; correct the YAML") from None

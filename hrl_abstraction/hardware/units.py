@@ -46,4 +46,5 @@ def _joint_faults(joint: HardwareJoint, device_unit: str, robot: Robot) -> Itera
 
 def _in_si(value: float, unit: str, per: str = "") -> str:
     other, converted = ("degrees", math.radians(value)) if unit == "rad" else ("mm", value / 1000)
-    return f"give it in {unit}{per} ({value:g} {other}{per} is {converted:.4g})"
+    wanted = "radians" if unit + per == "rad" else unit + per
+    return f"give it in {wanted} ({value:g} {other}{per} is {converted:.4g})"

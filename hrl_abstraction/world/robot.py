@@ -1,5 +1,6 @@
 """A robot: one URDF and its profile, read once for MuJoCo, Pinocchio and ROS."""
 
+import codecs
 import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -11,12 +12,14 @@ import mujoco
 import numpy as np
 
 from hrl_abstraction.arrays import Floats
-from hrl_abstraction.errors import InputError, suggest
-from hrl_abstraction.files import locate, share_folder
+from hrl_abstraction.errors import InputError, naming, suggest
+from hrl_abstraction.files import locate, read_bounded, share_folder
 from hrl_abstraction.world.coupling import Coupling
 from hrl_abstraction.world.fit import Fit
+from hrl_abstraction.world.importer.elements import MAX_XML_BYTES, check_finite
 from hrl_abstraction.world.obstacles import Holding
 from hrl_abstraction.world.profile import Profile
+from hrl_abstraction.world.shape import read_shape_file
 
 METRES_PER_RADIAN = 0.2  # lets a sliding joint share the hinges' step sizes and speeds
 HELD = "held"  # the link of an object that is held
@@ -127,14 +130,17 @@ def load_robot(name: str | Path, base: Path = Path()) -> Robot:
     profile = Profile.read(path)
     urdf_path = path.parent / profile.urdf
     try:
-        tree = ElementTree.parse(urdf_path).getroot()
+        text = read_bounded(urdf_path, MAX_XML_BYTES).removeprefix(codecs.BOM_UTF8).lstrip()
+        with naming(f"{path}: urdf"):
+            check_finite(tree := ElementTree.fromstring(text))
         meshes = _take_meshes(tree, urdf_path.parent)
         urdf = ElementTree.tostring(tree, encoding="unicode")
         return _build(path.parent.resolve() / path.name, profile, urdf, tuple(meshes.items()))
     except InputError:
         raise
-    except (OSError, ElementTree.ParseError, ValueError) as error:
-        raise InputError(f"{path}: urdf: {error}; `hrl robot import` prepares a URDF") from None
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        problem = f"{profile.urdf}: {' '.join(str(error).split())}"
+        raise InputError(f"{path}: urdf: {problem}; `hrl robot import` prepares a URDF") from None
 
 
 @lru_cache(maxsize=32)
@@ -190,7 +196,10 @@ def _take_meshes(tree: ElementTree.Element, folder: Path) -> dict[str, bytes]:
     for index, mesh in enumerate(tree.iter("mesh")):
         file = folder / mesh.get("filename", "")
         mesh.set("filename", f"mesh{index}{file.suffix.lower()}")
-        meshes[mesh.attrib["filename"]] = file.read_bytes()
+        try:
+            meshes[mesh.attrib["filename"]] = read_shape_file(file)
+        except ValueError as error:
+            raise ValueError(f"mesh {file}: {error}") from None
     return meshes
 
 
@@ -214,7 +223,7 @@ def _limits(urdf_path: Path, tree: ElementTree.Element, names: tuple[str, ...]) 
         lower, upper, effort, speed = (
             float(given.get(key, 0)) for key in ("lower", "upper", "effort", "velocity")
         )
-        if not (lower < upper and effort > 0 and speed > 0):
+        if not (lower < upper and min(effort, speed) > 1e-9):
             raise InputError(
                 f"{urdf_path}: joint {name}: needs a <limit> with lower, upper, effort and "
                 "velocity; add them, or let `hrl robot import` prepare the URDF"

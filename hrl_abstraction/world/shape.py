@@ -11,6 +11,7 @@ from pydantic import ValidationInfo
 from pydantic_core import core_schema
 
 from hrl_abstraction.arrays import Floats
+from hrl_abstraction.files import read_bounded
 from hrl_abstraction.geometry.pieces import Pieces
 from hrl_abstraction.schema import Schema
 
@@ -43,7 +44,7 @@ class ShapeFile(ABC):
     SAVED_SUFFIX: ClassVar[str]
 
     def __init__(self, elements: Floats) -> None:
-        self.check_count(len(elements))
+        check_count(len(elements), self.ELEMENTS)
         if not len(elements):
             raise ValueError(f"holds no {self.ELEMENTS}; export it again, or leave it out")
         if not (np.abs(elements) < 1e9).all():
@@ -60,11 +61,6 @@ class ShapeFile(ABC):
     @abstractmethod
     def content(self) -> bytes:
         """A file that reads as the very same numbers, and needs no other."""
-
-    @classmethod
-    def check_count(cls, count: int) -> None:
-        if count > MAX_ELEMENTS:
-            raise ValueError(f"holds over {MAX_ELEMENTS:,} {cls.ELEMENTS}; thin it out or crop it")
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, ShapeFile) and self.saved_name == other.saved_name
@@ -86,17 +82,19 @@ class ShapeFile(ABC):
             return given
         path = (info.context or Path()) / os.path.expanduser(str(given))
         try:
-            check_size(path)
             return cls.read(path)
-        except OSError as error:
-            raise ValueError(f"{path}: {error.strerror}; check the path") from None
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
 
 
-def check_size(path: Path) -> None:
-    """Raise a ValueError unless this is a file that is small enough to read."""
+def check_count(count: int, elements: str) -> None:
+    """Raise a ValueError for more points or triangles than a file may hold."""
+    if count > MAX_ELEMENTS:
+        raise ValueError(f"holds over {MAX_ELEMENTS:,} {elements}; thin it out or crop it")
+
+
+def read_shape_file(path: Path) -> bytes:
+    """Raises a ValueError unless this is a file that is small enough to read."""
     if not os.path.isfile(path):
-        raise ValueError("no such file; give its path from the scenario's folder")
-    if path.stat().st_size > MAX_SHAPE_BYTES:
-        raise ValueError(f"larger than {MAX_SHAPE_BYTES:,} bytes; thin it out or crop it")
+        raise ValueError("no such file; give its path from the file that names it")
+    return read_bounded(path, MAX_SHAPE_BYTES)

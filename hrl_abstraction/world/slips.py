@@ -12,9 +12,12 @@ import numpy as np
 
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
+from hrl_abstraction.world.body import body_of
 from hrl_abstraction.world.collision import Collider
 from hrl_abstraction.world.goal import Goal
 from hrl_abstraction.world.goals.joints import JointGoal
+from hrl_abstraction.world.importer.limits import is_in_degrees
+from hrl_abstraction.world.importer.sizes import LONGEST_LINK, is_outsized
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.obstacles import Holding, Obstacle
 from hrl_abstraction.world.outlines import core_corners
@@ -53,6 +56,7 @@ def _robot_slips(robot: Robot) -> Slips:
     for field, (value, most) in angles.items():
         if value >= most:
             yield f"{place}: {field}: is {value:g}; {in_radians([value])}"
+    yield from (f"{place}: urdf: {slip}" for slip in _model_slips(robot))
     tree = ElementTree.fromstring(robot.urdf)
     cure = "would be passed over; let `hrl robot import` prepare the URDF"
     for part in tree:
@@ -61,6 +65,23 @@ def _robot_slips(robot: Robot) -> Slips:
             yield f"{name}: quat_xyzw {cure}"
         if part.find("mimic") is not None and _holds_leader_back(part, robot):
             yield f"{name}: its <limit> is tighter than its leader's, and {cure}"
+
+
+def _model_slips(robot: Robot) -> Slips:
+    chain, body = kinematics_of(robot).chain, body_of(robot)
+    for name, unit, *ends in zip(
+        robot.joint_names, robot.units, robot.lower, robot.upper, strict=True
+    ):
+        if unit == "rad" and any(map(is_in_degrees, ends)):
+            yield f"joint {name}: <limit> is {ends[0]:g} to {ends[1]:g}; {in_radians(ends)}"
+    offsets = np.linalg.norm([*chain.axes["placement"][:, 3], chain.tip[3]], axis=1)
+    for name, metres in zip([*robot.coupling.names, robot.profile.tip], offsets, strict=True):
+        if metres >= LONGEST_LINK:
+            yield f"{name}: is {metres:.4g} m from the joint before; {in_metres([metres])}"
+    sizes = 2 * (body.pieces.halves.max(axis=1) + body.pieces.radii)
+    for name, metres, frame in zip(body.names, sizes, body.model.solids["frame"], strict=True):
+        if frame and is_outsized(metres, offsets.sum()):
+            yield f"link {name}: has a shape of {metres:.4g} m; {in_metres([metres])}"
 
 
 def _holds_leader_back(joint: ElementTree.Element, robot: Robot) -> bool:

@@ -62,7 +62,7 @@ def test_a_template_is_refused_until_it_is_filled_in(name, tmp_path):
         (EFFORT, {"joint": "jont1"}, {}, "did you mean 'joint1'"),
         (EFFORT, {"lower": 0.5}, {}, "the scenario starts at 0, outside the usable range"),
         (EFFORT, {"lower": -90}, {}, "lower: is -90, outside the URDF's -3.14 to 3.14; give it in"),
-        (EFFORT, {"upper": 45}, {}, "give it in rad (45 degrees is 0.7854)"),
+        (EFFORT, {"upper": 45}, {}, "give it in radians (45 degrees is 0.7854)"),
         (
             EFFORT,
             {"max_speed": 30},

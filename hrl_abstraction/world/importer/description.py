@@ -10,6 +10,7 @@ from lxml import etree
 from xacro import substitution_args
 
 from hrl_abstraction.errors import InputError
+from hrl_abstraction.world.importer.elements import check_finite
 from hrl_abstraction.world.importer.markup import parse_xml, plain_elements, read_xml
 from hrl_abstraction.world.importer.mjcf import read_mjcf
 from hrl_abstraction.world.importer.notes import Notes
@@ -25,6 +26,7 @@ def read_description(
     root = read_xml(path)
     robot = plain_elements(root)
     if robot.tag == "mujoco":
+        check_finite(robot)
         return read_mjcf(path, notes)
     macros = [each.get("name", "") for each in robot if each.tag == "xacro:macro"]
     if _is_xacro(path, robot):

@@ -10,6 +10,7 @@ from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.quantities import check_quaternion, check_radians
 
+MAX_XML_BYTES = 10_000_000
 _LARGEST = 1e20  # "no limit" is often written as the largest float, whose square overflows
 
 
@@ -28,6 +29,19 @@ def numbers(element: Element | None, attribute: str, default: Sequence[float]) -
     if element.tag != "limit" and (np.abs(values) > _LARGEST).any():
         raise InputError(f'<{element.tag} {attribute}="{text}">: is too large; correct it')
     return values.clip(-_LARGEST, _LARGEST)
+
+
+def check_finite(root: Element) -> None:
+    """Raise an InputError for a number that MuJoCo would take, and then compute with."""
+    for element in root.iter():
+        for key, text in element.attrib.items():
+            is_limit = element.tag == "limit" or key.endswith("range")
+            try:
+                largest = np.abs(np.array(text.split(), float)).max()
+            except ValueError:  # a word
+                continue
+            if key != "name" and (np.isnan(largest) or (largest > _LARGEST and not is_limit)):
+                raise InputError(f'<{element.tag} {key}="{text:.60}">: give finite numbers')
 
 
 def number(element: Element | None, attribute: str, default: float = 0.0) -> float:

@@ -121,7 +121,7 @@ def driven_range(joint: Element, limits: Limits, notes: Notes) -> tuple[float, f
     if joint.get("type") not in TURNING:
         if max(map(abs, ends)) > 2 * LONGEST_LINK:
             raise InputError(f"{stated} m; {in_metres(ends)}")
-    elif any(map(_is_in_degrees, ends)):
+    elif any(map(is_in_degrees, ends)):
         raise InputError(f'{stated}; {in_radians(ends)}; a joint without stops is "continuous"')
     elif upper - lower > 3 * math.tau and lower < 0 < upper:
         notes.add("continuous, or nearly, so limited to a turn each way", name)
@@ -144,6 +144,6 @@ def note_limits(joint: Element, limits: Limits, notes: Notes) -> None:
         notes.add("a jerk limit is not kept to on", name)
 
 
-def _is_in_degrees(angle: float) -> bool:
+def is_in_degrees(angle: float) -> bool:
     """A wrist may well make several half turns."""
     return MOST_RADIANS < abs(angle) <= _MOST_DEGREES and abs(math.remainder(angle, math.pi)) > 0.02

@@ -7,8 +7,9 @@ from xml.etree.ElementTree import Element
 from lxml import etree
 
 from hrl_abstraction.errors import InputError
+from hrl_abstraction.files import read_bounded
+from hrl_abstraction.world.importer.elements import MAX_XML_BYTES
 
-MAX_BYTES = 10_000_000
 _HARMLESS = (  # the faults that libxml2 reads past without losing an element
     "NS_ERR_",
     "WAR_",
@@ -25,12 +26,9 @@ _BARE_AMPERSAND = ("EntityRef", "xmlParseEntityRef", "Entity '")
 def read_xml(path: Path) -> Any:
     """The root, as lxml has it."""
     try:
-        with path.open("rb") as stream:
-            content = stream.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{error.strerror}; check the path") from None
-    if len(content) > MAX_BYTES:
-        raise InputError(f"larger than {MAX_BYTES:,} bytes; is it the right file?")
+        content = read_bounded(path, MAX_XML_BYTES)
+    except ValueError as error:
+        raise InputError(str(error)) from None
     return parse_xml(content)
 
 

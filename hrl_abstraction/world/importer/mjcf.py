@@ -26,6 +26,9 @@ def read_mjcf(path: Path, notes: Notes) -> Element:
         model = mujoco.MjModel.from_xml_path(str(path))
     except (ValueError, mujoco.FatalError) as error:
         raise InputError(f"MuJoCo: {' '.join(str(error).split())}; correct it") from None
+    turns = model.body_quat, model.geom_quat, model.site_quat
+    if not all(np.isfinite(each).all() for each in turns):
+        raise InputError("a file that it includes has a NaN or an infinity; correct it")
     robot = Element("robot", name=path.stem)
     for body in range(model.nbody):
         _add_link(robot, model, body, notes)
@@ -141,7 +144,7 @@ def _make_movable(joint: Element, model: mujoco.MjModel, index: int, notes: Note
         _JOINT.mjJNT_SLIDE: "prismatic",
     }
     joint.attrib |= {"name": name, "type": kinds.get(_JOINT(model.jnt_type[index]), "floating")}
-    lower, upper = model.jnt_range[index] * model.jnt_limited[index]
+    lower, upper = model.jnt_range[index] if model.jnt_limited[index] else (0.0, 0.0)
     stiffness = model.jnt_stiffness[index]
     if stiffness and model.qpos_spring[model.jnt_qposadr[index]]:
         notes.add("a spring that does not rest at 0 is left out of", name)

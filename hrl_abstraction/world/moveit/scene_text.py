@@ -1,5 +1,6 @@
 """The `.scene` text that RViz's Motion Planning panel exports, in its old and its new layout."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,11 @@ from scipy.spatial.transform import RigidTransform
 
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError, suggest
+from hrl_abstraction.files import as_utf8
 from hrl_abstraction.world.moveit import solids
 from hrl_abstraction.world.obstacles import MAX_OBSTACLES, Obstacle
 from hrl_abstraction.world.quantities import check_quaternion
-from hrl_abstraction.world.shape import check_size
-from hrl_abstraction.world.shapes.mesh import MeshFile
+from hrl_abstraction.world.shape import check_count, read_shape_file
 
 _SIZES = {
     "box": ("x", "y", "z"),
@@ -27,18 +28,20 @@ class _Lines:
     """The lines that are not empty, taken one by one. Faults are raised as ValueError."""
 
     def __init__(self, text: str) -> None:
-        numbered = enumerate(map(str.strip, text.splitlines()), start=1)
-        self._left = [(number, line) for number, line in numbered if line][::-1]
+        self._left = re.finditer(r"\S(?:[^\r\n]*\S)?", text)
+        self._text, self._next, self._taken_at = text, next(self._left, None), 0
         self.number = 1  # of the line last taken
 
     def peek(self) -> str:
-        if not self._left:
+        if not self._next:
             raise ValueError("the file ends before its closing '.'; export it again")
-        return self._left[-1][1]
+        return self._next[0]
 
     def take(self) -> str:
         line = self.peek()
-        self.number = self._left.pop()[0]
+        assert self._next
+        self.number += self._text.count("\n", self._taken_at, self._next.start())
+        self._taken_at, self._next = self._next.start(), next(self._left, None)
         return line
 
     def numbers(self, count: int, what: str) -> Floats:
@@ -61,9 +64,8 @@ class _Lines:
 def read_scene_text(path: Path) -> list[Obstacle]:
     """Its obstacles. The file names no frame, so they are taken to be in the robot's."""
     try:
-        check_size(path)
-        lines = _Lines(path.read_text("utf-8-sig", errors="replace"))
-    except (OSError, ValueError) as error:
+        lines = _Lines(as_utf8(read_shape_file(path)).decode(errors="replace"))
+    except ValueError as error:
         raise InputError(f"{path}: {error}") from None
     obstacles: list[Obstacle] = []
     name = ""
@@ -107,7 +109,7 @@ def _shape_keys(lines: _Lines) -> dict[str, Any]:
         raise ValueError(solids.PLANE_CURE)
     if kind == "mesh":
         vertices, triangles = map(int, lines.numbers(2, "the numbers of vertices and triangles"))
-        MeshFile.check_count(triangles)
+        check_count(max(triangles, vertices // 3), "triangles")
         return solids.mesh_keys(
             lines.numbers(3 * vertices, "a vertex").reshape(-1, 3),
             lines.numbers(3 * triangles, "a triangle").reshape(-1, 3),

@@ -1,6 +1,5 @@
 """A triangle mesh. It may be open or hollow, as a bin is."""
 
-import codecs
 import io
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
@@ -11,7 +10,8 @@ from pydantic import BeforeValidator, model_validator
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.geometry.pieces import Pieces, hulls
 from hrl_abstraction.world.quantities import Length
-from hrl_abstraction.world.shape import Shape, ShapeFile
+from hrl_abstraction.world.shape import Shape, ShapeFile, check_count
+from hrl_abstraction.world.shapes.tidying import read_tidied, reading
 
 if TYPE_CHECKING:
     import trimesh
@@ -28,7 +28,6 @@ class MeshFile(ShapeFile):
     @classmethod
     def read(cls, path: Path) -> Self:
         parts = read_parts(path)
-        cls.check_count(sum(len(part.faces) for part in parts))
         return cls(np.concatenate([np.empty((0, 3, 3)), *(part.triangles for part in parts)]))
 
     def content(self) -> bytes:
@@ -71,17 +70,20 @@ def read_parts(path: Path) -> list["trimesh.Trimesh"]:
     """A file's objects, in metres if it states its unit. Raises ValueError."""
     import trimesh  # slow to import, and few scenes need it
 
-    content = io.BytesIO(path.read_bytes().removeprefix(codecs.BOM_UTF8))
+    content = io.BytesIO(read_tidied(path))
     beside, kind = trimesh.resolvers.FilePathResolver(str(path)), path.suffix.lower()[1:]
-    try:
-        scene = trimesh.load_scene(
-            content, kind, beside, process=False, skip_materials=True, split_objects=True
-        )
+    options: dict[str, Any] = {"skip_materials": True, "split_objects": True}
+    with reading("export it as STL"):
+        scene = trimesh.load_scene(content, kind, beside, process=False, **options)
+        placed = (scene.geometry[scene.graph[node][1]] for node in scene.graph.nodes_geometry)
+        count = sum(len(getattr(each, "faces", ())) for each in placed)
+    check_count(count, "triangles")  # before the copies of an object are made
+    with reading("export it as STL"):
         parts = [part for part in scene.dump() if isinstance(part, trimesh.Trimesh)]
         for part in parts:
             part.vertices = part.vertices * trimesh.units.unit_conversion(scene.units or "m", "m")
-    except Exception as error:  # each format's reader has errors of its own
-        raise ValueError(f"unreadable ({error}); export it as STL") from None
+    if any(((part.faces < 0) | (part.faces >= len(part.vertices))).any() for part in parts):
+        raise ValueError("a face names a vertex that is not there; export it again")
     return parts
 
 

@@ -1,6 +1,5 @@
 """A point cloud."""
 
-import codecs
 import io
 import re
 from itertools import islice
@@ -13,7 +12,8 @@ from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import suggest
 from hrl_abstraction.geometry.pieces import Pieces, spheres
 from hrl_abstraction.world.quantities import Length
-from hrl_abstraction.world.shape import MAX_ELEMENTS, Shape, ShapeFile
+from hrl_abstraction.world.shape import MAX_ELEMENTS, Shape, ShapeFile, check_count
+from hrl_abstraction.world.shapes.tidying import read_tidied, reading
 
 _DECLARED_COUNT = re.compile(rb"^(?:element vertex|POINTS) +(\d+)", re.MULTILINE)  # PLY, PCD
 _FARTHEST_MEDIAN = 50  # m from its origin; a farther cloud is in millimetres
@@ -29,15 +29,11 @@ class CloudFile(ShapeFile):
         suffix = path.suffix.lower()
         if suffix not in _READERS:
             raise ValueError(f"unknown format '{suffix}'; {suggest(suffix, _READERS)}")
-        content = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+        content = read_tidied(path)
         declared = _DECLARED_COUNT.search(content[:4096])
-        cls.check_count(int(declared[1]) if declared else 0)
-        try:
+        with reading("save it with x, y and z columns"):
             points = _READERS[suffix](io.BytesIO(content)) if content.strip() else np.empty((0, 3))
-        except Exception as error:  # each format's reader has errors of its own
-            problem = str(error).partition("\n")[0].rstrip(".")
-            raise ValueError(f"unreadable ({problem}); save it with x, y and z columns") from None
-        cls.check_count(len(points))
+        check_count(len(points), cls.ELEMENTS)
         if declared and len(points) != int(declared[1]):
             raise ValueError(
                 f"has {len(points):,} of its {int(declared[1]):,} points; copy it again"
@@ -81,12 +77,12 @@ def _read_ply(stream: io.BytesIO) -> Floats:
     from trimesh.exchange.ply import load_ply  # slow to import, and few scenes need it
 
     loaded = load_ply(stream, fix_texture=False, skip_materials=True)
-    return np.reshape(loaded.get("vertices", []), (-1, 3))
+    return np.array(loaded.get("vertices", []), float).reshape(-1, 3)
 
 
 def _read_table(stream: io.BytesIO) -> Floats:
     """A point on each line: in the columns headed x, y and z, or without headings the first."""
-    lines = (line.strip() for line in io.TextIOWrapper(stream, "utf-8"))
+    lines = (line.strip() for line in io.TextIOWrapper(stream, "utf-8", "replace"))
     rows = (line for line in lines if line.strip(",;") and not line.startswith("#"))
     body = list(islice(rows, MAX_ELEMENTS + 2))  # enough to know that there are too many
     first = body[0] if body else ""
