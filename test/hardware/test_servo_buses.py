@@ -71,11 +71,15 @@ class Bench:
 def test_the_follower_goes_round_the_poles(name):
     bench, scenario = Bench(name), SCENARIOS[name]
     follower = FOLLOWER.controller(scenario, FOLLOWER.value_map(scenario))
-    states = [bench.next_state()]
+    states, acted, arm = [bench.next_state()], [], bench.servos.arm
+    arm.on_step = lambda: acted.append(arm.data.actuator_force.copy())
     for _ in range(scenario.steps):
         bench.guard.command(follower(states[-1].positions[0], states[-1].velocities[0]))
         states.append(bench.next_state())
-    assert score(scenario, trajectories_of(scenario, states)[0]).failure is None
+    [trajectory] = trajectories_of(scenario, states)
+    assert score(scenario, trajectory).failure is None
+    means = np.array([period.mean(axis=0) for period in np.array_split(acted, scenario.steps)])
+    assert np.sqrt(np.mean((trajectory.efforts[:-1] - means) ** 2)) < 0.02 * 1.5  # of the limit
     assert scenario.goal.is_met(scenario.robot, bench.pose[None])[0]
     assert not bench.servos.arm.has_touched
 

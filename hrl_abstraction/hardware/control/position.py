@@ -69,8 +69,15 @@ class PositionControl:
         return 0.0
 
     def efforts(self, arm: Reading, command: Floats) -> Floats:
-        limit, gain = self._setup.robot.effort_limit, self._servo.gain if self._servo else 0.0
-        return np.clip(gain * (command - arm.positions), -limit, limit)
+        """By the servo's law, over the period before a reading, from the mean goal in it."""
+        if not (servo := self._servo):
+            return 0 * command
+        limit, midway = (
+            self._setup.robot.effort_limit,
+            arm.positions - arm.velocities * self._setup.period / 2,
+        )
+        pushes = (command - midway) * servo.gain - arm.velocities * servo.damping
+        return np.clip(pushes, -limit, limit)
 
     def predict(self, arm: Reading, command: Floats, time: float) -> Reading:
         """Where the model puts the arm at a later time, under a constant command."""
