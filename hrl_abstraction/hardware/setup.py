@@ -83,7 +83,7 @@ class Setup:
         return self.readings_at(command)
 
     def in_device_order(self, values: Floats) -> Floats:
-        return values[np.argsort(self.slots)]
+        return values[self.slots.argsort()]
 
 
 def load_setup(hardware: str | Path, scenario: Scenario) -> Setup:

@@ -16,7 +16,7 @@ from hrl_abstraction.world.plant import ArmState
 
 _SHARES = (1.0, 0.7, 0.5, 0.35, 0.2, 0.1)  # of a command, tried in turn until one has room
 _RESPONSE_PERIODS = 2.0  # speed errors decay with this time constant; 1 would ring if delayed
-_SPEED_SHARE = 0.97  # of a limit, since the dynamics change while an effort is held
+_DRIFT = 0.75  # of a speed limit, for each second that an effort is held while the dynamics change
 _FRICTION_SHARE = 0.1  # of a joint's effort limit, which may fail to move it
 _FALLING = 0.1  # rad/s^2 without effort, above which the arm needs holding
 
@@ -32,7 +32,7 @@ class EffortControl:
         self._coupling, self._joints = setup.robot.coupling, np.zeros(count, JOINT_NOW)
         self._full_inertia = np.empty((self._model.nv, self._model.nv))
         self._joints["lower"], self._joints["upper"] = setup.lower, setup.upper
-        self._joints["max_speed"] = _SPEED_SHARE * setup.max_speed
+        self._joints["max_speed"] = setup.max_speed / (1 + _DRIFT * self._life)
         self._joints["max_effort"] = self._limit
         self._columns = [self._joints[name] for name in ("position", "speed", "bias", "wanted")]
 

@@ -2,7 +2,6 @@
 
 import array
 import math
-import struct
 import time
 from collections import deque
 from collections.abc import Sequence
@@ -12,7 +11,6 @@ from typing import Any
 import numpy as np
 from rclpy.duration import Duration
 from rclpy.qos import QoSProfile, ReliabilityPolicy
-from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 
@@ -22,6 +20,7 @@ from hrl_abstraction.hardware.device import DeviceError, Reading
 from hrl_abstraction.hardware.setup import Setup
 from hrl_abstraction.ros.hardware.controller_status import ControllerStatus
 from hrl_abstraction.ros.hardware.preflight import COMMANDS, PATIENCE, await_subscriber, check_type
+from hrl_abstraction.ros.hardware.serialised import joints_in, stamp_in
 from hrl_abstraction.ros.runtime import HrlNode
 
 STATES = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)  # matches any publisher
@@ -45,7 +44,7 @@ class ForwardController:
         self._stamps: dict[str, int] = {}
         self._reading: Reading | None = None
         self._repeats, self._hears_all, self._signs = 0, True, np.sign(setup.scale)
-        self._efforts: list[Floats] = []
+        self._efforts: list[Sequence[float]] = []
         self._ages: deque[float] = deque(maxlen=_PREFLIGHT_STATES)
         timed = max(_PREFLIGHT_STATES, round(_TIMED_SECONDS * setup.profile.rate))
         self._times: deque[float] = deque(maxlen=timed)
@@ -88,14 +87,14 @@ class ForwardController:
 
     def _hear(self, serialised: bytes) -> None:
         """Of a fast driver's messages, most are dropped after a look at their stamp alone."""
-        setup, stamp = self._setup, _stamp_in(serialised)
+        setup, stamp = self._setup, stamp_in(serialised)
         age = (time.time_ns() - stamp) / 1e9
         age = age if abs(age) < _OTHER_CLOCK else 0.0
         measured_at = time.monotonic() - max(age, 0.0)
         is_due = measured_at >= self._next_at
         if not (is_due or self._hears_all):
             return
-        if (values := self._joined(deserialize_message(serialised, JointState), stamp)) is None:
+        if (values := self._joined(serialised, stamp)) is None:
             return
         self._ages.append(age)
         self._times.append(measured_at)
@@ -103,29 +102,32 @@ class ForwardController:
         if is_due:
             self._next_at = measured_at + self._least_gap
             efforts = self._mean_efforts() if setup.profile.reports_efforts else None
-            positions, velocities = setup.positions_from(values[0]), values[1][setup.slots]
-            self._reading = Reading(measured_at, positions, velocities / setup.scale, efforts)
+            positions, speeds = np.array(values[:2])
+            speeds = speeds[setup.slots] / setup.scale
+            self._reading = Reading(measured_at, setup.positions_from(positions), speeds, efforts)
             self._efforts.clear()
 
-    def _joined(self, message: JointState, stamp: int) -> Floats | None:
-        """The (3, joints) positions, speeds and efforts, once every joint has been heard anew."""
-        speeds, efforts = (chain(it, repeat(math.nan)) for it in (message.velocity, message.effort))
-        for name, *values in zip(message.name, message.position, speeds, efforts, strict=False):
+    def _joined(self, serialised: bytes, stamp: int) -> list[tuple[float, ...]] | None:
+        """The positions, speeds and efforts, once every joint has been heard anew."""
+        names, (positions, *others) = joints_in(serialised)
+        padded = (chain(values, repeat(math.nan)) for values in others)
+        for name, *values in zip(names, positions, *padded, strict=False):
             if stamp and stamp == self._stamps.get(name):  # a frozen state, sent again
                 self._repeats += 1
             else:
                 self._stamps[name], self._parts[name] = stamp, values
         if not all(name in self._parts for name in self._names):
             return None
-        return np.array([self._parts.pop(name) for name in self._names]).T
+        return list(zip(*map(self._parts.pop, self._names), strict=True))
 
     def _mean_efforts(self) -> Floats | None:
-        mean = sum(self._efforts, np.zeros(len(self._names))) / len(self._efforts)
-        return mean[self._setup.slots] * self._signs if np.isfinite(mean).all() else None
+        mean = [sum(joint) / len(joint) for joint in zip(*self._efforts, strict=True)]
+        return np.array(mean)[self._setup.slots] * self._signs if math.isfinite(sum(mean)) else None
 
     def _nan_fault(self, reading: Reading) -> str | None:
-        for slot in self._setup.slots[~np.isfinite(reading.positions)]:
-            return f"the position of {self._names[slot]} is NaN or infinite"
+        for slot, position in zip(self._setup.slots, reading.positions.tolist(), strict=True):
+            if not math.isfinite(position):
+                return f"the position of {self._names[slot]} is NaN or infinite"
         return None
 
     def _topic_fault(self) -> str | None:
@@ -163,9 +165,3 @@ class ForwardController:
         if abs(interval * rate - 1) > _RATE_TOLERANCE:
             return f"rate: is {rate:g} Hz, and {topic} comes every {interval:.3g} s; correct it"
         return None if len(self._times) == self._times.maxlen else ceased
-
-
-def _stamp_in(serialised: bytes) -> int:
-    """In nanoseconds. It comes first, after four bytes of which the second gives the byte order."""
-    seconds, rest = struct.unpack_from("<iI" if serialised[1] & 1 else ">iI", serialised, 4)
-    return int(seconds * 10**9 + rest)
