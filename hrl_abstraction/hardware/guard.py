@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 
 import numpy as np
@@ -123,14 +123,14 @@ class Guard:
             self.mode, self.reason = Mode.STOPPED, reason
             self._act()
 
-    def take_over(self, reason: str) -> None:
-        """As `stop`, for an effort arm that something else has been driving."""
+    def take_over(self, reason: str, commands: Iterable[tuple[float, Floats]]) -> None:
+        """As `stop`, for an effort arm to which another guard wrote these, at these times."""
         self.mode, self.reason = Mode.STOPPED, reason
         if reading := self._read():
             speeds = np.nan_to_num(reading.velocities)  # no earlier reading is a check on them
             self.arm = Reading(reading.time, reading.positions, speeds)
             self.helm.take(self.arm)
-        self.helm.resume()
+        self.helm.take_over(commands)
         self._act()
 
     def clear(self) -> bool:

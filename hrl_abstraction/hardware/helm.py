@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -131,13 +131,25 @@ class Helm:
         self._send(share * control.weight(self._estimate.positions))
 
     def resume(self) -> None:
-        """Take up an effort arm that something else has been driving, with commands unknown."""
+        """Take up an effort arm that something else has been driving, who knows how."""
         assert isinstance(self.control, EffortControl)
         self.sent, self.sent_at = self.control.weight(self._arm.positions), math.inf
         self._rest, self._estimate = None, self._arm
         if self._clock() > self._arm.time + self._setup.timeout:  # too old to guess from
             self._give_up_guessing()
         self.ledger.restart(self.sent)
+
+    def take_over(self, commands: Iterable[tuple[float, Floats]]) -> None:
+        """Take up an effort arm from another helm, given when that wrote what to the device."""
+        assert isinstance(self.control, EffortControl)
+        if self.sent is None:
+            self.resume()
+        added = self.drivers_share * self.control.weight(self._arm.positions)
+        for time, command in commands:
+            self.ledger.add(time, command + added)
+        self.sent_at, self._rest, self._estimate = math.inf, None, self._arm
+        if not self.ledger.goes_back_to(self._arm.time):
+            self._give_up_guessing()
 
     def _is_safe(self, path: Floats, collider: Collider, margin: float) -> bool:
         return self._setup.spares_stops(path) and has_room(collider, path, margin)

@@ -13,7 +13,7 @@ from hrl_abstraction.hardware.setup import Setup
 _LONGEST_LAG_PERIODS = 3
 _MEMORY = 0.99  # of the evidence for each lag, per reading
 _DOUBT = 1e-4  # of a period's lag, in squared shares of the effort limits
-_KEPT = 16  # commands
+KEPT = 40  # commands
 
 
 class Ledger:
@@ -32,7 +32,7 @@ class Ledger:
         self._lags = np.arange(0, _LONGEST_LAG_PERIODS * setup.period + 1e-9, self._tick)
         self._doubts = _DOUBT * self._lags / setup.period
         self._misfits, self._errors = 0 * self._lags, np.zeros((len(self._lags), len(self._scale)))
-        self._sent: deque[tuple[float, Floats]] = deque(maxlen=_KEPT)
+        self._sent: deque[tuple[float, Floats]] = deque(maxlen=KEPT)
 
     def add(self, time: float, command: Floats) -> None:
         self._sent.append((time, command))
@@ -41,6 +41,9 @@ class Ledger:
         """Forget everything, and take it that this has been acting all along."""
         self._sent.clear()
         self._sent.append((-math.inf, command))
+
+    def goes_back_to(self, time: float) -> bool:
+        return self._sent[0][0] <= time
 
     def onset(self, sent_at: float) -> float:
         """When a command begins to act."""

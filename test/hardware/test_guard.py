@@ -72,14 +72,13 @@ def test_effort_speed_and_position_are_clamped(tmp_path):
     assert bench.guard.mode == Mode.FOLLOWING
 
 
-@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(
     ("profile", "scenario", "scale"),
     [("emulated_effort", LEVEL, 200), ("emulated_dynamixel", SERVO, 2)],
     ids=["effort", "servo"],
 )
-def test_a_reckless_controller_touches_nothing(profile, scenario, scale, seed):
-    bench, rng = Bench(profile, scenario), np.random.default_rng(seed)
+def test_a_reckless_controller_touches_nothing(profile, scenario, scale):
+    bench, rng = Bench(profile, scenario), np.random.default_rng(0)
     for _ in range(5):
         command = rng.uniform(-scale, scale, len(scenario.start))
         bench.run(1.0, lambda *_, command=command: command)

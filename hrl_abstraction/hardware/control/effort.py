@@ -16,7 +16,7 @@ from hrl_abstraction.world.plant import ArmState
 
 _SHARES = (1.0, 0.7, 0.5, 0.35, 0.2, 0.1)  # of a command, tried in turn until one has room
 _RESPONSE_PERIODS = 2.0  # speed errors decay with this time constant; 1 would ring if delayed
-_DRIFT = 0.75  # of a speed limit, for each second that an effort is held while the dynamics change
+_DRIFT = 1.4  # of a speed limit, for each second that an effort is held while the dynamics change
 _FRICTION_SHARE = 0.1  # of a joint's effort limit, which may fail to move it
 _FALLING = 0.1  # rad/s^2 without effort, above which the arm needs holding
 
@@ -82,9 +82,11 @@ class EffortControl:
 
     def predict(self, arm: Reading, command: Floats, time: float) -> Reading:
         """Where the model puts the arm at a later time, under a constant command."""
-        seconds = time - arm.time
-        speeds = arm.velocities + seconds * self._push(arm, command)[0]
-        return Reading(time, arm.positions + seconds * (arm.velocities + speeds) / 2, speeds)
+        later = arm
+        for seconds in ((time - arm.time) / 2, time - arm.time):  # by the dynamics half way
+            speeds = arm.velocities + seconds * self._push(later, command)[0]
+            later = Reading(time, arm.positions + seconds * (arm.velocities + speeds) / 2, speeds)
+        return later
 
     def weight(self, pose: Floats) -> Floats:
         """The efforts that gravity alone calls for, which is what some drivers add."""

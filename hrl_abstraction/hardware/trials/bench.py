@@ -12,6 +12,7 @@ from hrl_abstraction.control.controller import Controller
 from hrl_abstraction.hardware.control.deadlines import WAKING_SECONDS, silence
 from hrl_abstraction.hardware.device import Reading
 from hrl_abstraction.hardware.guard import Guard
+from hrl_abstraction.hardware.ledger import KEPT
 from hrl_abstraction.hardware.servos.emulated import servos
 from hrl_abstraction.hardware.servos.emulated.direct import wired_directly
 from hrl_abstraction.hardware.setup import Setup
@@ -51,7 +52,8 @@ class Bench:
         self._bridges, self._watchdogs = _Line(self, self._device), _Line(self, self._device)
         self.guard = Guard(setup, self._bridges, self.clock)
         self._watchdog: Guard | None = None
-        self._fed_at = math.inf
+        self._spare_guard = Guard(setup, self._watchdogs, self.clock)
+        self._fed_at, self._fed = math.inf, deque[tuple[float, Floats]](maxlen=KEPT)
         self._poll()
         self.guard.update()
 
@@ -105,6 +107,7 @@ class Bench:
                 self.guard.command(self.controller(state.positions, state.velocities)[0])
         if self._bridges.written:
             self.written += self._bridges.written
+            self._fed += [(self.clock(), command) for command in self._bridges.written]
             self._bridges.written, self._fed_at, self._watchdog = [], self.clock(), None
         return state
 
@@ -117,9 +120,10 @@ class Bench:
             self._device.hold()
             self._fed_at = math.inf
         else:
-            self._watchdog = Guard(self.setup, self._watchdogs, self.clock)
+            self._watchdog = self._spare_guard
             self._watchdogs.skip_backlog()
-            self._watchdog.take_over("the bridge is gone")
+            self._watchdog.take_over("the bridge is gone", self._fed)
+            self._fed.clear()
 
 
 class _Line:

@@ -1,6 +1,6 @@
 """A second process that stops an effort arm if the bridge is killed or hangs.
 
-The bridge writes a byte down a pipe with each command. When the bytes stop, the watchdog brakes
+The bridge writes each command down a pipe too, with its time. When they stop, the watchdog brakes
 the arm with a guard of its own, and holds it for as long as it would otherwise fall.
 """
 
@@ -10,8 +10,10 @@ import select
 import subprocess
 import sys
 import time
+from collections import deque
 from contextlib import suppress
 
+import numpy as np
 from std_msgs.msg import Float64MultiArray
 
 from hrl_abstraction.arrays import Floats
@@ -20,6 +22,7 @@ from hrl_abstraction.hardware.control import EffortControl
 from hrl_abstraction.hardware.control.deadlines import silence
 from hrl_abstraction.hardware.device import DeviceError
 from hrl_abstraction.hardware.guard import Guard
+from hrl_abstraction.hardware.ledger import KEPT
 from hrl_abstraction.hardware.setup import Setup, load_setup
 from hrl_abstraction.interrupts import stop_requested
 from hrl_abstraction.ros.hardware.controller import STATES, ForwardController
@@ -29,6 +32,7 @@ from hrl_abstraction.world.scenario import load_scenario
 
 _STARTING_SECONDS = 60.0
 _BLIND_SECONDS = 1.0  # without states, after which the driver counts as gone
+_MOST_READ = 100  # commands at a time
 _PIPE = 0  # the watchdog's standard input
 
 
@@ -60,11 +64,11 @@ class WatchedController(ForwardController):
         try:
             super().write(command)  # first, as even the stop for a dead watchdog must reach the arm
         finally:
-            self._feed()
+            self._feed(command)
 
-    def _feed(self) -> None:
+    def _feed(self, command: Floats) -> None:
         try:
-            os.write(self._pipe.fileno(), b".")
+            os.write(self._pipe.fileno(), np.append(time.monotonic(), command).tobytes())
         except OSError:
             raise DeviceError("the watchdog has died; start the bridge again") from None
 
@@ -76,88 +80,80 @@ class WatchedController(ForwardController):
             self._process.wait(3)
 
 
-def _has_fed(seconds: float) -> bool | None:
-    """Whether the bridge has shown life within this time, or None if it has ended."""
-    if not select.select([_PIPE], [], [], seconds)[0]:
-        return False
-    return True if os.read(_PIPE, 4096) else None
-
-
-def _watch(node: HrlNode, setup: Setup, device: ForwardController, guard: Guard) -> None:
+class _Watchdog:
     """It sleeps on the pipe, and leaves the joint states in their queue until it needs them."""
-    is_driven = False
-    while not stop_requested.is_set():
-        fed = _has_fed(silence(setup))
-        if is_driven and not fed:
-            _hold(node, setup, device, guard, until_fed=fed is False)
-        if fed is None:
-            return
-        is_driven = fed
 
+    def __init__(self, node: HrlNode, setup: Setup) -> None:
+        self._node, self._setup, self._device = node, setup, ForwardController(node, setup)
+        self._guard, self._has_ended = Guard(setup, self._device), False
+        self._commands: deque[tuple[float, Floats]] = deque(maxlen=KEPT)
+        self._guard.update()
 
-def _hold(
-    node: HrlNode, setup: Setup, device: ForwardController, guard: Guard, until_fed: bool
-) -> None:
-    """Until the bridge or another controller takes the arm, or the safe action will do."""
-    others, listener = [], None
+    def watch(self) -> None:
+        is_driven = False
+        while not (stop_requested.is_set() or self._has_ended):
+            is_fed = self._is_fed(silence(self._setup))
+            is_driven = is_fed or (is_driven and self._hold())
+        self._device.close()
 
-    def hear(message: Float64MultiArray) -> None:
-        if message.data not in device.sent:
-            others.append(message)
+    def _is_fed(self, seconds: float) -> bool:
+        """Whether the bridge writes within this time."""
+        if self._has_ended or not select.select([_PIPE], [], [], seconds)[0]:
+            return False
+        width = 1 + self._setup.robot.joint_count
+        rows = np.frombuffer(os.read(_PIPE, 8 * width * _MOST_READ)).reshape(-1, width)
+        self._commands += zip(rows[:, 0], rows[:, 1:], strict=True)
+        self._has_ended = not len(rows)
+        return not self._has_ended
 
-    for _ in range(STATES.depth):
-        node.spin_once(0)
-    seen_at = time.monotonic()
-    guard.take_over("the bridge is gone")
-    while not others:
-        await_event(node, guard)
-        if until_fed and _has_fed(0):
-            return
-        guard.update()
-        until_fed = until_fed and not _has_ended()
-        seen_at = guard.arm.time if guard.arm else seen_at
-        is_left = guard.is_at_rest and not until_fed and not listener
-        if (
-            stop_requested.is_set()
-            or time.monotonic() > seen_at + _BLIND_SECONDS
-            or (is_left and not _would_fall(guard))
-        ):
-            with suppress(DeviceError):
-                guard.helm.leave_safely()
-            return
-        if is_left:  # only now, since a braking effort must not stay on while this is set up
-            topic = setup.profile.commands_topic
-            listener = node.create_subscription(Float64MultiArray, topic, hear, STATES)
-            node.get_logger().warning(
-                f"holding the arm up until something else drives it; `kill {os.getpid()}` "
-                f"ends that with {setup.profile.safe_action}"
-            )
+    def _hold(self) -> bool:
+        """Until another controller has the arm or the safe action will do; True for the bridge."""
+        node, guard, others, listener = self._node, self._guard, [], None
 
+        def hear(message: Float64MultiArray) -> None:
+            if message.data not in self._device.sent:
+                others.append(message)
 
-def _would_fall(guard: Guard) -> bool:
-    control = guard.helm.control
-    assert guard.arm is not None and isinstance(control, EffortControl)
-    return not guard.helm.drivers_share and control.would_fall(guard.arm.positions)
+        for _ in range(STATES.depth):
+            node.spin_once(0)
+        seen_at = time.monotonic()
+        guard.take_over("the bridge is gone", self._commands)
+        self._commands.clear()
+        while not others:
+            await_event(node, guard)
+            if self._is_fed(0):
+                return True
+            guard.update()
+            seen_at = max(seen_at, guard.arm.time) if guard.arm else seen_at
+            is_left = self._has_ended and not listener and guard.is_at_rest
+            is_blind = time.monotonic() > seen_at + _BLIND_SECONDS
+            if stop_requested.is_set() or is_blind or (is_left and not self._would_fall()):
+                with suppress(DeviceError):
+                    guard.helm.leave_safely()
+                break
+            if is_left:  # only now, since a braking effort must not stay on while this is set up
+                topic = self._setup.profile.commands_topic
+                listener = node.create_subscription(Float64MultiArray, topic, hear, STATES)
+                node.get_logger().warning(
+                    f"holding the arm up until something else drives it; `kill {os.getpid()}` "
+                    f"ends that with {self._setup.profile.safe_action}"
+                )
+        return False
 
-
-def _has_ended() -> bool:
-    poll = select.poll()
-    poll.register(_PIPE, select.POLLHUP)
-    return bool(poll.poll(0))
+    def _would_fall(self) -> bool:
+        helm, arm = self._guard.helm, self._guard.arm
+        assert arm is not None and isinstance(helm.control, EffortControl)
+        return not helm.drivers_share and helm.control.would_fall(arm.positions)
 
 
 def main() -> int:
     """Watch over the arm of the profile and scenario that the arguments name."""
     try:
         with tool_node("hrl_watchdog") as node:
-            setup = load_setup(sys.argv[1], load_scenario(sys.argv[2]))
-            device = ForwardController(node, setup)
-            guard = Guard(setup, device)
-            guard.update()
+            watchdog = _Watchdog(node, load_setup(sys.argv[1], load_scenario(sys.argv[2])))
             gc.freeze()
             print("ready", flush=True)
-            _watch(node, setup, device, guard)
-            device.close()
+            watchdog.watch()
     except HrlError as error:
         print(f"watchdog: {error}", file=sys.stderr)
         return error.exit_status

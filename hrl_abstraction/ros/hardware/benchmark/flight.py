@@ -9,12 +9,14 @@ from sensor_msgs.msg import JointState, PointCloud2
 from visualization_msgs.msg import MarkerArray
 
 from hrl_abstraction.abstraction.value_map import ValueMap
+from hrl_abstraction.errors import HrlError
 from hrl_abstraction.hardware.trials.faults import Process, Trouble, trouble_answers
 from hrl_abstraction.ros import markers, messages
 from hrl_abstraction.ros.hardware.benchmark.rig import Rig
 from hrl_abstraction.world.obstacles import Obstacle
 
 _MODULES: dict[Process, str] = {"bridge": "bridge", "learner": "hardware.benchmark.pilot"}
+_TAKE_OFFS = 10
 _LATEST_ANSWER = 0.03  # s; a bus's stand-in stands still while it keeps one back
 
 
@@ -41,14 +43,18 @@ class Flight:
         else:
             rig.stand_in.alter = self._troubled
 
-    def take_off(self) -> None:
-        """Mend what the last fault broke, and return as a fresh episode begins."""
+    def take_off(self, seconds: float = 0.0) -> None:
+        """Mend what the last fault broke, and return this long into a fresh episode."""
         if self._is_cluttered:
             self._show(*self.setup.scenario.obstacles)
         for process in _MODULES.keys() - self._processes.keys():
             self._processes[process] = self._rig.start(_MODULES[process], **self._parameters)
-        self._rig.await_guard("homing")
-        self._rig.await_guard("following")
+        for _ in range(_TAKE_OFFS):  # a stall of this computer can stop the arm by itself
+            self._rig.await_guard("homing")
+            self._rig.await_guard("following")
+            if not self._rig.run_until(lambda: self._rig.remote.status != "following", seconds):
+                return
+        raise HrlError(f"the arm keeps stopping with no fault: {self._rig.remote.status}")
 
     def run(self, seconds: float) -> None:
         self._rig.run_until(lambda: False, seconds)

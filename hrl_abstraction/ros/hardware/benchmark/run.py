@@ -76,8 +76,7 @@ def real_trials(node: HrlNode, folder: Path, name: str, trials: int, seed: int) 
     with closing(Rig(node, folder / name, name, scenario, homing_speed=1.5)) as rig:
         flight = Flight(rig, simulated.route_map(setup), run="follower", autopilot=True)
         for fault in faults_of(setup) * trials:
-            flight.take_off()
-            flight.run(simulated.striking_time(setup, rng))
+            flight.take_off(simulated.striking_time(setup, rng))
             yield fault, strike(flight, fault, rng)
 
 
