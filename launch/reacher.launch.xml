@@ -1,11 +1,12 @@
-<!-- The planner, the bridge and the learner: train a policy, or run a saved one. With mode:=optimize, the bridge and the optimiser. -->
+<!-- The planner, the bridge and the learner: train a policy, or run or adapt a saved one. With mode:=optimize, the bridge and the optimiser. -->
 <launch>
   <arg name="scenario" default="" description="A shipped name or a path; by default the hardware profile's, or in simulation the run's own or reacher3_trap01"/>
-  <arg name="mode" default="" description="train, run or optimize; by default train in simulation, and run on hardware or with run:=">
+  <arg name="mode" default="" description="train, run, optimize or adapt; by default train in simulation, and run on hardware or with run:=">
     <choice value=""/>
     <choice value="train"/>
     <choice value="run"/>
     <choice value="optimize"/>
+    <choice value="adapt"/>
   </arg>
   <arg name="run" default="" description="The run folder whose policy to run, or with mode:=train to train further; or follower; by default the one shipped for the robot"/>
   <arg name="hardware" default="sim" description="sim, or a hardware profile"/>
@@ -27,6 +28,7 @@
   <arg name="max_steps" default="" description="As for hrl train"/>
   <arg name="polish_steps" default="" description="As for hrl train"/>
   <arg name="random_layouts" default="" description="Refused, since a bridge serves one scene at a time; use hrl train"/>
+  <arg name="seconds" default="" description="As for hrl adapt"/>
   <arg name="weights" default="" description="As for hrl optimize"/>
   <arg name="max_mean_error" default="" description="As for hrl optimize"/>
   <arg name="guess" default="" description="As for hrl optimize"/>
@@ -98,6 +100,7 @@
     <param name="max_steps" value="$(var max_steps)" type="str"/>
     <param name="polish_steps" value="$(var polish_steps)" type="str"/>
     <param name="random_layouts" value="$(var random_layouts)" type="str"/>
+    <param name="seconds" value="$(var seconds)" type="str"/>
     <param name="keep_running" value="$(var keep_running)" type="str"/>
     <param name="autopilot" value="true" type="str"/>
   </node>

@@ -127,8 +127,9 @@ class Helm:
         self._give_up_guessing()
         if self.sent is None or isinstance(control, PositionControl) or action == "drive_timeout":
             return
-        share = 1.0 if action == "gravity_effort" else self.drivers_share
-        self._send(share * control.weight(self._estimate.positions))
+        pose = self._estimate.positions
+        added = self.drivers_share * control.drivers_weight(pose)
+        self._send(control.weight(pose) if action == "gravity_effort" else added)
 
     def resume(self) -> None:
         """Take up an effort arm that something else has been driving, who knows how."""
@@ -189,7 +190,7 @@ class Helm:
         self.sent, self.sent_at = command, self._clock()
         self.ledger.add(self.sent_at, command)
         if self.drivers_share and isinstance(self.control, EffortControl):
-            added = self.drivers_share * self.control.weight(self._estimate.positions)
+            added = self.drivers_share * self.control.drivers_weight(self._estimate.positions)
             limit = self._setup.robot.effort_limit
             command = np.clip(command - added, -limit, limit)
         self._device.write(command)

@@ -1,4 +1,4 @@
-"""The learner node: trains a policy, or runs one or the follower, on the bridge's arm."""
+"""The learner node: trains, runs or adapts a policy or the follower, on the bridge's arm."""
 
 import contextlib
 import sys
@@ -79,6 +79,10 @@ def _work(node: HrlNode) -> int:
     experiment = node.read_parameters(Experiment)
     if not experiment.is_simulated:  # a misfit with the arm is the first thing to tell
         experiment.load_setup(experiment.load_scenario())
+    if experiment.mode == "adapt":
+        from hrl_abstraction.ros.adapting import adapt  # Pinocchio is slow to import
+
+        return adapt(node, experiment)
     return (_train if experiment.resolved_mode == "train" else _run)(node, experiment)
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field, PositiveFloat
 
 from hrl_abstraction.abstraction.catalogue import ABSTRACTIONS
-from hrl_abstraction.control.pilots import Pilot, load_pilot
+from hrl_abstraction.control.pilots import FOLLOWER, Pilot, load_pilot
 from hrl_abstraction.control.policy import load_policy
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments.reach.outcome import claim
@@ -17,6 +17,7 @@ from hrl_abstraction.files import locate
 from hrl_abstraction.hardware.profile import load_hardware
 from hrl_abstraction.hardware.setup import Setup, load_setup
 from hrl_abstraction.learning.settings import PARTS, TrainSettings
+from hrl_abstraction.world.fit import fit_of_run
 from hrl_abstraction.world.scenario import Scenario, load_scenario
 
 DEFAULT_SCENARIO = "reacher3_trap01"
@@ -27,8 +28,9 @@ class Experiment(TrainSettings):
     """The arguments of `reacher.launch.xml`, and the contents of config/nodes.yaml."""
 
     scenario: str | None = None
-    mode: Literal["train", "run", "optimize"] | None = None
+    mode: Literal["train", "run", "optimize", "adapt"] | None = None
     run: str | None = None
+    seconds: PositiveFloat | None = None
     hardware: str = "sim"
     out: Path | None = None
     resume: bool = False
@@ -64,24 +66,33 @@ class Experiment(TrainSettings):
         return Path(self.run).expanduser() if self.run and not self.resume else None
 
     def load_scenario(self) -> Scenario:
-        """The scenario named; or else a real arm's profile's, the policy's own, or the default."""
+        """The scenario named; or else a real arm's profile's, the policy's own, or the default.
+
+        On a real arm it has the run's fit, for the guard and the optimiser too.
+        """
+        if not self.is_simulated:  # where a policy was trained says nothing of where the arm stands
+            scenario = load_scenario(self.scenario or self._profiles_scenario())
+            fit = fit_of_run(Path(self.run).expanduser()) if self.run else None
+            return scenario.with_fit(scenario.robot.fit or fit)
         if self.scenario:
             return load_scenario(self.scenario)
-        if not self.is_simulated:  # where a policy was trained says nothing of where the arm stands
-            return load_scenario(self._profiles_scenario())
         own = load_pilot(self.run).own_scenario if self.run else None
         return load_scenario(own or DEFAULT_SCENARIO)
 
+    def pilot_name(self, scenario: Scenario) -> str:
+        """The one named, or else the policy shipped for the robot, or to adapt, the follower."""
+        return self.run or (FOLLOWER.kind if self.mode == "adapt" else scenario.robot.name)
+
     def load_pilot(self) -> tuple[Pilot, Scenario]:
-        """The pilot named, or else the policy shipped for the robot, and its scenario."""
+        """The pilot, and its scenario."""
         scenario = self.load_scenario()
-        pilot = load_pilot(self.run or scenario.robot.name)
+        pilot = load_pilot(self.pilot_name(scenario))
         pilot.check_fits(scenario)
         return pilot, scenario
 
     def claim_folder(self, kind: str, scenario: Scenario) -> AbstractContextManager[Path]:
         """The run folder of `mode:=run`."""
-        recorded = {"policy": self.run or scenario.robot.name, "hardware": self.hardware}
+        recorded = {"policy": self.pilot_name(scenario), "hardware": self.hardware}
         return claim(self.out, f"{kind}-{scenario.name}", scenario, recorded)
 
     def load_setup(self, scenario: Scenario) -> Setup:

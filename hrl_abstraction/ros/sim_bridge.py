@@ -29,7 +29,7 @@ class SimBridge:
     def __init__(self, node: HrlNode, experiment: Experiment) -> None:
         self._node, scenario = node, experiment.load_scenario()
         self._robot, self._period = scenario.robot, scenario.control_period
-        self._is_lock_step = experiment.resolved_mode == "train"
+        self._is_lock_step = experiment.resolved_mode in ("train", "adapt")
         self._command_timeout = max(experiment.command_timeout, 3 * self._period)
         node.spin_quickly()
         self._simulator = Simulator(scenario)

@@ -13,6 +13,7 @@ import pytest
 
 from hrl_abstraction.abstraction.catalogue import plan
 from hrl_abstraction.abstraction.value_map import from_columns
+from hrl_abstraction.experiments.reach.adapt import AdaptSettings, adapt
 from hrl_abstraction.experiments.reach.train import run_training
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.world.obstacles import Obstacle
@@ -108,6 +109,18 @@ def test_training_over_ros_is_training_in_one_process(options, stage):
     assert launcher.returncode == (0 if summary["success"] else 1), errors
     for name in ("policy.safetensors", "trajectory.csv"):  # any other transition would alter them
         assert (stage.folder / "ros" / name).read_bytes() == (local / name).read_bytes()
+
+
+def test_adapting_over_ros_is_adapting_in_one_process(stage):
+    scenario = stage.folder / "heavy.yaml"
+    text = load_scenario("reacher3_trap01").as_file().to_yaml()
+    scenario.write_text(text + "mismatch: {payload: 5, delay: 0.02, noise: 0.0002}\n")
+    launcher = stage.launch("mode:=adapt", f"scenario:={scenario}", "seconds:=4", "out:=ros")
+    settings = AdaptSettings(run="follower", scenario=str(scenario), seconds=4)
+    local, _ = adapt(settings, stage.folder / "local")
+    errors = launcher.communicate()[1]
+    assert launcher.returncode == 0, errors
+    assert (stage.folder / "ros/model.yaml").read_bytes() == (local / "model.yaml").read_bytes()
 
 
 def test_the_bridge_steps_once_per_answer_and_matches_joints_by_name(stage):

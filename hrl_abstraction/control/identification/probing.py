@@ -1,5 +1,7 @@
 """Move an arm whose model is wrong: slowly at first, and faster as each fit proves itself."""
 
+import time
+
 import numpy as np
 
 from hrl_abstraction.arrays import Floats
@@ -18,6 +20,7 @@ from hrl_abstraction.control.identification.regression import (
     equations_of,
     lag_between,
 )
+from hrl_abstraction.control.identification.trust import explains
 from hrl_abstraction.control.identification.unknowns import Unknowns
 from hrl_abstraction.control.tracker import Tracker
 from hrl_abstraction.world.fit import Fit
@@ -42,12 +45,13 @@ class Probe:
     Attributes:
         states: The plant's answers, from the reset on.
         equations: Those of each round.
+        homing_seconds: How long a real arm took to get to the start.
         fault: Why it ended early, if it did.
     """
 
     def __init__(self, scenario: Scenario, plant: Plant, is_guarded: bool = False) -> None:
         self._scenario, self._plant = scenario.as_known(), plant
-        self._reads_efforts = is_guarded and scenario.robot.drive == "effort"
+        self._is_guarded, self.homing_seconds = is_guarded, 0.0
         self.found = first_guess(Unknowns(scenario.robot), scenario.robot.effort_limit)
         self.states: list[ArmState] = []
         self.equations: list[Equations] = []
@@ -70,17 +74,23 @@ class Probe:
             moving = excitation.best(known, self.found, pose, steps - pause, _PACES[level])
             poses, *rates = np.hstack([np.array(standing(pose, pause))[:, 1:], moving])
             controller, pose = _tracker(known, poses, *rates), poses[-1]
-            self.states = self.states or [self._plant.reset(scenario.start[None])]
+            self.states = self.states or [self._reset()]
             stretch = self._follow(controller, poses)
             if self.fault:
                 return
             self.equations.append(equations_of(scenario, stretch))
             so_far = Equations.joined(self.equations)
             self.found = estimate(self.found.unknowns, so_far, robot.effort_limit)
-            known = scenario.with_fit(self.fit)
+            if is_sound := explains(self.found, so_far, robot.effort_limit):
+                known = scenario.with_fit(self.fit)
             strayed = np.abs(stretch.positions - poses)[round(_SETTLING / period) :] / robot.radian
-            level += 1 if strayed.max() < _WELL_TRACKED else -1
+            level += 1 if is_sound and strayed.max() < _WELL_TRACKED else -1
             level = min(max(level, 0), len(_PACES) - 1)
+
+    def _reset(self) -> ArmState:
+        began, state = time.monotonic(), self._plant.reset(self._scenario.start[None])
+        self.homing_seconds = self._is_guarded * (time.monotonic() - began)
+        return state
 
     def _follow(self, controller: Controller, poses: Floats) -> Stretch:
         scenario, states, sent = self._scenario, self.states[-1:], []
@@ -94,7 +104,7 @@ class Probe:
         self._plant.hold()
         self.states += states[1:]
         positions, commands = np.vstack([state.positions for state in states]), np.vstack(sent)
-        if not self._reads_efforts:
+        if not self._is_guarded or scenario.robot.drive != "effort":
             return Stretch(positions, commands)
         acted = np.vstack([state.efforts for state in states[1:]])
         self._lag = lag_between(scenario, commands, acted)

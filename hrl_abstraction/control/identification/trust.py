@@ -38,8 +38,7 @@ class Check:
 
     def size(self, efforts: Floats) -> Floats:
         """(joints,) their root mean square while each joint moved."""
-        weights = np.square(self.weights).sum(axis=0)
-        return np.sqrt(np.square(efforts).sum(axis=0) / np.maximum(weights, 1e-12))
+        return _size(efforts, self.weights)
 
 
 def check_fit(scenario: Scenario, found: Estimate, equations: Equations) -> Check:
@@ -65,6 +64,13 @@ def check_fit(scenario: Scenario, found: Estimate, equations: Equations) -> Chec
     )
 
 
+def explains(found: Estimate, equations: Equations, effort_limit: Floats) -> bool:
+    """Whether a fit suits even its own motion. One that does not is no model to go on with."""
+    measured, weights = equations.efforts[found.late], equations.weights
+    errors = _error_shares(measured, equations.regressor @ found.terms, weights, effort_limit)
+    return found.late < len(equations.efforts) - 1 and bool(errors.max() <= _MOST_ERROR)
+
+
 def doubt_of(scenario: Scenario, found: Estimate, equations: Equations, check: Check) -> str | None:
     """Why the fit is not to be trusted, with the cure, or None."""
     names, more = scenario.robot.joint_names, "give it more seconds, or more room"
@@ -73,14 +79,22 @@ def doubt_of(scenario: Scenario, found: Estimate, equations: Equations, check: C
     if found.late == len(equations.efforts) - 1:
         seconds = found.late * scenario.control_period / scenario.substeps
         return f"commands take {seconds:g} s or more to act, which is all that can be fitted"
-    least = _NEGLIGIBLE / _MOST_ERROR * scenario.robot.effort_limit
-    efforts = np.maximum(check.size(check.measured), least)
-    errors = check.size(check.measured - check.predicted) / efforts
+    limit = scenario.robot.effort_limit
+    errors = _error_shares(check.measured, check.predicted, check.weights, limit)
     if errors[joint := errors.argmax()] > _MOST_ERROR:
         return (
             f"{names[joint]}'s effort is predicted {errors[joint]:.0%} wrong; give it more "
-            "seconds, and see that nothing drags on the arm and that its URDF's lengths are right"
+            "seconds, and see that nothing drags on the arm and that its states come on time"
         )
     if (share := check.uncertainty[joint := check.uncertainty.argmax()]) > _MOST_UNCERTAINTY:
         return f"{names[joint]}'s effort in a brisk motion is uncertain by {share:.0%}; {more}"
     return None
+
+
+def _error_shares(measured: Floats, predicted: Floats, weights: Floats, limit: Floats) -> Floats:
+    efforts = np.maximum(_size(measured, weights), _NEGLIGIBLE / _MOST_ERROR * limit)
+    return _size(measured - predicted, weights) / efforts
+
+
+def _size(efforts: Floats, weights: Floats) -> Floats:
+    return np.sqrt(np.square(efforts).sum(axis=0) / (np.square(weights).sum(axis=0) + 1e-12))

@@ -91,7 +91,7 @@ def adapt_on(
         summary = {
             "success": not doubt,
             "failure": doubt and f"the fit is not to be trusted: {doubt}",
-            "robot_seconds": round(float(motion.times[-1]), 9),
+            "robot_seconds": round(float(motion.times[-1]) + moved.homing_seconds, 9),
             "contacts": int(motion.contacts.sum()),
             "clearance": least_clearance(scenario, motion),
             "payload": moved.found.unknowns.payload(moved.found.values),

@@ -1,6 +1,6 @@
 """An arm that takes efforts."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import mujoco
 import numpy as np
@@ -13,6 +13,7 @@ from hrl_abstraction.hardware.setup import Setup
 from hrl_abstraction.world.drive import tracking_commands
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.plant import ArmState
+from hrl_abstraction.world.robot import Robot
 
 _SHARES = (1.0, 0.7, 0.5, 0.35, 0.2, 0.1)  # of a command, tried in turn until one has room
 _RESPONSE_PERIODS = 2.0  # speed errors decay with this time constant; 1 would ring if delayed
@@ -28,7 +29,8 @@ class EffortControl:
         self._setup, self._model = setup, kinematics_of(setup.robot).model
         self._limit, count = setup.robot.effort_limit, setup.robot.joint_count
         self._life, self._response = longest_command(setup), _RESPONSE_PERIODS * setup.period
-        self._data, self._at_rest = mujoco.MjData(self._model), mujoco.MjData(self._model)
+        self._data, self.weight = mujoco.MjData(self._model), _weigher(setup.robot)
+        self.drivers_weight = _weigher(setup.robot.nominal)  # a driver knows of no fit
         self._coupling, self._joints = setup.robot.coupling, np.zeros(count, JOINT_NOW)
         self._full_inertia = np.empty((self._model.nv, self._model.nv))
         self._joints["lower"], self._joints["upper"] = setup.lower, setup.upper
@@ -88,15 +90,6 @@ class EffortControl:
             later = Reading(time, arm.positions + seconds * (arm.velocities + speeds) / 2, speeds)
         return later
 
-    def weight(self, pose: Floats) -> Floats:
-        """The efforts that gravity alone calls for, which is what some drivers add."""
-        model, data, efforts = self._model, self._at_rest, np.empty(self._model.nv)
-        data.qpos = self._coupling.positions(pose)
-        mujoco.mj_kinematics(model, data)
-        mujoco.mj_comPos(model, data)
-        mujoco.mj_rne(model, data, 0, efforts)
-        return self._coupling.efforts(efforts)
-
     def would_fall(self, pose: Floats) -> bool:
         """Whether the arm needs effort to stay here, from us or from its driver."""
         return bool((np.abs(self._push(Reading(0.0, pose, 0 * pose), 0.0)[0]) > _FALLING).any())
@@ -121,3 +114,18 @@ class EffortControl:
             self._joints, self._inertia, share, self._life, self._response, efforts, path
         )
         return efforts, path, stopping
+
+
+def _weigher(robot: Robot) -> Callable[[Floats], Floats]:
+    """From a pose to the efforts that gravity alone calls for."""
+    model, coupling = kinematics_of(robot).model, robot.coupling
+    data, efforts = mujoco.MjData(model), np.empty(model.nv)
+
+    def weight(pose: Floats) -> Floats:
+        data.qpos = coupling.positions(pose)
+        mujoco.mj_kinematics(model, data)
+        mujoco.mj_comPos(model, data)
+        mujoco.mj_rne(model, data, 0, efforts)
+        return coupling.efforts(efforts)
+
+    return weight

@@ -28,6 +28,7 @@ from hrl_abstraction.interrupts import stop_requested
 from hrl_abstraction.ros.hardware.controller import STATES, ForwardController
 from hrl_abstraction.ros.hardware.turn import await_event
 from hrl_abstraction.ros.runtime import HrlNode, tool_node
+from hrl_abstraction.world.fit import Fit
 from hrl_abstraction.world.scenario import load_scenario
 
 _STARTING_SECONDS = 60.0
@@ -47,8 +48,9 @@ class WatchedController(ForwardController):
 
     def __init__(self, node: HrlNode, setup: Setup) -> None:
         super().__init__(node, setup)
+        fit = [setup.robot.fit.model_dump_json()] if setup.robot.fit else []
         self._process = subprocess.Popen(
-            [sys.executable, "-m", __name__, setup.source, setup.scenario.source],
+            [sys.executable, "-m", __name__, setup.source, setup.scenario.source, *fit],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,  # out of reach of what ends the bridge's process group
@@ -147,10 +149,12 @@ class _Watchdog:
 
 
 def main() -> int:
-    """Watch over the arm of the profile and scenario that the arguments name."""
+    """Watch over the arm of the profile, the scenario and any fit that the arguments give."""
     try:
         with tool_node("hrl_watchdog") as node:
-            watchdog = _Watchdog(node, load_setup(sys.argv[1], load_scenario(sys.argv[2])))
+            fit = Fit.model_validate_json(sys.argv[3]) if sys.argv[3:] else None
+            scenario = load_scenario(sys.argv[2]).with_fit(fit)
+            watchdog = _Watchdog(node, load_setup(sys.argv[1], scenario))
             gc.freeze()
             print("ready", flush=True)
             watchdog.watch()
