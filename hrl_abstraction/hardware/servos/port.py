@@ -17,6 +17,7 @@ from hrl_abstraction.hardware.device import DeviceError
 
 PATIENCE = 0.034  # s; twice the longest that a USB adapter holds bytes back, and a little
 BITS_PER_BYTE = 10
+_JAMMED_SECONDS = 1.0  # not less, as pyserial also counts a stall of this process against a write
 
 
 class Port(Protocol):
@@ -45,7 +46,7 @@ class SerialPort:
     def __init__(self, path: Path, baud_rate: int, is_shared: bool = False) -> None:
         self.is_using, self.patience, self.traffic, self._deadline = False, PATIENCE, 0, 0.0
         self._serial = serial.Serial(
-            str(path), baud_rate, timeout=0, write_timeout=PATIENCE, exclusive=not is_shared
+            str(path), baud_rate, timeout=0, write_timeout=_JAMMED_SECONDS, exclusive=not is_shared
         )
         # On Linux this takes an FTDI adapter's latency from 16 ms to 1 ms, with no need for root.
         with suppress(ValueError, NotImplementedError):
