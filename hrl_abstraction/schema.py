@@ -16,6 +16,7 @@ from hrl_abstraction.files import as_utf8, read_bounded
 MAX_FILE_BYTES = 1_000_000
 MAX_NESTING = 20
 _BYTES_PER_VALUE = 5  # limits a file's values, counted with aliases expanded
+_LONE_BACKSLASH = "a backslash starts no character; use / in paths, or 'single quotes'"
 _PASTED_SPACES = str.maketrans("\u00a0\u2007\u2009\u202f\u3000", " " * 5, "\u200b")
 
 
@@ -109,57 +110,59 @@ class SchemaWithPart(Schema):
 def read_yaml(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Any:
     """Load YAML with every scalar left as text, for a Schema to convert by the field's type."""
     try:
-        content = as_utf8(read_bounded(path, max_bytes))
+        text = as_utf8(read_bounded(path, max_bytes)).decode().translate(_PASTED_SPACES)
         # `ros2 topic echo` ends a message with the mark that starts another document.
-        content = re.sub(rb"\n---\s*\Z", b"\n", content)
-        return _TextLoader(content, max_bytes // _BYTES_PER_VALUE).get_single_data()
-    except ValueError as error:
-        raise InputError(f"{path}: {error}") from None
+        text = re.sub(r"\n---\s*\Z", "\n", text)
+        return _TextLoader(text, max_bytes // _BYTES_PER_VALUE).get_single_data()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else "?"
-        raise InputError(f"{path}: line {line}: {error.problem}; correct the YAML") from None
-    except yaml.YAMLError:
+        problem = (
+            _LONE_BACKSLASH
+            if re.match("[^']*(escape|hexdecimal)", str(error.problem))
+            else error.problem
+        )
+        raise InputError(f"{path}: line {line}: {problem}; correct the YAML") from None
+    except (yaml.YAMLError, UnicodeError):
         raise InputError(f"{path}: not readable as text; save it as UTF-8") from None
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
-class _TextLoader(yaml.SafeLoader):
-    """Guesses no types, as YAML 1.1 takes `1e-3` for text, `010` for 8 and `no` for false."""
+class _TextLoader(yaml.composer.Composer, yaml.CSafeLoader):  # type: ignore[misc]
+    """Guesses no types, as YAML 1.1 takes `1e-3` for text, `010` for 8 and `no` for false.
+
+    libyaml parses. The nodes are put together here, where they can be counted.
+    """
 
     yaml_implicit_resolvers = {  # noqa: RUF012
         first: [(tag, pattern) for tag, pattern in rules if tag.endswith((":null", ":merge"))]
         for first, rules in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
 
-    def __init__(self, stream: bytes, max_values: int) -> None:
-        super().__init__(stream)
-        self.buffer = self.buffer.translate(_PASTED_SPACES)  # all of the text, now decoded
+    def __init__(self, text: str, max_values: int) -> None:
+        yaml.CSafeLoader.__init__(self, text)
+        yaml.composer.Composer.__init__(self)
         self._max_values = max_values
         self._depth = 0
         self._values = 0
         self._sizes: dict[int, int] = {}
 
     def compose_node(self, parent: Any, index: Any) -> Any:
-        mark, before = self.get_mark(), self._values
+        event, before = self.peek_event(), self._values
+        mark, is_alias = event.start_mark, isinstance(event, yaml.AliasEvent)
         self._depth += 1
         if self._depth > MAX_NESTING:
             raise yaml.MarkedYAMLError(None, None, f"nested over {MAX_NESTING} deep", mark)
-        is_alias = self.check_event(yaml.AliasEvent)
         node = super().compose_node(parent, index)
         if is_alias and id(node) not in self._sizes:
             raise yaml.MarkedYAMLError(None, None, "an alias is inside its own anchor", mark)
         self._depth -= 1
-        self._values += self._sizes.get(id(node), 1)
-        self._sizes.setdefault(id(node), self._values - before)
+        self._values += self._sizes[id(node)] if is_alias else 1
+        if event.anchor and not is_alias:
+            self._sizes[id(node)] = self._values - before
         if self._values > self._max_values:
             raise yaml.MarkedYAMLError(None, None, f"over {self._max_values:,} values", mark)
         return node
-
-    def scan_flow_scalar(self, style: Any) -> Any:
-        try:
-            return super().scan_flow_scalar(style)
-        except (ValueError, OverflowError):
-            problem = "a backslash starts no character; use / in paths, or 'single quotes'"
-            raise yaml.MarkedYAMLError(None, None, problem, self.get_mark()) from None
 
     def construct_object(self, node: Any, deep: bool = False) -> Any:
         try:
@@ -201,6 +204,8 @@ def _describe(fault: Mapping[str, Any]) -> str:
         problem = "missing; add it"
     elif fault["type"] == "value_error":
         problem = str(fault["ctx"]["error"])
+    elif fault["type"] == "too_long":
+        problem = f"has too many entries; give {fault['ctx']['max_length']:,} at most"
     elif fault["type"] == "tuple_type":
         problem = f"should be a list such as [1, 2], not {fault['input']!r:.60}"
     else:

@@ -192,6 +192,12 @@ def test_a_file_that_can_show_that_it_is_cut_is_refused(name, read, samples):
             read(b"".join(lines[:kept]))
 
 
+@pytest.mark.parametrize("name", ["room.scene"])
+def test_one_object_of_too_many_shapes_is_refused_before_its_end(read):
+    with pytest.raises(InputError, match="has over 1,000 shapes"):
+        read(b"room\n* heap\n1000000\n" + b"sphere\n0.1\n1 0 0\n0 0 0 1\n0 0 0 0\n" * 1001)
+
+
 @pytest.mark.parametrize("name", ["bin.stl"])
 def test_a_binary_stl_may_be_headed_and_padded_anyhow_but_not_cut(read, samples):
     binary, clean = (samples / "bar.stl").read_bytes(), read()

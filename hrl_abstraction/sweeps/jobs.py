@@ -23,6 +23,7 @@ from hrl_abstraction.experiments.reach.train import run_training
 from hrl_abstraction.experiments.run_folder import library_versions
 from hrl_abstraction.files import Files, locate, read_files, write_files
 from hrl_abstraction.learning.settings import TrainSettings
+from hrl_abstraction.schema import read_yaml
 from hrl_abstraction.sweeps.names import run_stem
 from hrl_abstraction.trajopt.settings import OptimizeSettings
 from hrl_abstraction.world.scenario import SAVED_SCENARIO, load_scenario
@@ -93,6 +94,7 @@ def pack_layout(command: Command, layout: str, base: Path) -> tuple[str, Files]:
         return layout, {}
     if command in ("hierarchy", "star"):
         path = locate(layout, "config/mazes" if command == "star" else "config/tasks", base=base)
+        read_yaml(path)  # which refuses one that is too large
         return path.name, {path.name: path.read_bytes()}
     scenario = load_scenario(locate(layout, "config/scenarios", base=base))
     with tempfile.TemporaryDirectory() as scratch:

@@ -67,7 +67,8 @@ def contact_cure(collider: Collider, pose: Floats) -> str:
     chain = [robot.profile.tip]
     while chain[-1] in carriers:
         chain += [parent.get("link", "") for parent in carriers[chain[-1]].findall("parent")]
-    if link in (*chain, HELD) or link not in carriers or robot.is_shipped:
+    is_held_still = link in carriers and carriers[link].get("type") == "fixed"
+    if link in (*chain, HELD) or not is_held_still or robot.is_shipped:
         return "move one of them"
     return (
         f"move one of them, or if {link} is a finger, import the robot again with "

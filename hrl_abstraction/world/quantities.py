@@ -12,6 +12,7 @@ from hrl_abstraction.arrays import Floats
 
 MOST_RADIANS = 3 * math.pi  # nobody states a turn by more, so it is in degrees
 _FARTHEST = 1000  # m
+_LEAST = 1e-12  # m or rad, whose square must not round to 0
 
 
 def in_radians(degrees: Sequence[float] | Floats) -> str:
@@ -43,6 +44,12 @@ def _check_metres(length: float) -> float:
     return length
 
 
+def _check_tiny(value: float) -> float:
+    if value < _LEAST:
+        raise ValueError(f"is {value:g}; give {_LEAST:g} or more")
+    return value
+
+
 def _check_half_turn(angle: float) -> float:
     if angle > math.pi:
         raise ValueError(f"is {angle:g}, and the limit is 3.14; {in_radians([angle])}")
@@ -66,9 +73,9 @@ def _unit(vector: tuple[float, ...]) -> tuple[float, ...]:
     return vector if math.isclose(length, 1) else tuple(value / length for value in vector)
 
 
-Length = Annotated[float, Field(gt=0), AfterValidator(_check_metres)]
+Length = Annotated[float, Field(gt=0), AfterValidator(_check_tiny), AfterValidator(_check_metres)]
 Coordinate = Annotated[float, AfterValidator(_check_metres)]
-Angle = Annotated[float, Field(gt=0), AfterValidator(_check_half_turn)]
+Angle = Annotated[float, Field(gt=0), AfterValidator(_check_tiny), AfterValidator(_check_half_turn)]
 Direction = Annotated[tuple[Coordinate, Coordinate, Coordinate], AfterValidator(_unit)]
 Quaternion = Annotated[tuple[float, float, float, float], AfterValidator(check_quaternion)]
 Rpy = tuple[float, float, float]

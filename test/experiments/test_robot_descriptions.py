@@ -301,6 +301,14 @@ def test_a_fault_is_refused_by_name(change, message, load):
         load(change)
 
 
+def test_a_xacro_that_doubles_for_ever_is_stopped(load, monkeypatch):
+    monkeypatch.setattr("hrl_abstraction.world.importer.description.MAX_MACRO_CALLS", 200)
+    twice = '<xacro:if value="${n}"><xacro:m n="${n - 1}"/><xacro:m n="${n - 1}"/></xacro:if>'
+    macro = f'<xacro:macro name="m" params="n">{twice}</xacro:macro><xacro:m n="40"/>'
+    with pytest.raises(InputError, match="over 200 macro calls"):
+        load((END, macro + END))
+
+
 def test_mjcf_moves_and_weighs_as_in_mujoco(load, tmp_path):
     shutil.copy(tmp_path / "meshes/bar.stl", tmp_path / "urdf")
     robot, notes = load(name="arm.xml", text=(DATA / "arm.xml").read_text())

@@ -1,5 +1,6 @@
 """Read a URDF, a xacro or an MJCF file as a URDF's <robot> element."""
 
+import itertools
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from hrl_abstraction.world.importer.mjcf import read_mjcf
 from hrl_abstraction.world.importer.notes import Notes
 from hrl_abstraction.world.importer.paths import PACKAGE, PACKAGE_CURE, Packages
 
+MAX_MACRO_CALLS = 10_000
 _XACRO = "http://www.ros.org/wiki/xacro"
 
 
@@ -54,7 +56,14 @@ def _is_xacro(path: Path, robot: Element) -> bool:
 
 def _expand(root: Any, path: Path, packages: Packages, arguments: Mapping[str, str]) -> Element:
     """An absent package becomes an address, so that it is missed only if a file in it is read."""
-    find = substitution_args._eval_find
+    find, handle, calls = substitution_args._eval_find, xacro.handle_macro_call, itertools.count()
+
+    def counted(node: Any, *scope: Any) -> Any:
+        if node.tagName.startswith("xacro:") and next(calls) > MAX_MACRO_CALLS:
+            raise ValueError(f"expands to over {MAX_MACRO_CALLS:,} macro calls")
+        return handle(node, *scope)
+
+    xacro.handle_macro_call = counted
     substitution_args._eval_find = lambda name: str(packages.find(name) or PACKAGE + name)
     etree.cleanup_namespaces(
         root, {"xacro": _XACRO}, keep_ns_prefixes=["xacro", *filter(None, root.nsmap)]
@@ -64,11 +73,11 @@ def _expand(root: Any, path: Path, packages: Packages, arguments: Mapping[str, s
         document = xacro.parse(etree.tostring(root, encoding="unicode"))
         xacro.process_doc(document, mappings=dict(arguments))
     except Exception as error:  # a macro's expression can raise anything
-        message = " ".join(str(error).split())
+        message = " ".join(str(error).split())[:500]
         if PACKAGE in message:
             address = PACKAGE + message.partition(PACKAGE)[2].split()[0]
             raise InputError(f"xacro: {address}: no such package; {PACKAGE_CURE}") from None
         raise InputError(f"xacro: {message}; correct it, or set an argument with --arg") from None
     finally:
-        substitution_args._eval_find = find
+        substitution_args._eval_find, xacro.handle_macro_call = find, handle
     return plain_elements(parse_xml(document.toxml("utf-8")))

@@ -8,11 +8,11 @@ from multiprocessing.pool import ThreadPool
 import numpy as np
 import platformdirs
 import trimesh
-from scipy.spatial import ConvexHull, KDTree
+from scipy.spatial import KDTree
 
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.files import read_arrays, write_arrays
-from hrl_abstraction.world.importer.hulls import simplified_hull
+from hrl_abstraction.world.importer.hulls import heights_over, simplified_hull
 
 _log = logging.getLogger(__name__)
 _MOST_TRIANGLES = 5000  # are cut in seconds, and a CAD export's 50,000 in minutes
@@ -73,12 +73,8 @@ def _cut(mesh: trimesh.Trimesh) -> list[Floats]:
 def _fitted(parts: list[Floats], mesh: trimesh.Trimesh) -> list[Floats]:
     """The grid swells the parts, so each is made anew of the triangles that lie deepest in it."""
     fine = mesh.subdivide_to_size(mesh.extents.max() / _CELLS)
-    batches = np.array_split(fine.triangles_center, 1 + len(fine.faces) // 10_000)
-    heights = []
-    for corners in parts:
-        faces = ConvexHull(corners, qhull_options="QJ").equations
-        heights.append(np.hstack([(b @ faces[:, :3].T + faces[:, 3]).max(axis=1) for b in batches]))
-    owners = np.argmin(heights, axis=0)
+    hulls = (np.array(simplified_hull(corners).vertices) for corners in parts)
+    owners = np.argmin([heights_over(fine.triangles_center, hull)[0] for hull in hulls], axis=0)
     own = (fine.vertices[np.unique(fine.faces[owners == part])] for part in np.unique(owners))
     return [np.array(simplified_hull(points).vertices) for points in own]
 

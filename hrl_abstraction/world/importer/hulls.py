@@ -8,12 +8,13 @@ import trimesh
 from scipy.linalg import null_space
 from scipy.spatial import ConvexHull
 
-from hrl_abstraction.arrays import Floats
+from hrl_abstraction.arrays import Floats, Ints
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.shapes.mesh import read_parts
 
 HULL_TOLERANCE = 5e-4  # m by which a mesh may stick out of its simplified hull
 MAX_PIECES = 64  # of one file
+_BATCH = 500  # points, whose heights fit the processor's cache
 _SNUG = 1.01  # two pieces whose common hull is no larger than this many of them are one
 
 
@@ -37,6 +38,8 @@ def read_pieces(path: Path) -> list[trimesh.Trimesh]:
 
 def piece_hulls(pieces: list[Floats]) -> list[trimesh.Trimesh]:
     """A hull for the points of each piece. Pieces that leave no hollow between them share one."""
+    if len(pieces) == 1:
+        return [simplified_hull(pieces[0])]
     groups: list[tuple[Floats, float]] = []
     hulls = [(simplified_hull(points), points) for points in pieces]
     for hull, points in sorted(hulls, key=lambda pair: -pair[0].volume):
@@ -61,15 +64,22 @@ def simplified_hull(points: Floats) -> trimesh.Trimesh:
     while len(kept) < 4:  # a first solid: each corner is the farthest from those before it
         across = null_space(kept - kept[0])
         kept = np.vstack([kept, left[np.linalg.norm((left - kept[0]) @ across, axis=1).argmax()]])
-    while True:
-        faces = ConvexHull(kept).equations
-        heights = left @ faces[:, :3].T + faces[:, 3]
-        is_outside = heights.max(axis=1) > HULL_TOLERANCE
-        if not is_outside.any():
-            return trimesh.convex.convex_hull(kept)
-        highest = np.unique(heights.argmax(axis=0))  # over each face
-        kept = np.vstack([kept, left[highest[is_outside[highest]]]])
-        left = left[heights.max(axis=1) > 0]
+    corners = left
+    while len(left := corners[heights_over(corners, kept)[0] > HULL_TOLERANCE]):
+        while len(left):  # a point that is let go here may be over a later face
+            heights, faces = heights_over(left, kept)
+            order = np.argsort(-heights)[: (heights > HULL_TOLERANCE).sum()]
+            highest = order[np.unique(faces[order], return_index=True)[1]]  # over each face
+            kept, left = np.vstack([kept, left[highest]]), left[order]
+    return trimesh.convex.convex_hull(kept)
+
+
+def heights_over(points: Floats, corners: Floats) -> tuple[Floats, Ints]:
+    """The most by which each point is over a face of the corners' hull, and which face that is."""
+    planes = ConvexHull(corners).equations
+    batches = np.array_split(points, 1 + len(points) // _BATCH)
+    faces = np.hstack([(b @ planes[:, :3].T + planes[:, 3]).argmax(axis=1) for b in batches])
+    return (points * planes[faces, :3]).sum(axis=1) + planes[faces, 3], faces
 
 
 def _connected(part: trimesh.Trimesh) -> list[trimesh.Trimesh]:

@@ -12,7 +12,7 @@ from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError, suggest
 from hrl_abstraction.files import as_utf8
 from hrl_abstraction.world.moveit import solids
-from hrl_abstraction.world.obstacles import MAX_OBSTACLES, Obstacle
+from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.quantities import check_quaternion
 from hrl_abstraction.world.shape import check_count, read_shape_file
 
@@ -72,11 +72,12 @@ def read_scene_text(path: Path) -> list[Obstacle]:
     try:
         if not _ends_an_object(lines.peek()):
             lines.take()  # the scene's name, which may be empty
-        while (marker := lines.take()) != "." and len(obstacles) <= MAX_OBSTACLES:
+        while (marker := lines.take()) != ".":
             if not marker.startswith("*"):
                 raise ValueError(f"expected '* name' or '.', not '{marker:.40}'; export it again")
             name = marker[1:].strip()
             for keys, pose in _shapes_of_object(lines):
+                solids.check_room(obstacles, path)
                 source = f"{path}: line {lines.number}: '{name}'"
                 obstacles.append(solids.placed(name, keys, pose, source))
     except InputError:

@@ -26,6 +26,7 @@ def read_scene_yaml(path: Path, robot: Robot) -> list[Obstacle]:
             cure = suggest(frame, filter(None, frames))
             raise InputError(f"{source}.header.frame_id: '{frame}' is no fixed frame; {cure}")
         for field, (shape, pose) in thing.shapes().items():
+            solids.check_room(obstacles, path)
             try:
                 keys = shape.shape_keys()
             except ValueError as error:

@@ -1,13 +1,15 @@
 """MoveIt's shapes and poses as an obstacle's keys. Faults are raised as ValueError."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy.spatial.transform import RigidTransform, Rotation
 
 from hrl_abstraction.arrays import Floats
-from hrl_abstraction.world.obstacles import Obstacle
+from hrl_abstraction.errors import InputError
+from hrl_abstraction.world.obstacles import MAX_OBSTACLES, Obstacle
 from hrl_abstraction.world.outlines import CIRCLE
 from hrl_abstraction.world.shapes.mesh import MeshFile
 
@@ -51,3 +53,11 @@ def _cone(radius: float, height: float) -> Floats:
     return np.concatenate(
         [np.stack([rim, following, apex], 1), np.stack([following, rim, -apex], 1)]
     )
+
+
+def check_room(obstacles: list[Obstacle], path: Path) -> None:
+    """Raise an InputError if there may not be one more."""
+    if len(obstacles) >= MAX_OBSTACLES:
+        raise InputError(
+            f"{path}: has over {MAX_OBSTACLES:,} shapes; leave out those beyond the arm's reach"
+        )
