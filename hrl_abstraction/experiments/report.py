@@ -16,7 +16,10 @@ _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #222; max-width: 64rem; margin: 2rem auto;
   padding: 0 1rem }
 h2 { margin-top: 2rem; border-bottom: 1px solid #ddd }
-img { max-width: 100% }
+img, canvas { max-width: 100% }
+canvas { display: block; border: 1px solid #ddd; cursor: grab; touch-action: pan-y }
+button { width: 4rem }
+input { width: 50%; margin: 0.5rem 1rem; vertical-align: middle }
 figure { margin: 1rem 0 }
 figcaption { color: #555; font-size: 0.9rem }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; display: block;
@@ -62,6 +65,15 @@ def image(content: bytes, media_type: str, caption: str) -> Block:
     text = escape(caption)
     return Block(
         f'<figure><img src="{source}" alt="{text}"><figcaption>{text}</figcaption></figure>'
+    )
+
+
+def scripted(script: str, json_data: str, caption: str) -> Block:
+    """A figure that a script of ours draws from data. The data may hold users' text."""
+    data = json_data.replace("<", r"\u003c")  # so that no name can end its element
+    return Block(
+        f'<figure><figcaption>{escape(caption)}</figcaption><script type="application/json">'
+        f"{data}</script><script>{{{script}}}</script></figure>"
     )
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 import mujoco
 import numpy as np
 
-from hrl_abstraction.arrays import Bools, Floats
+from hrl_abstraction.arrays import Bools, Floats, Ints
 from hrl_abstraction.geometry import pieces
 from hrl_abstraction.geometry.model import Model, arm_model, with_pairs
 from hrl_abstraction.world.kinematics import kinematics_of
@@ -23,11 +23,13 @@ class Body:
 
     Attributes:
         pieces: Each in its own frame of the chain, in the order of the model's solids.
+        frames: The number of that frame.
         names: Of the link that each piece is part of, or `THE_FLOOR`.
     """
 
     model: Model
     pieces: pieces.Pieces
+    frames: Ints
     names: tuple[str, ...]
 
 
@@ -54,7 +56,7 @@ def body_of(robot: Robot) -> Body:
     are_apart = (arm.links["parent"][frames, None] != frames) | is_floor
     model = with_pairs(arm, are_apart & ~_are_ignored(source, links), is_floor)
     names = (source.body(link).name.replace(FLOOR, THE_FLOOR) for link in links)
-    return Body(model, own, tuple(names))
+    return Body(model, own, frames, tuple(names))
 
 
 def _are_ignored(source: mujoco.MjModel, links: np.ndarray) -> Bools:

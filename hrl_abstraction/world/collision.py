@@ -89,7 +89,7 @@ class Collider:
         """What touches what at one pose, in words: the deepest contact, or a joint at its stop."""
         gaps = self._measure(pose[None], self.horizon)
         if len(gaps) and (gap := gaps[gaps["metres"].argmin()])["metres"] <= within:
-            return f"{self._name(gap['piece'])} touches {self._name(gap['other'])}"
+            return f"{self.solid_name(gap['piece'])} touches {self.solid_name(gap['other'])}"
         stopped = np.flatnonzero((pose <= self.robot.lower) | (pose >= self.robot.upper))
         return next((f"{self.robot.joint_names[joint]} is at its stop" for joint in stopped), None)
 
@@ -118,7 +118,8 @@ class Collider:
         name = self.obstacles[index].name
         return f"'{name}'" if name else f"obstacles[{index}]"
 
-    def _name(self, row: int) -> str:
+    def solid_name(self, row: int) -> str:
+        """The link or obstacle that a gap's `piece` or `other` is part of."""
         if row < self.model.tree:
             return body_of(self.robot).names[row]
         return self.obstacle_name(self.model.solids[row]["owner"])

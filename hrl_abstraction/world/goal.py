@@ -59,6 +59,10 @@ class Goal(ABC):
         """How far one pose is off, in words that follow "it ends"."""
         return f"{self.errors(robot, pose[None])[0]:.3f} m away"
 
+    def at(self, robot: Robot, point: Floats) -> Self:
+        """The same goal, with the tip at another point and turned as before."""
+        return replace(self, point=point)
+
     def moved_to(self, robot: Robot, pose: Floats) -> Self:
         """A goal of the same kind and tolerances, which one pose meets exactly."""
         return replace(self, point=kinematics_of(robot).tips(pose[None])[0, : len(self.point)])

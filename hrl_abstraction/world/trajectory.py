@@ -4,11 +4,13 @@ import csv
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from hrl_abstraction.arrays import Bools, Floats
+from hrl_abstraction.errors import InputError
 from hrl_abstraction.files import write_atomically
 from hrl_abstraction.world.collision import Collider
 from hrl_abstraction.world.kinematics import kinematics_of
@@ -17,7 +19,7 @@ from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 
 _QUANTITIES = ("position", "velocity", "effort")
-_BOUNCE = 0.01  # m; about as far as a link rebounds within a control step
+BOUNCE = 0.01  # m; about as far as a link rebounds within a control step
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,7 @@ class Trajectory:
         """Write `time`, then `position_<joint>`, `velocity_<joint>` and `effort_<joint>`."""
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(
-            ["time", *(f"{q}_{joint}" for q in _QUANTITIES for joint in self.joint_names)]
-        )
+        writer.writerow(_header(self.joint_names))
         columns = [self.times.round(9), self.positions, self.velocities, self.efforts]
         writer.writerows(np.column_stack(columns).tolist())
         write_atomically(path, text.getvalue())
@@ -71,6 +71,21 @@ class Score:
     @property
     def success(self) -> bool:
         return self.failure is None
+
+
+def read_trajectory(path: Path, scenario: Scenario) -> Trajectory:
+    """What `write_csv` wrote. That has no contacts, so they are found along the poses."""
+    names = scenario.robot.joint_names
+    try:
+        header, *rows = filter(None, csv.reader(path.read_text("utf-8-sig").splitlines()))
+        if header != _header(names) or len(rows) < 2:
+            raise ValueError("its columns are not this robot's, or it has no motion")
+        table = np.asarray_chkfinite(rows, float).reshape(len(rows), len(header))
+    except (OSError, ValueError, csv.Error) as error:
+        raise InputError(f"{path}: not a trajectory ({error}); run it again") from None
+    positions, velocities, efforts = np.hsplit(table[:, 1:], 3)
+    contacts = np.append(False, scenario.collider.touches(np.stack([*pairwise(positions)])))
+    return Trajectory(names, scenario.control_period, positions, velocities, efforts, contacts)
 
 
 def trajectories_of(scenario: Scenario, states: Sequence[ArmState]) -> list[Trajectory]:
@@ -109,6 +124,10 @@ def least_clearance(scenario: Scenario, trajectory: Trajectory) -> float | None:
     return nearest if nearest < horizon else None
 
 
+def _header(joint_names: Sequence[str]) -> list[str]:
+    return ["time", *(f"{quantity}_{joint}" for quantity in _QUANTITIES for joint in joint_names)]
+
+
 def _failure(scenario: Scenario, trajectory: Trajectory, settled_from: int) -> str | None:
     collider, poses, times = scenario.collider, trajectory.positions, trajectory.times
     if trajectory.contacts.any():
@@ -132,7 +151,7 @@ def _culprits(collider: Collider, step: Floats) -> str:
     """Who touched during one step. Its ends may both be free, since an arm can bounce off."""
     if contact := collider.first_contact(step):
         return f": {contact}"
-    nearest = collider.contact_at(step[-1], within=_BOUNCE)
+    nearest = collider.contact_at(step[-1], within=BOUNCE)
     return f": probably {nearest}" if nearest else ""
 
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from hrl_abstraction.abstraction.catalogue import abstraction_named
-from hrl_abstraction.abstraction.value_map import ValueMap
+from hrl_abstraction.abstraction.value_map import SmoothValueMap, ValueMap
+from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.actions import meaning_of
 from hrl_abstraction.control.observation import tips_of_states
 from hrl_abstraction.control.pilots import Pilot
@@ -19,6 +20,7 @@ from hrl_abstraction.experiments.run_folder import (
     read_settings,
     write_summary,
 )
+from hrl_abstraction.experiments.view.page import motion_view
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.trajectory import Trajectory, least_clearance, score
@@ -95,20 +97,30 @@ def episode_blocks(
     """What a pilot knew, how it moved, and the map."""
     return [
         report.paragraph(f"Known beforehand: {prior_knowledge(pilot, scenario.robot)}."),
-        *motion_blocks(scenario, {pilot.kind: trajectory}),
+        *motion_blocks(scenario, {pilot.kind: trajectory}, route_of(scenario, value_map)),
         *value_map_blocks(scenario, value_map),
     ]
 
 
-def motion_blocks(scenario: Scenario, trajectories: Mapping[str, Trajectory]) -> list[report.Block]:
-    """An animation, the paths over the scene and the efforts, of one or more trajectories."""
+def route_of(scenario: Scenario, value_map: ValueMap | None) -> Floats | None:
+    """The poses that a map leads through, if it has any."""
+    is_of_joints = value_map and value_map.coordinates == scenario.robot.joint_names
+    return value_map.route if is_of_joints and isinstance(value_map, SmoothValueMap) else None
+
+
+def motion_blocks(
+    scenario: Scenario, trajectories: Mapping[str, Trajectory], route: Floats | None = None
+) -> list[report.Block]:
+    """The motion, the paths over the scene and the efforts, of one or more trajectories."""
     paths = {name: trajectory.positions for name, trajectory in trajectories.items()}
-    legend = "Obstacles are red, the target is green and the start pose is grey."
+    if len(scenario.target) == 2:
+        legend = "Slowed down. Obstacles are red, the target is green and the start pose is grey."
+        moving = report.image(scene.animation(scenario, trajectories), "image/gif", legend)
+    else:
+        moving = motion_view(scenario, trajectories, route)
     return [
         report.heading("Motion"),
-        report.image(
-            scene.animation(scenario, trajectories), "image/gif", f"Slowed down. {legend}"
-        ),
+        moving,
         report.picture(scene.paths_figure(scenario, paths), "The tip's path, and the last pose."),
         report.picture(plots.efforts_figure(scenario, trajectories), "The effort at each joint."),
     ]

@@ -10,6 +10,7 @@ from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome
 from hrl_abstraction.experiments.run_folder import write_summary
+from hrl_abstraction.experiments.view.page import route_view
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.world.scenario import Scenario
 
@@ -32,7 +33,10 @@ def run_plan(
     with outcome.claim(out, f"plan-{scenario.name}", scenario, recorded) as folder:
         value_map.save(folder / VALUE_MAP_FILE)
         write_summary(folder, summary)
-        blocks = [*outcome.summary_blocks(summary), *outcome.value_map_blocks(scenario, value_map)]
+        blocks, route = outcome.summary_blocks(summary), outcome.route_of(scenario, value_map)
+        if route is not None and len(scenario.target) == 3:
+            blocks += [report.heading("Route"), route_view(scenario, route)]
+        blocks += outcome.value_map_blocks(scenario, value_map)
         report.write_report(
             folder / report.REPORT, f"{scenario.name}: {settings.abstraction}", blocks
         )

@@ -9,6 +9,8 @@ from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.geometry.chain import POSE_SIZE
 from hrl_abstraction.world.goal import Condition, Goal, GoalKeys
+from hrl_abstraction.world.goals.pose import PoseGoal
+from hrl_abstraction.world.goals.position import tip_pose
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.quantities import Coordinate, Length
 from hrl_abstraction.world.robot import METRES_PER_RADIAN, Robot
@@ -41,6 +43,12 @@ class JointGoal(Goal):
 
     def as_keys(self) -> GoalKeys:
         return JointKeys(target_joints=self.joints.tolist(), tolerance=self.tolerance)
+
+    def at(self, robot: Robot, point: Floats) -> Self:
+        """As near to it as the joints get from their present values."""
+        wanted = PoseGoal(point, 1e-3, tip_pose(robot, self.joints)[:, :3], angle=0.1)
+        [joints] = kinematics_of(robot).reach_for(wanted.aim, self.joints[None])
+        return self.moved_to(robot, joints.round(4))
 
     def moved_to(self, robot: Robot, pose: Floats) -> Self:
         return self.of(robot, pose, self.tolerance)

@@ -1,0 +1,102 @@
+"""What both 3-D views draw: the links' and obstacles' real shapes, and where a motion failed."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.geometry.pieces import Pieces, box
+from hrl_abstraction.world import outlines
+from hrl_abstraction.world.body import THE_FLOOR, body_of
+from hrl_abstraction.world.kinematics import kinematics_of
+from hrl_abstraction.world.scenario import Scenario
+from hrl_abstraction.world.trajectory import BOUNCE, Trajectory
+
+COLOURS = {"arm": "#1f6fb2", "obstacle": "#b5483d", "goal": "#2e9e4f", "culprit": "#ffc400"}
+_MOST_DRAWN = 100_000  # triangles or points, over all obstacles
+_LEAST_BALL = 0.01  # of the reach, so that a fine tolerance still shows
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Something to draw.
+
+    Attributes:
+        name: As messages call it.
+        shape: (n, 3, 3) triangles, or the (n, 3) points of a cloud.
+        frame: The frame of the chain that it is given in; 0 is the world's.
+    """
+
+    name: str
+    role: Literal["arm", "obstacle", "goal"]
+    shape: Floats
+    frame: int = 0
+
+
+@dataclass(frozen=True)
+class Mishap:
+    """The row of a trajectory at which it failed, and the names of the two parts that touched."""
+
+    row: int
+    culprits: tuple[str, ...] = ()
+
+
+def arm_parts(scenario: Scenario) -> list[Part]:
+    """The collision shapes of the links, and of what the arm holds."""
+    body = body_of(scenario.robot)
+    return [
+        Part(name, "arm", outlines.triangles_of(piece), int(frame))
+        for name, piece, frame in zip(body.names, _singly(body.pieces), body.frames, strict=True)
+        if name != THE_FLOOR
+    ]
+
+
+def obstacle_parts(scenario: Scenario) -> list[Part]:
+    """One for each obstacle. Large meshes and clouds are thinned."""
+    most = _MOST_DRAWN // max(1, sum(len(each.pieces.kinds) > 1 for each in scenario.obstacles))
+    return [
+        Part(scenario.collider.obstacle_name(index), "obstacle", _shape_of(each.pieces, most))
+        for index, each in enumerate(scenario.obstacles)
+    ]
+
+
+def goal_part(scenario: Scenario) -> Part:
+    """A ball of the tolerance round the target."""
+    radius = max(scenario.tolerance, _LEAST_BALL * kinematics_of(scenario.robot).reach)
+    ball = outlines.triangles_of(box(np.zeros(3), radius))
+    return Part("goal", "goal", ball + scenario.target_point)
+
+
+def goal_lines(scenario: Scenario) -> Floats:
+    """(n, 2, 3) a line from the target for each axis of the tip that is given."""
+    ways = 0.1 * kinematics_of(scenario.robot).reach * scenario.goal.directions()[1]
+    return scenario.target_point + np.stack([0 * ways, ways], axis=1)
+
+
+def mishap_of(scenario: Scenario, trajectory: Trajectory) -> Mishap:
+    """Of a failed motion: its first contact, or else its top speed if too high, or else its end."""
+    collider, poses = scenario.collider, trajectory.positions
+    swept = collider.touches(np.stack([poses[:-1], poses[1:]], axis=1))
+    if (contacts := trajectory.contacts | np.append(False, swept)).any():
+        row = int(contacts.argmax())
+        gaps = collider.gaps(np.linspace(poses[max(row - 1, 0)], poses[row], 9), BOUNCE)
+        nearest = np.sort(gaps, order="metres")[:1]
+        rows = (*nearest["piece"], *nearest["other"])
+        return Mishap(row, tuple(map(collider.solid_name, rows)))
+    shares = np.abs(trajectory.velocities / scenario.robot.speed_limit).max(axis=1)
+    return Mishap(int(shares.argmax()) if shares.max() > 1 else len(poses) - 1)
+
+
+def _shape_of(pieces: Pieces, most: int) -> Floats:
+    is_cloud = len(pieces.kinds) > 1 and outlines.are_spheres(pieces)
+    shape = outlines.core_corners(pieces) if is_cloud else outlines.triangles_of(pieces)
+    return outlines.coarsened(shape, most)
+
+
+def _singly(pieces: Pieces) -> list[Pieces]:
+    corners = np.split(pieces.corners, pieces.counts.cumsum())
+    return [
+        Pieces(*(column[[index]] for column in pieces[:-1]), corners[index])  # type: ignore[call-arg]
+        for index in range(len(pieces.kinds))
+    ]
