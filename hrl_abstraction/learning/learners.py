@@ -95,7 +95,10 @@ class PpoLearner:
         rollout, network = self.model.rollout_buffer, self.model.policy
         taken = (torch.as_tensor(a).flatten(0, 1) for a in (rollout.observations, rollout.actions))
         values, log_probs, _ = network.evaluate_actions(*taken)
-        rollout.values.flat, rollout.log_probs.flat = values.numpy(), log_probs.numpy()
+        rollout.values.flat[:], rollout.log_probs.flat[:] = (
+            values.numpy().ravel(),
+            log_probs.numpy(),
+        )
         for step, observations in self._cut_off.items():
             later = network.predict_values(torch.as_tensor(observations))
             rollout.rewards[step] += self.model.gamma * later.numpy().ravel()

@@ -102,7 +102,7 @@ def _learn(course: Course, settings: TrainSettings, phase: Phase, log: Logbook) 
     recipe, progress = phase.recipe, log.progress
     rng = np.random.default_rng([settings.seed, progress.steps])
     phase.learner.model.set_random_seed(int(rng.integers(2**31)))
-    tested_at, returns = progress.steps, [0.0, 0.0]
+    tested_at, returns = progress.steps, (0.0, 0.0)
     while not stop_requested.is_set():
         task = course.next_task(recipe.arms, rng)
         starts = task.scenario.moved_starts(recipe.arms, recipe.start_noise, rng)
@@ -135,7 +135,7 @@ def _practise(
     phase: Phase,
     progress: Progress,
     rng: np.random.Generator,
-) -> list[float]:
+) -> tuple[float, float]:
     """Learn from one episode. Returns its task reward and guidance, each the mean over arms."""
     learner, recipe = phase.learner, phase.recipe
     length, returns = recipe.episode_steps(task, progress), np.zeros(2)
@@ -154,7 +154,7 @@ def _practise(
             with task.stopwatch.timing("updates"):
                 learner.update()
     task.plant.hold()
-    return returns.tolist()
+    return float(returns[0]), float(returns[1])
 
 
 def _test(
@@ -163,7 +163,7 @@ def _test(
     recipe: Recipe,
     progress: Progress,
     rng: np.random.Generator,
-    returns: list[float],
+    returns: tuple[float, float],
 ) -> Trial:
     """Play the policy from the start pose, and from moved starts if they could make it the best."""
     task, scenario = course.task, course.task.scenario
@@ -174,7 +174,8 @@ def _test(
         result = score(scenario, play(scenario, task.plant, controller, first)[0])
         trial = Trial(
             progress.steps, task.stopwatch.total(), result.success, result.mean_error,
-            result.energy, None, result.time_to_target, *returns, progress.homing_seconds,
+            result.energy, None, result.time_to_target, *returns,
+            homing_seconds=progress.homing_seconds,
         )  # fmt: skip
         at_best = replace(trial, moved_successes=ROBUST_STARTS)
         could_win = result.success and recipe.prefers(at_best, progress.kept_trial, scenario)

@@ -89,7 +89,7 @@ class TrainSettings(Options):
             raise InputError("--actions: follower needs --observes map, and a planned one")
         if (self.actor or self.credit) and (self.algo, self.preset) != ("ppo", "tuned"):
             raise InputError("--actor, --credit: need the default algo and preset")
-        parts = {"observes": observes, "actions": actions}
+        parts: dict[str, str] = {"observes": observes, "actions": actions}
         if (self.algo, self.preset) != ("ppo", "tuned"):
             return parts
         # Where a model holds the arm up, an action of the actor's own only keeps it off the goal.

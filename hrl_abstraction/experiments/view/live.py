@@ -53,13 +53,13 @@ class LiveView:
         self._things = [self._draw("/goal", parts.goal_part(scenario))]
         self._things += [self._draw(f"/thing{i}", part) for i, part in enumerate(self._obstacles)]
         self._homes = self._places()
-        self._status = gui.add_text("Status", "", multiline=True, disabled=True)
-        self._moment = gui.add_slider("Along", 0, 1, 1, 0)
+        self._status: Any = gui.add_text("Status", "", multiline=True, disabled=True)
+        self._moment: Any = gui.add_slider("Along", 0, 1, 1, 0)
         self._moment.on_update(lambda _: self._pose_arm())
         self._choice = gui.add_dropdown("Drag", self._names)
         self._choice.on_update(lambda _: self._choose())
-        self._place = gui.add_vector3("Place (m)", self._homes[0], step=0.001)
-        self._place.on_update(lambda event: event.client and self._type())
+        self._place: Any = gui.add_vector3("Place (m)", self._homes[0], step=0.001)
+        self._place.on_update(self._type)
         self._handle = server.scene.add_transform_controls(
             "/handle", reach / 4, disable_rotations=True, depth_test=False
         )
@@ -71,7 +71,9 @@ class LiveView:
     def _draw(self, name: str, part: parts.Part) -> Any:
         scene, colour, points = self.server.scene, _colour(part.role), part.shape.reshape(-1, 3)
         if part.shape.ndim == 2:
-            return scene.add_point_cloud(name, points, colour, self._kinematics.reach / 200)
+            return scene.add_point_cloud(
+                name, points, colour, point_size=self._kinematics.reach / 200
+            )
         faces, opacity = np.arange(len(points)).reshape(-1, 3), {"obstacle": 0.4}.get(part.role)
         return scene.add_mesh_simple(
             name, points, faces, color=colour, opacity=opacity, flat_shading=True, side="double"
@@ -89,9 +91,10 @@ class LiveView:
             place = self._places()[self._names.index(self._choice.value)]
             self._handle.position = self._place.value = tuple(place)
 
-    def _type(self) -> None:
-        self._handle.position = self._place.value
-        self._move()
+    def _type(self, event: viser.GuiEvent[Any]) -> None:
+        if event.client:  # or else it is the echo of a drag
+            self._handle.position = self._place.value
+            self._move()
 
     def _move(self) -> None:
         """To where the handle is by now, so that a slow plan leaves no queue of old places."""

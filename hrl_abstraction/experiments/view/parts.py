@@ -95,8 +95,6 @@ def _shape_of(pieces: Pieces, most: int) -> Floats:
 
 
 def _singly(pieces: Pieces) -> list[Pieces]:
-    corners = np.split(pieces.corners, pieces.counts.cumsum())
-    return [
-        Pieces(*(column[[index]] for column in pieces[:-1]), corners[index])  # type: ignore[call-arg]
-        for index in range(len(pieces.kinds))
-    ]
+    rows = (column[:, None] for column in pieces[:-1])
+    corners = np.split(pieces.corners, pieces.counts.cumsum()[:-1])
+    return list(map(Pieces._make, zip(*rows, corners, strict=True)))
