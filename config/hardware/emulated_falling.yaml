@@ -1,9 +1,9 @@
-# arm7, which falls without effort, behind a 500 Hz driver: `hrl hardware emulate emulated_falling`.
+# arm7, which falls without effort, behind a 200 Hz driver: `hrl hardware emulate emulated_falling`.
 scenario: arm7_table
 emulated: true  # so its topics are under /emulated, where no real driver is
 interface: ros2_control
 command: effort
-rate: 500
+rate: 200
 states_topic: /arm7/joint_states
 commands_topic: /arm7/effort_controller/commands
 driver_adds_gravity: false

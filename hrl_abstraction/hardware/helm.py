@@ -51,7 +51,8 @@ class Helm:
 
     def take(self, arm: Reading) -> None:
         """Steer by this reading from now on."""
-        self._arm = self._estimate = arm
+        self._arm, self._estimate = arm, self._observed(arm)
+        self._observation = self._estimate
         self._previous = arm.positions if self.sent is None else self.sent
         self._previous_at = -math.inf if self.sent is None else self.sent_at
         self.ledger.read_at = arm.time
@@ -164,6 +165,19 @@ class Helm:
                     return control.pose_under(goal)
             return control.pose_under(control.evade(arm, self.sent, collider))
         return arm.positions
+
+    def _observed(self, arm: Reading) -> Reading:
+        """A servo's speed is read as a period's mean, and it may have turned round meanwhile."""
+        if self.sent is None or isinstance(self.control, EffortControl):
+            return arm
+        seconds, expected = (
+            arm.time - self._observation.time,
+            self._carried(self._observation, arm.time),
+        )
+        if expected is self._observation or not 0 < seconds < self._setup.timeout:
+            return arm
+        speeds = expected.velocities + (arm.positions - expected.positions) / seconds
+        return Reading(arm.time, arm.positions, speeds)
 
     def _foresee(self) -> Reading:
         """The arm at the moment when a command that is sent now begins to act."""

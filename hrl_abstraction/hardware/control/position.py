@@ -55,9 +55,12 @@ class PositionControl:
         """When no option has room: the clearest of the last goal, pulling back, and staying."""
         back = _shortened(arm.velocities, self._setup.max_speed) * self._setup.period
         goals = [previous, previous - back / 2, previous - back, self.brake(arm)]
-        return max(
-            goals, key=lambda goal: collider.clearance(self.swing(arm, previous, goal)[0]).min()
-        )
+
+        def merit(goal: Floats) -> tuple[bool, float]:
+            path, haste = self.swing(arm, previous, goal)
+            return haste <= 1, collider.clearance(path).min()
+
+        return max(goals, key=merit)
 
     def toward(self, _arm: Reading, pose: Floats, speeds: Floats | float = 0.0) -> Floats:
         return pose + speeds * self._setup.period + self._sag(pose)
