@@ -20,8 +20,9 @@ _FRESH_PERIODS = 0.25  # within which a reading needs no prediction
 
 
 class Helm:
-    """The guard decides what the arm is to do, and this works out the commands. It may raise
-    DeviceError whenever it writes.
+    """The guard decides what the arm is to do, and this works out the commands.
+
+    Whatever writes may raise DeviceError.
 
     Attributes:
         sent: The last command, or None if the arm has never been driven.
@@ -51,8 +52,8 @@ class Helm:
 
     def take(self, arm: Reading) -> None:
         """Steer by this reading from now on."""
-        self._arm, self._estimate = arm, self._observed(arm)
-        self._observation = self._estimate
+        self._observation: Reading = self._observed(arm)
+        self._arm, self._estimate = arm, self._observation
         self._previous = arm.positions if self.sent is None else self.sent
         self._previous_at = -math.inf if self.sent is None else self.sent_at
         self.ledger.read_at = arm.time
@@ -78,6 +79,8 @@ class Helm:
         seconds = min(self._clock() - self._previous_at, self._setup.period)
         options = control.options(arm, command, self._previous, seconds)
         for rank, (allowed, path) in enumerate(options):
+            if margin and isinstance(control, EffortControl):  # a slow move may start on a table
+                path = control.with_droop(path)
             if self._is_safe(path, collider, margin):
                 self._rest = None
                 self._send(allowed)
@@ -168,14 +171,14 @@ class Helm:
 
     def _observed(self, arm: Reading) -> Reading:
         """A servo's speed is read as a period's mean, and it may have turned round meanwhile."""
-        if self.sent is None or isinstance(self.control, EffortControl):
-            return arm
-        seconds, expected = (
-            arm.time - self._observation.time,
-            self._carried(self._observation, arm.time),
+        is_swinging = (
+            isinstance(self.control, PositionControl) and not self._setup.profile.is_replay
         )
-        if expected is self._observation or not 0 < seconds < self._setup.timeout:
+        if self.sent is None or not is_swinging:
             return arm
+        if not 0 < (seconds := arm.time - self._observation.time) < self._setup.timeout:
+            return arm
+        expected = self._carried(self._observation, arm.time)
         speeds = expected.velocities + (arm.positions - expected.positions) / seconds
         return Reading(arm.time, arm.positions, speeds)
 

@@ -14,7 +14,7 @@ _LEAP = 0.1  # rad between two readings, beyond what twice the joint's speed exp
 _UNSEEN_SPEED = 2.0  # rad/s that it may have had in between
 _SPEED_SLACK = 0.4  # rad/s beyond the last speed, the positions' and the model's
 _ANSWER, _UNANSWERED_SECONDS = 0.005, 1.0  # rad that an urged arm must move, and how soon
-_PACE_SECONDS, _PACE_TOLERANCE = 2.0, 0.1  # the readings judged, and the share of a period
+_PACE_SECONDS, _PACE_TOLERANCE = 2.0, 0.25  # the readings judged, and the share of a period
 
 
 class Symptoms:

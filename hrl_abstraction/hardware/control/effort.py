@@ -19,6 +19,7 @@ _SHARES = (1.0, 0.7, 0.5, 0.35, 0.2, 0.1)  # of a command, tried in turn until o
 _RESPONSE_PERIODS = 2.0  # speed errors decay with this time constant; 1 would ring if delayed
 _DRIFT = 1.4  # of a speed limit, for each second that an effort is held while the dynamics change
 _FRICTION_SHARE = 0.1  # of a joint's effort limit, which may fail to move it
+_DROOP = 0.22  # rad from its goal, at which a Dynamixel X with a position gain of 800 gives all
 _FALLING = 0.1  # rad/s^2 without effort, above which the arm needs holding
 
 
@@ -49,6 +50,13 @@ class EffortControl:
         self._push(arm, command)
         for share in _SHARES:
             yield self._outlook(share)[:2]
+
+    def with_droop(self, path: Floats) -> Floats:
+        """An option's path, and on to where the arm sinks if its watchdog leaves it to servos."""
+        if not self._setup.profile.is_by_current:
+            return path
+        rest = path[OUTLINE_CORNERS // 2]
+        return np.vstack([path, rest - _DROOP * self.weight(rest) / self._limit])
 
     def toward(self, arm: Reading, pose: Floats, speeds: Floats | float = 0.0) -> Floats:
         """The command that follows a slow motion, or holds a pose."""
