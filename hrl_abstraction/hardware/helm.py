@@ -16,7 +16,7 @@ from hrl_abstraction.world.collision import Collider
 
 _STILL = 0.01  # rad/s
 _SETTLING_SECONDS = 1.0  # after braking, for an arm whose noisy speeds never read as still
-_FRESH_PERIODS = 0.25  # within which a reading needs no prediction
+_FRESH_SECONDS = 0.0015  # within which a reading needs no prediction
 
 
 class Helm:
@@ -185,7 +185,7 @@ class Helm:
     def _foresee(self) -> Reading:
         """The arm at the moment when a command that is sent now begins to act."""
         onset = self.ledger.onset(self._clock())
-        if onset > self._estimate.time + _FRESH_PERIODS * self._setup.period:
+        if onset > self._estimate.time + _FRESH_SECONDS:
             self._estimate = self._carried(self._estimate, onset)
         return self._estimate
 
