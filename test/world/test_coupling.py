@@ -1,8 +1,11 @@
 """Mimic joints move with their leaders in every model. The kernel's own tests have them too."""
 
+from pathlib import Path
+
 import casadi as ca
 import numpy as np
 import pytest
+from guard_bench import Bench, write_profile
 from reference_arms import Reference, random_arm
 
 from hrl_abstraction.errors import InputError
@@ -11,10 +14,16 @@ from hrl_abstraction.world.collision import Collider
 from hrl_abstraction.world.goals.joints import JointGoal
 from hrl_abstraction.world.kinematics import kinematics_of, random_poses
 from hrl_abstraction.world.mismatch import Mismatch
+from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.robot import load_robot
 from hrl_abstraction.world.scenario import Scenario, load_scenario
 from hrl_abstraction.world.simulator import Simulator
 
+ARM = (Path(__file__).parents[1] / "data/bent_arm/arm.urdf").read_text()
+ROD = """<link name="rod"><collision><origin xyz="0.15 0 0"/>
+<geometry><box size="0.3 0.02 0.02"/></geometry></collision></link>
+<joint name="pivot" type="continuous"><parent link="upper"/><child link="rod"/>
+<origin xyz="0.1 0.2 0"/><axis xyz="0 1 0"/><mimic joint="elbow"/></joint></robot>"""
 ARMATURE = np.array([0.1, 0.2, 0.05, 0.04, 0.03])
 
 
@@ -75,3 +84,33 @@ def test_a_followers_own_limit_is_not_passed_over(robot, tmp_path):
     urdf.write_text(urdf.read_text().replace('"-0.5"', '"-1.5"'))
     with pytest.raises(InputError, match=r"joint3: its <limit> is tighter.*hrl robot import"):
         load_scenario(tmp_path / "scene.yaml")
+
+
+@pytest.mark.parametrize(
+    ("servo", "shipped", "command"),
+    [
+        ("", "emulated_effort", [0, -3]),
+        ("servo: {gain: 60, max_step: 0.06, resolution: 0.001}", "emulated_trajectory", [0, -0.9]),
+    ],
+    ids=["effort", "position"],
+)
+def test_the_guard_stops_a_side_link_short_of_an_obstacle(servo, shipped, command, tmp_path):
+    """Only the rod can reach the ball, which it does once the elbow is at -0.6."""
+    (tmp_path / "arm.urdf").write_text(ARM.replace("</robot>", ROD))
+    (tmp_path / "arm.yaml").write_text(f"urdf: arm.urdf\ntip: tip\narmature: 0.02\n{servo}")
+    robot, start = load_robot(tmp_path / "arm.yaml"), np.zeros(2)
+    ball = Obstacle(
+        shape="sphere",
+        position=(0.1 + 0.2 * np.cos(0.7), 0.2, 0.5 + 0.2 * np.sin(0.7)),
+        radius=0.01,
+    )
+    period = 0.05 if servo else 0.01
+    scenario = Scenario(
+        "rod", "rod", robot, start, JointGoal.of(robot, start, 0.01), period, 2, (ball,)
+    )
+    keys = {"sign": 1, "offset": 0, "max_speed": 2} | ({} if servo else {"max_effort": 15})
+    joints = [{"joint": name, "name": name} | keys for name in robot.joint_names]
+    bench = Bench(write_profile(tmp_path, shipped, joints=joints, unit="si"), scenario)
+    bench.run(1.5, lambda *_: command)
+    assert not bench.arm.has_touched
+    assert -0.6 < min(pose[1] for pose in bench.poses) < -0.3
