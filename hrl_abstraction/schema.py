@@ -107,13 +107,19 @@ class SchemaWithPart(Schema):
         return keys
 
 
-def read_yaml(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Any:
-    """Load YAML with every scalar left as text, for a Schema to convert by the field's type."""
+def read_yaml(
+    path: Path, max_bytes: int = MAX_FILE_BYTES, longest: Mapping[str, int] | None = None
+) -> Any:
+    """Load YAML with every scalar left as text, for a Schema to convert by the field's type.
+
+    Args:
+        longest: By key, the most entries of a list. Reading stops at one more.
+    """
     try:
         text = as_utf8(read_bounded(path, max_bytes)).decode().translate(_PASTED_SPACES)
         # `ros2 topic echo` ends a message with the mark that starts another document.
         text = re.sub(r"\n---\s*\Z", "\n", text)
-        return _TextLoader(text, max_bytes // _BYTES_PER_VALUE).get_single_data()
+        return _TextLoader(text, max_bytes // _BYTES_PER_VALUE, longest or {}).get_single_data()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else "?"
         problem = (
@@ -139,24 +145,26 @@ class _TextLoader(yaml.composer.Composer, yaml.CSafeLoader):  # type: ignore[mis
         for first, rules in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
 
-    def __init__(self, text: str, max_values: int) -> None:
+    def __init__(self, text: str, max_values: int, longest: Mapping[str, int]) -> None:
         yaml.CSafeLoader.__init__(self, text)
         yaml.composer.Composer.__init__(self)
-        self._max_values = max_values
-        self._depth = 0
+        self._max_values, self._longest = max_values, longest
+        self._keys = [""]  # on the way to the node
         self._values = 0
         self._sizes: dict[int, int] = {}
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         event, before = self.peek_event(), self._values
         mark, is_alias = event.start_mark, isinstance(event, yaml.AliasEvent)
-        self._depth += 1
-        if self._depth > MAX_NESTING:
+        if isinstance(index, int) and index == self._longest.get(key := self._keys[-1]):
+            raise ValueError(f"{key}: has over {index:,} entries; leave some out")
+        self._keys.append(index.value.lower() if isinstance(index, yaml.ScalarNode) else "")
+        if len(self._keys) > MAX_NESTING + 1:
             raise yaml.MarkedYAMLError(None, None, f"nested over {MAX_NESTING} deep", mark)
         node = super().compose_node(parent, index)
         if is_alias and id(node) not in self._sizes:
             raise yaml.MarkedYAMLError(None, None, "an alias is inside its own anchor", mark)
-        self._depth -= 1
+        self._keys.pop()
         self._values += self._sizes[id(node)] if is_alias else 1
         if event.anchor and not is_alias:
             self._sizes[id(node)] = self._values - before

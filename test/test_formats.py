@@ -192,10 +192,17 @@ def test_a_file_that_can_show_that_it_is_cut_is_refused(name, read, samples):
             read(b"".join(lines[:kept]))
 
 
-@pytest.mark.parametrize("name", ["room.scene"])
-def test_one_object_of_too_many_shapes_is_refused_before_its_end(read):
-    with pytest.raises(InputError, match="has over 1,000 shapes"):
-        read(b"room\n* heap\n1000000\n" + b"sphere\n0.1\n1 0 0\n0 0 0 1\n0 0 0 0\n" * 1001)
+@pytest.mark.parametrize(
+    ("name", "start", "each"),
+    [
+        ("room.scene", b"room\n* heap\n1000000\n", b"sphere\n0.1\n1 0 0\n0 0 0 1\n0 0 0 0\n"),
+        ("room.yaml", b"world: {collision_objects: [", b"{id: a},\n"),
+    ],
+    ids=["text", "yaml"],
+)
+def test_a_scene_of_too_many_things_is_refused_before_its_end(start, each, read):
+    with pytest.raises(InputError, match="has over 1,000"):
+        read(start + each * 1002)
 
 
 @pytest.mark.parametrize("name", ["bin.stl"])

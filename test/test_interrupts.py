@@ -29,3 +29,34 @@ def test_compiled_code_does_not_hold_up_the_end(stop):
             process.kill()
     assert (process.returncode, errors.count(b"\n")) == (1, 1)
     assert b"interrupted" in errors
+
+
+SLOW_TO_UNLOAD = """
+import time
+from hrl_abstraction.interrupts import *
+
+class Library:
+    def __del__(self, sleep=time.sleep):
+        sleep(600)
+
+library, exit_with = Library(), end_soon_after_interrupts()
+with deferred_interrupts():
+    print("working", flush=True)
+    stop_requested.wait()
+    time.sleep(0.2)
+print("saved")
+exit_with(3)
+"""
+
+
+def test_a_command_that_has_had_its_say_does_not_wait_for_python_to_unload():
+    with subprocess.Popen(
+        [sys.executable, "-c", SLOW_TO_UNLOAD], stdout=subprocess.PIPE
+    ) as process:
+        try:
+            process.stdout.readline()
+            process.terminate()
+            said = process.communicate(timeout=30)[0]
+        finally:
+            process.kill()
+    assert (process.returncode, said) == (3, b"saved\n")

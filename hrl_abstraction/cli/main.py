@@ -30,7 +30,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:  # the process is ours alone
         threading.excepthook = _report_from_thread
         if not _MAY_DRIVE_AN_ARM.intersection(sys.argv[1:2]):
-            end_soon_after_interrupts()
+            exit_with = end_soon_after_interrupts()
+            exit_with(status := _carry_out(parser, arguments))
+            return status
+    return _carry_out(parser, arguments)
+
+
+def _carry_out(parser: Command, arguments: Sequence[str] | None) -> int:
     try:
         options = parser.parse_args(arguments)  # which imports, and may compile, the command's code
         with telling_disk_faults():

@@ -41,7 +41,8 @@ def srdf_pairs(
     with naming(str(path)):
         pairs = disabled_contacts(plain_elements(read_xml(path)), links)
     name = os.path.relpath(path, description.parent)
-    notes.say(f"the {len(pairs)} pairs that {name} disables are ignored")
+    if pairs:
+        notes.say(f"the {len(pairs)} pairs that {name} disables are ignored")
     return pairs
 
 

@@ -10,7 +10,6 @@ from scipy.spatial.transform import RigidTransform
 from hrl_abstraction.errors import suggest
 from hrl_abstraction.schema import Schema
 from hrl_abstraction.world.moveit import solids
-from hrl_abstraction.world.obstacles import MAX_OBSTACLES
 from hrl_abstraction.world.quantities import Coordinate, Length, Quaternion
 
 _SIZES = {  # in the order of their numbers, from 1; a `.scene` has the radius first
@@ -149,7 +148,7 @@ class _PlacedOctomap(_Lenient):
 
 
 class _World(Schema):
-    collision_objects: tuple[CollisionObject, ...] = Field(default=(), max_length=MAX_OBSTACLES)
+    collision_objects: tuple[CollisionObject, ...] = ()
     octomap: _PlacedOctomap | None = None
 
 

@@ -9,7 +9,7 @@ from hrl_abstraction.schema import read_yaml
 from hrl_abstraction.world.models import fixed_frames
 from hrl_abstraction.world.moveit import solids
 from hrl_abstraction.world.moveit.messages import PlanningScene
-from hrl_abstraction.world.obstacles import Obstacle
+from hrl_abstraction.world.obstacles import MAX_OBSTACLES, Obstacle
 from hrl_abstraction.world.robot import Robot
 
 MAX_SCENE_BYTES = 10_000_000  # it may spell meshes out
@@ -17,7 +17,8 @@ MAX_SCENE_BYTES = 10_000_000  # it may spell meshes out
 
 def read_scene_yaml(path: Path, robot: Robot) -> list[Obstacle]:
     """Its obstacles, which may be in the world's frame or in that of a link that never moves."""
-    scene = PlanningScene.parse(read_yaml(path, MAX_SCENE_BYTES), str(path))
+    fields = read_yaml(path, MAX_SCENE_BYTES, {"collision_objects": MAX_OBSTACLES})
+    scene = PlanningScene.parse(fields, str(path))
     frames, obstacles = _frames(scene, robot), []
     for index, thing in enumerate(scene.world.collision_objects):
         source = f"{path}: world.collision_objects[{index}]"
