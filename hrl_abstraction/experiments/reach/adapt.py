@@ -3,7 +3,7 @@
 import time
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 from pydantic import Field, PositiveInt
@@ -31,8 +31,6 @@ from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.simulator import Simulator
 from hrl_abstraction.world.trajectory import least_clearance, trajectories_of
 
-DEFAULT_SECONDS = 15.0
-Seconds = Annotated[float, Field(ge=2, le=120, title="SECONDS")]
 _LONGEST_PERIOD = 0.1  # s
 _LEAST_ROOM = 0.005  # of the reach
 
@@ -44,7 +42,7 @@ class AdaptSettings(Options):
     """A run folder, a shipped policy's robot, or follower. It is only read."""
     scenario: str | None = None
     """The arm to fit, and the scene to move it in; by default the run's own."""
-    seconds: Seconds = DEFAULT_SECONDS
+    seconds: float = Field(default=15.0, ge=2, le=120)
     """The longest that the arm may move, from 2 to 120."""
     learn_steps: PositiveInt | None = None
     """Then train a policy for any scene on the fitted model, in simulation, for this many steps."""
@@ -124,12 +122,7 @@ def _check(scenario: Scenario, pilot: Pilot, out: Path | None) -> None:
             f"{scenario.source}: control_period: too long to see the arm's dynamics; "
             f"make it {_LONGEST_PERIOD} or less"
         )
-    if (
-        out
-        and pilot.run
-        and pilot.own_scenario
-        and out.resolve().is_relative_to(pilot.run.resolve())
-    ):
+    if out and (own := pilot.own_scenario) and out.resolve().is_relative_to(own.resolve().parent):
         raise InputError(f"--out: is within {pilot.run}, which is left as it is; choose another")
     least = _LEAST_ROOM * kinematics_of(scenario.robot).reach
     if scenario.collider.least_clearance(scenario.start[None], least) < least:
