@@ -154,7 +154,8 @@ class _TextLoader(yaml.composer.Composer, yaml.CSafeLoader):  # type: ignore[mis
         self._sizes: dict[int, int] = {}
 
     def compose_node(self, parent: Any, index: Any) -> Any:
-        event, before = self.peek_event(), self._values
+        event: Any = self.peek_event()
+        before = self._values
         mark, is_alias = event.start_mark, isinstance(event, yaml.AliasEvent)
         if isinstance(index, int) and index == self._longest.get(key := self._keys[-1]):
             raise ValueError(f"{key}: has over {index:,} entries; leave some out")
@@ -198,8 +199,9 @@ class _TextLoader(yaml.composer.Composer, yaml.CSafeLoader):  # type: ignore[mis
         return node
 
 
-for _tag, _factor in (("!degrees", math.pi / 180), ("!radians", 1.0)):  # as xacro reads them
-    _TextLoader.add_constructor(_tag, lambda _, node, factor=_factor: factor * float(node.value))
+# As xacro reads them, in makers' tables of limits.
+_TextLoader.add_constructor("!degrees", lambda _, node: math.radians(float(node.value)))
+_TextLoader.add_constructor("!radians", lambda _, node: float(node.value))
 
 
 def _has_keywords(annotation: Any) -> bool:

@@ -4,6 +4,7 @@ import hashlib
 import logging
 from contextlib import suppress
 from multiprocessing.pool import ThreadPool
+from typing import cast
 
 import numpy as np
 import platformdirs
@@ -72,7 +73,7 @@ def _cut(mesh: trimesh.Trimesh) -> list[Floats]:
 
 def _fitted(parts: list[Floats], mesh: trimesh.Trimesh) -> list[Floats]:
     """The grid swells the parts, so each is made anew of the triangles that lie deepest in it."""
-    fine = mesh.subdivide_to_size(mesh.extents.max() / _CELLS)
+    fine = cast(trimesh.Trimesh, mesh.subdivide_to_size(mesh.extents.max() / _CELLS))
     hulls = (np.array(simplified_hull(corners).vertices) for corners in parts)
     owners = np.argmin([heights_over(fine.triangles_center, hull)[0] for hull in hulls], axis=0)
     own = (fine.vertices[np.unique(fine.faces[owners == part])] for part in np.unique(owners))

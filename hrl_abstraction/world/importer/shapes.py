@@ -143,7 +143,7 @@ class LinkShapes:
         pieces = read_pieces(self.meshes.find(address))
         points = [np.array(piece.vertices) * scale for piece in pieces]
         self._check_mesh(address, np.vstack(points))
-        parts = []
+        parts: list[Floats] = []
         for piece, corners in zip(pieces, points, strict=True):
             mesh = trimesh.Trimesh(corners, piece.faces)
             if len(parts) <= MAX_PIECES and is_hollow(mesh, self.is_tool):

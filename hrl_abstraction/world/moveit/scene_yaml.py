@@ -19,7 +19,8 @@ def read_scene_yaml(path: Path, robot: Robot) -> list[Obstacle]:
     """Its obstacles, which may be in the world's frame or in that of a link that never moves."""
     fields = read_yaml(path, MAX_SCENE_BYTES, {"collision_objects": MAX_OBSTACLES})
     scene = PlanningScene.parse(fields, str(path))
-    frames, obstacles = _frames(scene, robot), []
+    frames = _frames(scene, robot)
+    obstacles: list[Obstacle] = []
     for index, thing in enumerate(scene.world.collision_objects):
         source = f"{path}: world.collision_objects[{index}]"
         frame = thing.header.frame_id.removeprefix("/")
