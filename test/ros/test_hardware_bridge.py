@@ -159,8 +159,11 @@ def test_every_fault_stops_the_arm_until_it_is_cleared(stage):
     assert stage.finish(launcher) == 0
     rig.run_until(lambda: False, 0.1)
     heard = driver.commands_heard
-    assert stage.finish(stage.launch("run:=follower")) == 1
-    assert "the arm is stopped: joint2 is at its stop" in stage.log
+    rig.remote.status, bridge = "", rig.start("bridge")
+    stage.wait(lambda: rig.remote.status, bridge)
+    assert rig.remote.status.startswith("stopped: joint2 is at its stop")
+    bridge.terminate()
+    assert stage.finish(bridge) == 0
     assert stage.finish(stage.hrl("hardware", "clear", rig.setup.path)) == 0
     with connect(stage.node, rig.setup) as guard:
         assert (guard.mode, driver.commands_heard) == ("idle", heard)

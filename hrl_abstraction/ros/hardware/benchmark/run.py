@@ -20,7 +20,7 @@ from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.ros.hardware.benchmark.flight import Flight
 from hrl_abstraction.ros.hardware.benchmark.loop import fast_scenario, time_loop
 from hrl_abstraction.ros.hardware.benchmark.rig import Rig
-from hrl_abstraction.ros.runtime import HrlNode, tool_node
+from hrl_abstraction.ros.runtime import tool_node
 
 LOOP_TARGET = 0.005  # s from state to command, at the 99th percentile
 Trial = tuple[str, Outcome]  # with its fault
@@ -40,14 +40,9 @@ def run_benchmark(count: int, trials: int, seconds: float, seed: int, out: Path 
         for index, name in enumerate(names):
             numbers = range(index, count, len(names))
             rows.append(tally(name, "simulated", list(simulated_trials(name, numbers, seed))))
-        for name in (name for name in names if not simulated.shipped_setup(name).profile.is_replay):
-            with tool_node(
-                "hrl_benchmark"
-            ) as node:  # anew, as a stand-in lives as long as its node
-                node.spin_quickly()
-                rows.append(
-                    tally(name, "real", list(real_trials(node, folder, name, trials, seed)))
-                )
+        for name in names:
+            if not simulated.shipped_setup(name).profile.is_replay:
+                rows.append(tally(name, "real", list(real_trials(folder, name, trials, seed))))
         is_quick = loop["loop_p99_ms"] < 1000 * LOOP_TARGET
         harms = [harm for row in rows for harm in row.pop("harms")]
         summary = {"success": is_quick and not harms, **loop, "faults": rows, "harms": harms}
@@ -68,12 +63,16 @@ def simulated_trials(name: str, numbers: range, seed: int) -> Iterator[Trial]:
             raise InterruptError("interrupted")
 
 
-def real_trials(node: HrlNode, folder: Path, name: str, trials: int, seed: int) -> Iterator[Trial]:
+def real_trials(folder: Path, name: str, trials: int, seed: int) -> Iterator[Trial]:
     """The follower drives, in the bridge's process."""
     setup, rng = simulated.shipped_setup(name), np.random.default_rng(seed)
     travel = simulated.travel_seconds(setup)
     scenario = dataclasses.replace(setup.scenario, duration=math.ceil(travel + 0.5))
-    with closing(Rig(node, folder / name, name, scenario, homing_speed=1.5)) as rig:
+    with (
+        tool_node("hrl_benchmark") as node,  # anew, as a stand-in lives as long as its node
+        closing(Rig(node, folder / name, name, scenario, homing_speed=1.5)) as rig,
+    ):
+        node.spin_quickly()
         flight = Flight(rig, simulated.route_map(setup), run="follower", autopilot=True)
         for fault in faults_of(setup) * trials:
             flight.take_off(simulated.striking_time(setup, rng))
