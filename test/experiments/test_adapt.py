@@ -100,4 +100,5 @@ def test_learning_on_the_fit_moves_no_arm_and_takes_the_follower_s_place(tmp_pat
     assert summary["robot_seconds"] == 5
     assert hrl.load_scenario(run / "training/scenario.yaml").mismatch is None
     assert [row["successes"] for row in summary["table"]] == [1, 1]
-    assert load_pilot(run).name == "adapted policy"
+    again, _ = adapt(AdaptSettings(run=str(run), seconds=2), tmp_path / "again")
+    assert load_pilot(again).name == load_pilot(run).name == "adapted policy added to the follower"

@@ -14,7 +14,7 @@ from hrl_abstraction.control.identification.excitation import Bounds, gentle_bou
 from hrl_abstraction.control.identification.probing import Probe
 from hrl_abstraction.control.identification.regression import Equations
 from hrl_abstraction.control.identification.trust import Check, check_fit, doubt_of
-from hrl_abstraction.control.pilots import OBSERVER, Pilot, pilot_and_scenario
+from hrl_abstraction.control.pilots import FOLLOWER, OBSERVER, Pilot, pilot_and_scenario
 from hrl_abstraction.control.policy import POLICY_FILE, load_policy
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments import report
@@ -68,8 +68,9 @@ def adapt_on(
     _check(scenario, pilot, out)
     if settings.learn_steps:
         check_suits_any_scene(pilot, f"{settings.run}: --learn-steps")
+    is_policy = pilot.kind != FOLLOWER.kind
     recorded = {
-        "policy": settings.run if pilot.kind == "policy" else pilot.kind,
+        "policy": settings.run if is_policy else pilot.kind,
         "seconds": settings.seconds,
         "learn_steps": settings.learn_steps,
         "seed": settings.seed,
@@ -82,7 +83,7 @@ def adapt_on(
         doubt, check = _judge(scenario, moved)
         fitted = scenario.with_fit(moved.fit.model_copy(update={"doubt": doubt}))
         fitted.save(folder)
-        if pilot.kind == "policy":
+        if is_policy:
             _copy_policy(settings.run, folder)
         [motion] = trajectories_of(scenario, moved.states)
         motion.write_csv(folder / outcome.TRAJECTORY)
