@@ -17,6 +17,8 @@ Actions = Literal["own", "efforts", "accelerations", "follower"]
 Meaning = Literal["efforts", "accelerations", "steps"]
 Commander = Callable[[Floats, Floats, Floats], Floats]
 """From actions, positions and velocities to the plant's commands. All are (arms, joints)."""
+# What is added to the follower stays under its own pull to the route, or it could undo that.
+_ADDED_ACCELERATION, _ADDED_SHARE = 15.0, 0.15  # rad/s^2; of a servo's step
 
 
 def meaning_of(actions: Actions, robot: Robot) -> Meaning:
@@ -34,8 +36,10 @@ def action_scale(actions: Actions, robot: Robot) -> Floats:
     """What an action of 1 asks of each joint, in SI units."""
     if meaning_of(actions, robot) == "efforts":
         return robot.effort_limit
-    servo = robot.profile.servo
-    return (servo.max_step if servo else top_acceleration(robot)) * robot.radian
+    if servo := robot.profile.servo:
+        return servo.max_step * (_ADDED_SHARE if actions == "follower" else 1) * robot.radian
+    most = _ADDED_ACCELERATION if actions == "follower" else np.inf
+    return min(top_acceleration(robot), most) * robot.radian
 
 
 def commander(actions: Actions, scenario: Scenario, value_map: ValueMap | None) -> Commander:

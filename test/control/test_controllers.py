@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import hrl_abstraction as hrl
+from hrl_abstraction.control.actions import commander
 from hrl_abstraction.control.controller import play
 from hrl_abstraction.control.follower import Follower
 from hrl_abstraction.control.tracker import Tracker
@@ -70,3 +71,12 @@ def test_the_python_interface_imports_only_what_is_used():
         assert "torch" not in sys.modules
     """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_no_action_that_is_added_to_the_follower_can_take_the_arm_far_from_its_route():
+    scenario = hrl.load_scenario("marrtino5_poles1")
+    value_map, plant = hrl.plan(scenario), Simulator(scenario)
+    command, away = commander("follower", scenario, value_map), np.eye(5)
+    first = plant.reset(np.tile(scenario.start, (5, 1)))
+    for motion in play(scenario, plant, lambda *state: command(away, *state), first):
+        assert 0.01 < np.linalg.norm(motion.positions[-1] - value_map.route[-1]) < 0.15
