@@ -56,7 +56,10 @@ class Ramps:
         """`here` is the measured pose, from which it begins if the arm has not followed."""
         setup, holding = self._setup, here + sag(self._setup.robot, here[None])[0]
         start = setup.positions_from(self._last.at(now - self._sent_at)) if self._last else holding
-        if (np.abs(start - holding) > _ASTRAY_PERIODS * setup.max_speed * setup.period).any():
+        far = _ASTRAY_PERIODS * setup.max_speed * setup.period
+        # While the guard steers, its goal is near every pose that it believes. Others are damaged.
+        is_sound = now > self._sent_at + setup.timeout or (np.abs(goal - holding) <= far).all()
+        if is_sound and (np.abs(start - holding) > far).any():
             start = holding
         seconds = max(setup.period, (np.abs(goal - start) / setup.max_speed).max())
         ends = np.array([setup.readings_at(start), setup.readings_at(goal)])

@@ -160,7 +160,12 @@ class _Line:
     def read(self) -> Reading | None:
         if self._is_bus and (reading := self._device.read()):
             self.carry(reading)
-        return self._coming.popleft()[1] if self.is_behind else None
+        if not self.is_behind:
+            return None
+        reading = self._coming.popleft()[1]
+        if not self._is_bus and np.isfinite(reading.positions).all():
+            self._device.here = reading.positions
+        return reading
 
     def write(self, command: Floats) -> None:
         self.written.append(command)

@@ -14,14 +14,18 @@ from hrl_abstraction.world.drive import sag
 
 
 class DirectDriver:
-    """A `Device`. As in the stand-in, a tick moves the arm under the last command heard."""
+    """A `Device`. As in the stand-in, a tick moves the arm under the last command heard.
+
+    Attributes:
+        here: The pose in the last state that reached the bridge, damaged or not.
+    """
 
     due = math.inf
 
     def __init__(self, setup: Setup, clock: Callable[[], float]) -> None:
         self.arm = EmulatedArm(setup, 1 / setup.profile.rate)
         self._setup, self._clock, self._assumed = setup, clock, setup.scenario.start
-        self._ramps, self._here = Ramps(setup), setup.scenario.start
+        self._ramps, self.here = Ramps(setup), setup.scenario.start
         self._trajectories = EmulatedTrajectories(self.arm, 1 / setup.profile.rate)
         self._efforts = [self.arm.effort_readings]
         self._reading: Reading | None = self._measure()
@@ -42,7 +46,7 @@ class DirectDriver:
         if setup.profile.is_replay:
             command = command + sag(setup.robot, command[None])[0]
         if setup.profile.bus.takes_trajectories:
-            self._trajectories.take(self._ramps.to(command, self._here, self._clock()))
+            self._trajectories.take(self._ramps.to(command, self.here, self._clock()))
         else:
             self.arm.take(setup.device_command(command))
 
@@ -56,11 +60,10 @@ class DirectDriver:
         setup, arm, efforts, self._efforts = self._setup, self.arm, self._efforts, []
         if setup.profile.is_replay:
             return Reading(self._clock(), self._assumed, np.nan * self._assumed)
-        self._here = setup.positions_from(arm.readings)
         mean = np.mean(efforts, axis=0)[setup.slots] * np.sign(setup.scale)
         return Reading(
             self._clock(),
-            self._here,
+            setup.positions_from(arm.readings),
             arm.speed_readings[setup.slots] / setup.scale,
             mean if setup.profile.reports_efforts else None,
         )

@@ -19,9 +19,12 @@ def _fly(node: HrlNode) -> None:
     live.await_map(experiment.startup_timeout)
     link, controller = link_for(node, scenario, experiment, live)
     while True:
-        with suppress(HrlError):  # a stop or an obstacle, which the benchmark clears away
+        try:
             play(scenario, link, controller)
-        node.spin_until(lambda: False, 0.1)
+        except HrlError as error:  # a stop or an obstacle, which the benchmark clears away
+            node.spin_until(lambda: False, 0.1)
+            if "stopped" not in str(error):
+                node.get_logger().fatal(str(error), throttle_duration_sec=10.0)
 
 
 if __name__ == "__main__":
