@@ -103,6 +103,12 @@ def test_an_easy_near_miss_is_not_taken_for_the_goal():
     assert np.linalg.norm(tips(end) - target) < 0.15
 
 
+def test_an_obstacle_right_beside_the_start_does_not_stall_it(tmp_path):
+    settings = LEARNED.model_copy(update={"max_steps": 4000})
+    scenario = load_scenario("reacher3_random06")
+    assert run_training(scenario, settings, tmp_path, quiet=True, draws=False)[1]["success"]
+
+
 def test_a_goal_that_is_more_than_a_position_is_refused_by_name():
     scenario = load_scenario("reacher3_trap01")
     goal = JointGoal.of(scenario.robot, np.ones(3), 0.05)

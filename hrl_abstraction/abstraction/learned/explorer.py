@@ -82,7 +82,9 @@ class Explorer:
             return _MISS * misses**2 + beyond + _GOAL_DWELL * belief.rates(poses)
 
         partition = refined_partition(belief)
-        centres, edges = partition.centres, partition.neighbours()
+        centres, edges = partition.centres.copy(), partition.neighbours()
+        home = int(partition.locate(start[None])[0])
+        centres[home] = start  # the middle of its box may lie beyond a wall
         edges = edges[edges[:, 0] < edges[:, 1]]
         lengths = np.linalg.norm(
             (centres[edges[:, 0]] - centres[edges[:, 1]]) / space.radian, axis=1
@@ -91,7 +93,6 @@ class Explorer:
         costs, goal_boxes = goal_costs(goals), partition.locate(goals)
         exit_costs = np.full(len(partition), np.inf)
         np.minimum.at(exit_costs, goal_boxes, costs - costs.min())
-        home = int(partition.locate(start[None])[0])
         boxes = _best_path(home, centres, edges, lengths, edge_costs, exit_costs, belief)
         goal = goals[np.where(goal_boxes == boxes[-1], costs, np.inf).argmin()]
 
