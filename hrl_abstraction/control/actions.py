@@ -9,7 +9,7 @@ from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.follower import Follower, top_acceleration
 from hrl_abstraction.errors import InputError
-from hrl_abstraction.world.drive import accelerations_under, efforts_for, sag, within_speed_limits
+from hrl_abstraction.world.drive import accelerations_under, efforts_for, sag, within_limits
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 
@@ -56,7 +56,7 @@ def commander(actions: Actions, scenario: Scenario, value_map: ValueMap | None) 
             # Without the sag, an action of 0 would let the arm sink a little further at every step.
             return np.clip(poses + wanted + sag(robot, poses), robot.lower, robot.upper)
         if meaning == "accelerations":
-            allowed = within_speed_limits(robot, speeds, wanted, period)
+            allowed = within_limits(robot, speeds, wanted, period)
             return efforts_for(robot, poses, speeds, allowed)
         if robot.fit:  # the efforts that move the fitted arm as these move the nominal one
             meant = accelerations_under(robot.nominal, poses, speeds, wanted)

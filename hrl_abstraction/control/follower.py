@@ -12,7 +12,7 @@ from hrl_abstraction.abstraction.value_map import SmoothValueMap, ValueMap
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.timing import Shares, timing_of
 from hrl_abstraction.errors import InputError
-from hrl_abstraction.world.drive import efforts_for, sag, servo_lag, within_speed_limits
+from hrl_abstraction.world.drive import efforts_for, sag, servo_lag, within_limits
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 
@@ -72,7 +72,7 @@ class Follower:
             midway, 2
         )
         wanted += (_DAMPING * rate / 2) ** 2 * back - _DAMPING * rate * sideways
-        wanted = within_speed_limits(robot, speeds, wanted * robot.radian + extra, period)
+        wanted = within_limits(robot, speeds, wanted * robot.radian + extra, period)
         # An effort is held for a whole period, so it is worked out for the middle of that.
         later = speeds + wanted * period / 2
         efforts = efforts_for(robot, poses + (speeds + later) * period / 4, later, wanted)

@@ -44,13 +44,18 @@ def sag(robot: Robot, poses: Floats) -> Floats:
     return kinematics_of(robot).inverse_dynamics(poses, rest, rest) / robot.profile.servo.gain
 
 
-def within_speed_limits(
-    robot: Robot, speeds: Floats, accelerations: Floats, period: float
-) -> Floats:
-    """The accelerations, eased so that no joint gets too fast. The arm keeps its direction."""
+def within_limits(robot: Robot, speeds: Floats, accelerations: Floats, period: float) -> Floats:
+    """The accelerations, eased to any limit on them and so that no joint gets too fast.
+
+    The arm keeps its direction.
+    """
     later = speeds + accelerations * period
     excess = np.abs(later / (_SPEED_SHARE * robot.speed_limit)).max(axis=1, keepdims=True)
-    return accelerations - later * (1 - 1 / np.maximum(excess, 1.0)) / period
+    eased = accelerations - later * (1 - 1 / np.maximum(excess, 1.0)) / period
+    if limit := robot.profile.acceleration_limit:
+        excess = np.abs(eased / (_SPEED_SHARE * limit * robot.radian)).max(axis=1, keepdims=True)
+        eased /= np.maximum(excess, 1.0)
+    return eased
 
 
 def efforts_for(robot: Robot, poses: Floats, speeds: Floats, accelerations: Floats) -> Floats:

@@ -59,5 +59,7 @@ class Profile(Schema):
     """A brisk joint speed, in rad/s: it scales observations, and the follower aims for it."""
     max_acceleration: PositiveFloat | None = None
     """In rad/s^2. If given, an action is a fraction of this, which the model turns into efforts."""
+    acceleration_limit: PositiveFloat | None = None
+    """In rad/s^2: what no controller asks for, its corrections included."""
     servo: Servo | None = None
     """If given, the robot takes positions instead of efforts."""

@@ -12,12 +12,19 @@ import trimesh
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from hrl_abstraction.abstraction.catalogue import plan
+from hrl_abstraction.control.controller import play
+from hrl_abstraction.control.follower import Follower
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments.robot.run import ImportOptions, convert
 from hrl_abstraction.world.collision import Collider
+from hrl_abstraction.world.goals.joints import JointGoal
 from hrl_abstraction.world.importer.notes import Notes
 from hrl_abstraction.world.kinematics import kinematics_of, random_poses
 from hrl_abstraction.world.obstacles import Obstacle
+from hrl_abstraction.world.scenario import Scenario
+from hrl_abstraction.world.simulator import Simulator
+from hrl_abstraction.world.trajectory import score
 
 DATA = Path(__file__).parents[1] / "data/bent_arm"
 ARM = (DATA / "arm.urdf").read_text()
@@ -168,8 +175,14 @@ joint_limits:
     robot, _ = load(*axes)
     np.testing.assert_allclose([robot.lower, robot.upper], [[-2, -0.7], [2, 1.1]])
     np.testing.assert_allclose([robot.speed_limit, robot.effort_limit], [[1.5, 3], [15, 8]])
-    assert robot.profile.max_acceleration == 2.25
-    assert load(('"15"', '"15" deceleration="1.25"'))[0].profile.max_acceleration == 1.25
+    assert robot.profile.max_acceleration < robot.profile.acceleration_limit == 2.25
+    assert load(('"15"', '"15" deceleration="1.25"'))[0].profile.acceleration_limit == 1.25
+
+    goal = JointGoal.of(robot, np.array([1.5, 0.8]), 0.01)
+    scenario = Scenario("", "", robot, np.array([-1.5, -0.5]), goal, 0.02, 6.0, ())
+    [motion] = play(scenario, Simulator(scenario), Follower(scenario, plan(scenario)))
+    assert score(scenario, motion).success
+    assert 1.5 < np.abs(np.diff(motion.velocities, axis=0)).max() / 0.02 <= 2.25
 
 
 def test_an_srdf_is_found_beside_a_xacro_or_given(load, tmp_path):

@@ -19,6 +19,7 @@ from hrl_abstraction.world.profile import Profile
 from hrl_abstraction.world.robot import Robot, load_robot
 
 _PHYSICS_STEP = 0.005  # s
+_PLANNED_SHARE = 0.75  # of an acceleration limit; the rest is left to the feedback
 
 
 def choose_profile(
@@ -80,7 +81,7 @@ def choose_profile(
     )
     robot = load_with(
         cruise_speed=_rounded(drives.cruise_speed(robot)),
-        max_acceleration=_max_acceleration(robot, plain, notes),
+        **_accelerations(robot, plain, notes),
     )
     if not servos:
         return robot
@@ -100,19 +101,17 @@ def _stated(original: Element, robot: Robot, key: str) -> Floats:
     return coupling.matrix**2 @ np.abs([number(dynamics[name], key) for name in coupling.names])
 
 
-def _max_acceleration(robot: Robot, plain: PlainUrdf, notes: Notes) -> float:
+def _accelerations(robot: Robot, plain: PlainUrdf, notes: Notes) -> dict[str, float]:
     """A profile has one for all joints, so the strictest limit that is stated counts."""
     possible = _rounded(drives.max_acceleration(robot))
-    stated = [
-        plain.limits[name].acceleration or np.inf for name in robot.joint_names
-    ] / robot.radian
-    if stated.min() >= possible:
-        return possible
-    strictest = robot.joint_names[stated.argmin()]
-    notes.add(
-        "every joint keeps to the acceleration limit of", f"{strictest}, {stated.min():g} rad/s^2"
-    )
-    return float(stated.min())
+    stated = [plain.limits[name].acceleration or np.inf for name in robot.joint_names]
+    in_radians = stated / robot.radian
+    if np.isinf(limit := float(in_radians.min())):
+        return {"max_acceleration": possible}
+    strictest = robot.joint_names[in_radians.argmin()]
+    notes.add("every joint keeps to the acceleration limit of", f"{strictest}, {limit:g} rad/s^2")
+    planned = min(possible, _rounded(_PLANNED_SHARE * limit))
+    return {"max_acceleration": planned, "acceleration_limit": limit}
 
 
 def _rounded(value: float | np.floating[Any]) -> float:
