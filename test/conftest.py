@@ -34,3 +34,11 @@ def hrl(tmp_path):
 def _keep_arms_state_apart(tmp_path_factory):
     """The user's own arms keep their locks and their stops there."""
     os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
+@pytest.fixture(autouse=True)
+def _bring_back_subnormal_numbers():
+    """The dueling learner switches them off for its thread, and Hypothesis draws them."""
+    yield
+    if torch := sys.modules.get("torch"):
+        torch.set_flush_denormal(False)

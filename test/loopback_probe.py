@@ -35,7 +35,7 @@ def main():
             node.wait_for(lambda: heard, 60, "the driver did not answer")
             print(json.dumps([each.laddr.ip for each in psutil.Process().net_connections()]))
     finally:
-        driver.terminate()
+        driver.kill()  # rclpy's own handler can miss a SIGTERM
         driver.wait()
 
 

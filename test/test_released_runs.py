@@ -56,10 +56,8 @@ def sweep_rows(folder="sweep"):
 
 def kept_tables():
     """The tables whose first run is still the one that the release made."""
-    rows = sweep_rows()
-    return {
-        table for (table, _), row in sweep_rows(STORED / "sweep").items() if row == rows[table, 0]
-    }
+    rows, stored = sweep_rows(), sweep_rows(STORED / "sweep")
+    return {table for (table, _), row in stored.items() if row.items() <= rows[table, 0].items()}
 
 
 @pytest.mark.parametrize("name", POLICIES)

@@ -26,7 +26,7 @@ pytestmark = pytest.mark.xdist_group("real_time")  # one at a time, as each has 
 LEVEL = load_scenario("reacher3_trap01")
 TRAINED = Path(__file__).parents[1] / "data/format1/trained"
 NO_EFFORTS = {"if_bridge_dies": None, "driver_adds_gravity": None}
-SERVO = dataclasses.replace(load_scenario("marrtino_servo_poles"), duration=3.0)
+SERVO = load_scenario("marrtino_servo_poles")
 
 
 def miss(arm, scenario):

@@ -33,6 +33,8 @@ from hrl_abstraction.ros.scene import Scene
 from hrl_abstraction.world.collision import Collider
 from hrl_abstraction.world.obstacles import Obstacle
 
+_MAP_SECONDS = 10.0  # that a reset waits for the pilot's map
+
 
 class HardwareBridge:
     """Slow work, like finding a way home, is done in a thread while the arm is held.
@@ -55,8 +57,8 @@ class HardwareBridge:
         for qos in (messages.STREAM, messages.LATCHED, STATES):  # however it is published
             node.listen(Bool, "stop", self._hear_stop, qos)
         node.listen(JointState, "joint_commands", self._hear_command, STATES)
+        self._autopilot = LiveController(node, pilot, self._scene) if pilot else None
         if pilot:
-            self._autopilot = LiveController(node, pilot, self._scene)
             node.listen(Bool, "autopilot", self._hear_autopilot, STATES)
         node.create_service(Trigger, "clear_stop", self._serve_clear)
         self._reset = ResetService(node.get_namespace())
@@ -95,7 +97,7 @@ class HardwareBridge:
     def _hear_autopilot(self, message: Bool) -> None:
         if self._reset.is_asked:
             return
-        if message.data:
+        if message.data and self._autopilot:
             self._guard.lend(self._autopilot)
         else:
             self._guard.hold()
@@ -116,7 +118,9 @@ class HardwareBridge:
         if guard.mode == Mode.STOPPED:
             self._end_reset(False, f"the arm is stopped: {guard.reason}; {clearing(self._setup)}")
         elif self._is_homing:
-            if guard.mode == Mode.HOLDING:
+            if guard.mode != Mode.HOLDING:
+                self._homed_at = time.monotonic()
+            elif self._is_pilot_ready() or time.monotonic() > self._homed_at + _MAP_SECONDS:
                 self._end_reset(True, str(self._stamp + 1))
         elif self._way is None:
             guard.hold()
@@ -126,9 +130,13 @@ class HardwareBridge:
         elif self._way.done():
             try:
                 guard.move_along(self._way.result())
-                self._is_homing = True
+                self._is_homing, self._homed_at = True, time.monotonic()
             except HrlError as error:
                 self._end_reset(False, str(error))
+
+    def _is_pilot_ready(self) -> bool:
+        """The map may reach this node seconds after the learner, and the episode would run on."""
+        return not self._autopilot or self._autopilot.keep_up() is not None
 
     def _end_reset(self, success: bool, message: str) -> None:
         self._way, self._is_homing = None, False
