@@ -46,7 +46,9 @@ class LiveController:
         scenario, value_map = self._scene.scenario, self._maps.current if self._maps else None
         # A policy that observes no map knows nothing of obstacles but what it was trained among.
         can_go = value_map is not None if self._maps else self._scene.id == self._first_scene
+        can_go = can_go and not (self._scene.fault or self._scene.order.is_cancelled)
         self._node.status["holding"] = not can_go
+        self._scene.report("moving" if can_go else "planning")
         if not can_go:
             return None
         if not self._controller or scenario is not self.scenario or value_map is not self.value_map:

@@ -5,11 +5,16 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from rclpy.serialization import deserialize_message
 from visualization_msgs.msg import Marker, MarkerArray
 
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.ros import markers
 from hrl_abstraction.world.obstacles import MAX_OBSTACLES, Obstacle
+
+MAX_MESSAGE_BYTES = 1_000_000  # about 40,000 points, which take a tenth of a second to unpack
+_MAX_MARKERS, _MAX_POINTS = 2 * MAX_OBSTACLES, 200_000
+_LOST = "lost"  # the ns of the fault that stands for markers which were not kept
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,7 @@ class _Entry:
     expires: float
     obstacles: tuple[Obstacle, ...] = ()
     fault: str | None = None
+    points: int = 0
 
 
 class MarkerScene:
@@ -32,21 +38,44 @@ class MarkerScene:
     ) -> None:
         self._shapes, self._clock = markers.shapes_by_label(known), clock
         self._entries: dict[tuple[str, int], _Entry] = {}
+        self._sensed: dict[str, tuple[tuple[Obstacle, ...], str | None]] = {}
 
     @property
     def obstacles(self) -> tuple[Obstacle, ...]:
-        return tuple(each for entry in self._entries.values() for each in entry.obstacles)
+        marked = (each for entry in self._entries.values() for each in entry.obstacles)
+        return (*marked, *(each for seen, _ in self._sensed.values() for each in seen))
 
     @property
     def fault(self) -> str | None:
         """Why `obstacles` may not be all that there are."""
         if (count := len(self.obstacles)) > MAX_OBSTACLES:
             return f"the markers are {count:,} obstacles; leave at most {MAX_OBSTACLES:,}"
-        return next((entry.fault for entry in self._entries.values() if entry.fault), None)
+        faults = [entry.fault for entry in self._entries.values()]
+        return next(filter(None, faults + [fault for _, fault in self._sensed.values()]), None)
 
     def message(self) -> MarkerArray:
-        """The whole scene, from which another `MarkerScene` gets the same obstacles and fault."""
-        return markers.whole_scene([entry.marker for entry in self._entries.values()])
+        """The whole scene."""
+        drawn = [entry.marker for entry in self._entries.values() if entry.obstacles]
+        for source, (seen, _) in self._sensed.items():
+            drawn += markers.sensed_markers(source, seen)
+        return markers.whole_scene(drawn)
+
+    def put_scenarios(self, obstacles: Sequence[Obstacle]) -> None:
+        """Add the scenario's obstacles as they are, under the names that their markers have."""
+        drawn = markers.obstacles_message(obstacles, 0).markers[1:]
+        for marker, obstacle in zip(drawn, obstacles, strict=True):
+            self._entries[marker.ns, marker.id] = _Entry(marker, math.inf, (obstacle,))
+
+    def put_sensed(self, source: str, obstacles: Sequence[Obstacle], fault: str | None) -> None:
+        """Replace what a sensor sees, which no marker can delete."""
+        self._sensed[source] = tuple(obstacles), fault
+
+    def apply_serialised(self, message: bytes) -> None:
+        """One that is too large is not even unpacked."""
+        if len(message) > MAX_MESSAGE_BYTES:
+            self._lose(f"a message had {len(message):,} bytes, of {MAX_MESSAGE_BYTES:,} at most")
+        else:
+            self.apply(deserialize_message(message, MarkerArray))
 
     def apply(self, message: MarkerArray) -> None:
         for marker in message.markers:
@@ -56,6 +85,10 @@ class MarkerScene:
                 self._entries = others
             elif marker.action == Marker.DELETE or marker.type in markers.ANNOTATIONS:
                 self._entries.pop(key, None)
+            elif key not in self._entries and len(self._entries) >= _MAX_MARKERS:
+                self._lose(f"there were over {_MAX_MARKERS:,} markers")
+            elif marker.points and self._points_beside(key) + len(marker.points) > _MAX_POINTS:
+                self._lose(f"the markers had over {_MAX_POINTS:,} points")
             else:
                 self._entries[key] = self._read(marker)
 
@@ -65,11 +98,19 @@ class MarkerScene:
         self._entries = {key: e for key, e in self._entries.items() if e.expires > now}
         return len(self._entries) < count
 
+    def _points_beside(self, key: tuple[str, int]) -> int:
+        return sum(entry.points for other, entry in self._entries.items() if other != key)
+
+    def _lose(self, why: str) -> None:
+        fault = f"obstacles: {why}; send less, and then a DELETEALL with the ns '{_LOST}'"
+        self._entries[_LOST, 0] = _Entry(Marker(), math.inf, fault=fault)
+
     def _read(self, marker: Marker) -> _Entry:
         lifetime = marker.lifetime.sec + marker.lifetime.nanosec / 1e9
         expires = self._clock() + lifetime if lifetime > 0 else math.inf
         marker.lifetime.sec = marker.lifetime.nanosec = 0  # its end is passed on when it comes
         try:
-            return _Entry(marker, expires, markers.obstacles_of(marker, self._shapes))
+            obstacles = markers.obstacles_of(marker, self._shapes)
         except InputError as error:
-            return _Entry(marker, expires, fault=str(error))
+            return _Entry(Marker(), expires, fault=str(error))
+        return _Entry(marker, expires, obstacles, points=len(marker.points))

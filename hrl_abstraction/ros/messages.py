@@ -4,8 +4,10 @@ rclpy sends an int or a NumPy float32 in a float64 field as garbage.
 """
 
 import array
+import json
 from collections.abc import Mapping, Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
@@ -34,6 +36,15 @@ def header(nanoseconds: int) -> Header:
 def stamp_of(message: JointState | JointTrajectory | Joy | PointCloud2) -> int:
     """A message's stamp in nanoseconds."""
     return int(message.header.stamp.sec * 10**9 + message.header.stamp.nanosec)
+
+
+def json_fields(text: str, **types: type) -> list[Any]:
+    """The named fields of a JSON object, each as its type, or an InputError."""
+    try:
+        fields = json.loads(text)
+        return [kind(fields[name]) for name, kind in types.items()]
+    except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
+        raise InputError(f"it must be JSON with {', '.join(types)}") from None
 
 
 def table_message(

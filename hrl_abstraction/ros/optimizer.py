@@ -21,7 +21,7 @@ from hrl_abstraction.ros import messages
 from hrl_abstraction.ros.link import ArmLink
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode, run_node
-from hrl_abstraction.ros.scene import Scene, scene_id
+from hrl_abstraction.ros.scene import Scene
 from hrl_abstraction.trajopt.clearance import MARGIN
 from hrl_abstraction.trajopt.motion import Motion
 from hrl_abstraction.trajopt.optimizer import Result, optimize
@@ -72,7 +72,8 @@ class Optimizer:
         self._scene = Scene(node, scenario)
         self._link = ArmLink(node, scenario, parameters)
         self._link.skip_backlog()  # by now the latched scene has come too
-        self._planned_for = self._scene.id
+        self._planned_for: int | None = self._scene.id
+        self._order = self._scene.order
 
     def run_episode(self) -> int:
         """Plan from the start pose. Only if that succeeds is the arm reset, and the plan run."""
@@ -91,7 +92,11 @@ class Optimizer:
         """After each change of target or obstacles, plan from where the arm is, and go."""
         while True:
             self._link.next_state()
-            if self._scene.id == self._planned_for:
+            scene = self._scene
+            if scene.fault or scene.order.is_cancelled:
+                self._planned_for = None  # so that it goes on afterwards
+                continue
+            if (scene.id, scene.order) == (self._planned_for, self._order):
                 continue
             start = self._resting_pose()
             scenario = dataclasses.replace(self._scene.scenario, start=start, source="new scene")
@@ -100,7 +105,8 @@ class Optimizer:
                 self._execute(result.rehearsal.motion)
 
     def _plan(self, scenario: Scenario) -> Result:
-        self._planned_for = scene_id(scenario)
+        self._planned_for, self._order = self._scene.id, self._scene.order
+        self._scene.report("planning")
         if not self._parameters.is_simulated:  # the real arm's range may be narrower
             setup = load_setup(self._parameters.hardware, scenario)
             robot = _with_range(scenario.robot, tuple(setup.lower), tuple(setup.upper))
@@ -109,7 +115,9 @@ class Optimizer:
         self._node.status = {"planning_seconds": result.seconds}
         if result.rehearsal and not result.failure:
             self._plans.publish(plan_message(result.rehearsal.motion))
+            self._scene.report("moving")
         else:
+            self._scene.report("failed", str(result.failure))
             self._node.status["fault"] = result.failure
             self._node.get_logger().error(f"{result.failure}; the arm stays where it is")
         return result
@@ -126,6 +134,8 @@ class Optimizer:
             faults = {
                 "the arm touched something": state.contacts.any(),
                 "the scene has changed": self._scene.id != self._planned_for,
+                "the scene is not understood": self._scene.fault,
+                "the goal was cancelled": self._scene.order.is_cancelled,
                 "the arm is far off it; try a lower max_speed": off_plan(state) > _OFF_PLAN,
             }
             if fault := next(filter(faults.get, faults), None):

@@ -19,7 +19,7 @@ from hrl_abstraction.ros import messages
 from hrl_abstraction.ros.exploring import Ears
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode, run_node
-from hrl_abstraction.ros.scene import Scene, scene_id
+from hrl_abstraction.ros.scene import Scene
 from hrl_abstraction.world.scenario import Scenario
 
 _SETTLING_SECONDS = 0.05  # a target and obstacles that are sent together are planned for together
@@ -34,6 +34,7 @@ class Planner:
         self._maps = node.create_publisher(PointCloud2, "value_map", messages.LATCHED)
         self._views = node.create_publisher(PointCloud2, "value_map/view", messages.LATCHED)
         self._scene = Scene(node, scenario, self._note_change)
+        self._planned_for = self._scene.id
         self._is_training = experiment.resolved_mode == "train"
         if self._is_training:
             settings = experiment.training(scenario)
@@ -68,7 +69,7 @@ class Planner:
         if not self._is_stale:
             return
         self._node.spin_until(lambda: False, _SETTLING_SECONDS)
-        self._is_stale = False
+        self._is_stale, self._planned_for = False, self._scene.id
         scenario = dataclasses.replace(self._scene.scenario, start=self._pose, source="new scene")
         try:
             scenario.check()
@@ -90,7 +91,7 @@ class Planner:
         else:
             value_map = plan(scenario, self._abstraction, self._cell_size, reuse=run)
         seconds, states = time.perf_counter() - began, len(value_map.costs)
-        about = {"scene": scene_id(scenario), "planning_seconds": seconds}
+        about = {"scene": self._scene.id, "planning_seconds": seconds}
         about |= {"learned_until": self._ears.learned_until} if self._ears else {}
         columns = value_map.columns() | {key: np.full(states, about[key]) for key in about}
         self._maps.publish(messages.table_message(columns, time.time_ns()))
@@ -103,7 +104,7 @@ class Planner:
             )
 
     def _note_change(self) -> None:
-        self._is_stale = True
+        self._is_stale = self._is_stale or self._scene.id != self._planned_for
 
     def _hear_pose(self, message: JointState) -> None:
         joints = self._scene.scenario.robot.joint_names

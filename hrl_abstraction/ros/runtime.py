@@ -65,8 +65,14 @@ class HrlNode(Node):  # type: ignore[misc]
         ours = {k: v for k, v in given.items() if v != "" and not k.startswith(ros_own)}
         return schema.parse(ours, "parameters")
 
-    def listen(self, kind: type, topic: str, callback: Callable[[Any], None], qos: Any) -> Any:
-        """Subscribe. A message for which the callback raises InputError is reported and dropped."""
+    def listen(
+        self, kind: type, topic: str, callback: Callable[[Any], None], qos: Any, raw: bool = False
+    ) -> Any:
+        """Subscribe. A message for which the callback raises InputError is reported and dropped.
+
+        Args:
+            raw: Hand over its bytes, which are quick to get and to measure.
+        """
 
         def guarded(message: Any) -> None:
             try:
@@ -75,7 +81,7 @@ class HrlNode(Node):  # type: ignore[misc]
                 self.status["last_refusal"] = complaint = f"ignored a message on {topic}: {error}"
                 self.get_logger().error(complaint, throttle_duration_sec=1.0)
 
-        return self.create_subscription(kind, topic, guarded, qos)
+        return self.create_subscription(kind, topic, guarded, qos, raw=raw)
 
     def spin_once(self, seconds: float = _POLL_SECONDS) -> None:
         """Run one callback, or wait this long for one. Raises InterruptError once told to stop."""

@@ -13,7 +13,7 @@ from hrl_abstraction.ros import messages
 from hrl_abstraction.ros.arm_topics import ArmPublisher
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode
-from hrl_abstraction.ros.scene import Scene
+from hrl_abstraction.ros.scene_keeper import SceneKeeper
 from hrl_abstraction.world.drive import tracking_commands
 from hrl_abstraction.world.plant import ArmState
 from hrl_abstraction.world.simulator import Simulator
@@ -34,10 +34,10 @@ class SimBridge:
         node.spin_quickly()
         self._simulator = Simulator(scenario)
         self._window = Window(self._simulator.model) if experiment.viewer else None
-        self._scene = Scene(node, scenario, self._change_scene, latch=True)
+        self._stamp, self._is_batch, self._published_at = 0, False, 0.0
+        self._scene = SceneKeeper(node, scenario, self._change_scene, self._seconds)
         self._arm = ArmPublisher(node, scenario)
         self._clock = node.create_publisher(Clock, "clock", 1)
-        self._stamp, self._is_batch, self._published_at = 0, False, 0.0
         node.listen(JointState, "joint_commands", self._hear_command, messages.STREAM)
         node.create_service(Trigger, "reset", self._serve_reset)
         if self._is_lock_step:
@@ -49,8 +49,13 @@ class SimBridge:
             self._timer = node.create_timer(self._period, self._tick)
         self._reset(scenario.start[None], is_batch=False)
 
+    def _seconds(self) -> float:
+        """Simulated time, which between two steps passes as the wall's does."""
+        return self._stamp / 1e9 + min(time.monotonic() - self._published_at, self._period)
+
     def _serve_reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         self._reset(self._scene.scenario.start[None], is_batch=False)
+        self._scene.feedback.restart()
         response.success, response.message = True, str(self._stamp)
         return response
 
@@ -99,6 +104,7 @@ class SimBridge:
             holding = tracking_commands(self._robot, self._state, self._period, self._held)
             self._advance(self._simulator.step(holding))
         self._node.status["holding"] = not is_fresh
+        self._scene.feedback.watch(self._state)
 
     def _advance(self, state: ArmState) -> None:
         self._state, self._stamp = state, self._stamp + round(self._period * 1e9)

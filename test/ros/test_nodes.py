@@ -153,7 +153,7 @@ def test_a_running_arm_follows_a_new_target_round_a_new_obstacle(stage):
     scenario = load_scenario("reacher3_trap05")
     maps = stage.listen(PointCloud2, "value_map", messages.LATCHED)
     launcher = stage.launch("mode:=run", "scenario:=reacher3_trap05", "out:=run")
-    targets = stage.publisher(PointStamped, "target", listeners=3)
+    targets = stage.publisher(PointStamped, "target", listeners=2)
     obstacles = stage.publisher(MarkerArray, "obstacles", listeners=1)
     stage.wait(lambda: maps and (stage.folder / "run/report.html").exists())
     heard, planned = from_columns(messages.table_of(maps[0])), plan(scenario, "joint-graph")

@@ -24,7 +24,8 @@ from hrl_abstraction.ros.geometry import xyz  # noqa: E402
 from hrl_abstraction.ros.marker_scene import MarkerScene  # noqa: E402
 from hrl_abstraction.ros.messages import LATCHED  # noqa: E402
 from hrl_abstraction.ros.runtime import HrlNode  # noqa: E402
-from hrl_abstraction.ros.scene import Scene, scene_id  # noqa: E402
+from hrl_abstraction.ros.scene import Scene  # noqa: E402
+from hrl_abstraction.ros.scene_keeper import SceneKeeper  # noqa: E402
 
 POINT = {"target": (0.2, 0.1, 0.3), "tolerance": 0.003}
 GOALS = {
@@ -85,9 +86,9 @@ def graph():
 
 def late_listener(graph, as_read, bridge):
     """One whose own scene is out of date, so that it must take the bridge's from the topics."""
-    scene = Scene(graph.new_node(), as_read)
-    scene.scenario = aiming_at(POINT | {"target": (9, 9, 9)})
-    scene.id = scene_id(scene.scenario)
+    with_files = (each for each in as_read.obstacles if each.solid.files())
+    moved = (each.model_copy(update={"position": (9, 9, 9)}) for each in with_files)
+    scene = Scene(graph.new_node(), aiming_at(POINT | {"target": (9, 9, 9)}, *moved))
     graph.wait(lambda: scene.id == bridge.id)
     return scene.scenario
 
@@ -95,7 +96,7 @@ def late_listener(graph, as_read, bridge):
 @pytest.mark.parametrize("keys", GOALS.values(), ids=GOALS)
 def test_a_latched_goal_arrives_whole(keys, graph):
     scenario = aiming_at(keys, LID)
-    heard = late_listener(graph, scenario, Scene(graph.new_node(), scenario, latch=True))
+    heard = late_listener(graph, scenario, SceneKeeper(graph.new_node(), scenario))
     poses = np.random.default_rng(0).uniform(-1, 1, (20, 6))
     np.testing.assert_allclose(
         heard.goal.misses(heard.robot, poses), scenario.goal.misses(heard.robot, poses)
@@ -112,7 +113,7 @@ def test_latched_obstacles_of_every_shape_arrive_whole_and_can_be_drawn(graph, t
         Obstacle(shape="points", file=tmp_path / "scan.npy", radius=0.02, position=(0, 0, 2)),
     )
     scenario = aiming_at(POINT, *obstacles)
-    heard = late_listener(graph, scenario, Scene(graph.new_node(), scenario, latch=True))
+    heard = late_listener(graph, scenario, SceneKeeper(graph.new_node(), scenario))
     for found, sent in zip(heard.obstacles, obstacles, strict=True):
         assert (found.name, found.solid) == (sent.name, sent.solid)
         np.testing.assert_allclose(found.pieces.poses, sent.pieces.poses, atol=1e-12)
@@ -126,7 +127,7 @@ def test_latched_obstacles_of_every_shape_arrive_whole_and_can_be_drawn(graph, t
 
 def test_a_late_listener_hears_only_the_newest_of_several_kinds_of_goal(graph):
     scenario = aiming_at(POINT)
-    bridge = Scene(graph.new_node(), scenario, latch=True)
+    bridge = SceneKeeper(graph.new_node(), scenario)
     names, values = scenario.robot.joint_names, GOALS["joints"]["target_joints"]
     graph.send("target_joints", JointState(name=names[::-1], position=values[::-1]))
     graph.wait(lambda: bridge.scenario.tolerance == 0.01)
@@ -141,14 +142,14 @@ def test_a_late_listener_hears_only_the_newest_of_several_kinds_of_goal(graph):
 
 
 def test_a_pose_leaves_the_turn_about_the_scenarios_axis_free(graph):
-    bridge = Scene(graph.new_node(), aiming_at(GOALS["axis"]), latch=True)
+    bridge = SceneKeeper(graph.new_node(), aiming_at(GOALS["axis"]))
     graph.send("target_pose", PoseStamped(pose=ON_ITS_SIDE))
     graph.wait(lambda: bridge.scenario.target[0] == 0.3)
     np.testing.assert_allclose(bridge.scenario.goal.along, [0, -1, 0], atol=1e-12)
 
 
 def test_a_marker_may_have_any_angle(graph):
-    bridge = Scene(graph.new_node(), aiming_at(POINT), latch=True)
+    bridge = SceneKeeper(graph.new_node(), aiming_at(POINT))
     marker = Marker(type=Marker.CYLINDER, ns="pipe", pose=ON_ITS_SIDE)
     marker.scale.x, marker.scale.y, marker.scale.z = 0.1, 0.1, 0.6
     graph.send("obstacles", MarkerArray(markers=[marker]))
@@ -220,7 +221,7 @@ def test_an_unreadable_marker_is_a_fault_for_as_long_as_it_stays(fields, fault):
 
 def test_a_late_listener_gets_the_sum_of_all_changes(graph):
     scenario = aiming_at(POINT, LID.model_copy(update={"name": None}))
-    bridge = Scene(graph.new_node(), scenario, latch=True)
+    bridge = SceneKeeper(graph.new_node(), scenario)
     cloud = solid("scan", 0, Marker.SPHERE_LIST, points=[Point(x=1.0)])
     brief = solid("brief", lifetime=Duration(sec=1))
     for count, marker in enumerate([solid(""), cloud, brief], start=2):
@@ -242,14 +243,14 @@ def test_a_late_listener_gets_the_sum_of_all_changes(graph):
 )
 def test_a_faulty_message_is_reported_and_changes_nothing(topic, message, complaint, graph):
     scenario, node = aiming_at(POINT, LID), graph.new_node()
-    bridge = Scene(node, scenario, latch=True)
+    bridge = SceneKeeper(node, scenario)
     graph.send(topic, message)
     graph.wait(lambda: node.status)
     assert complaint in node.status["last_refusal"]
     assert bridge.scenario is scenario
 
 
-def test_the_scenes_id_changes_with_every_part_of_it():
+def test_the_scenes_id_changes_with_every_part_of_it(graph):
     scenarios = [
         *(aiming_at(keys, LID) for keys in GOALS.values()),
         aiming_at(POINT | {"tolerance": 0.004}, LID),
@@ -257,4 +258,4 @@ def test_the_scenes_id_changes_with_every_part_of_it():
         aiming_at(POINT, LID.model_copy(update={"rpy": (0.001, 0.6, 1)})),
         aiming_at(POINT),
     ]
-    assert len(set(map(scene_id, scenarios))) == len(scenarios)
+    assert len({Scene(graph.user, each).id for each in scenarios}) == len(scenarios)

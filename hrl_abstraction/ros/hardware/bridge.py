@@ -29,7 +29,7 @@ from hrl_abstraction.ros.hardware.turn import turn
 from hrl_abstraction.ros.live_controller import LiveController
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode
-from hrl_abstraction.ros.scene import Scene
+from hrl_abstraction.ros.scene_keeper import SceneKeeper
 from hrl_abstraction.world.collision import Collider
 from hrl_abstraction.world.obstacles import Obstacle
 
@@ -50,7 +50,7 @@ class HardwareBridge:
         self._way: Future[Floats] | None = None
         self._is_homing, self._shown, self._stamp = False, "", 0
         self._shown_mode: Mode | None = None
-        self._scene = Scene(node, setup.scenario, self._change_scene, latch=True)
+        self._scene = SceneKeeper(node, setup.scenario, self._change_scene)
         self._obstacles: tuple[Obstacle, ...] | None = setup.scenario.obstacles
         self._arm = None if setup.profile.is_replay else ArmPublisher(node, setup.scenario)
         self._status = node.create_publisher(String, "guard", messages.LATCHED)
@@ -75,6 +75,7 @@ class HardwareBridge:
             self._advance_reset()
         if state or self._guard.mode != self._shown_mode:
             self._show()
+            self._scene.feedback.watch(state, self._guard.reason)
 
     def close(self) -> None:
         self._reset.close()
@@ -141,6 +142,7 @@ class HardwareBridge:
     def _end_reset(self, success: bool, message: str) -> None:
         self._way, self._is_homing = None, False
         self._reset.answer(success, message)
+        self._scene.feedback.restart()
 
     def _change_scene(self) -> None:
         """The arm is held until it has a collider, and there is none of a scene with a fault."""
