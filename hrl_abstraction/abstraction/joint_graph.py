@@ -74,32 +74,17 @@ class JointGraph:
     max_poses: int = 1_000_000
 
     def solve(self, scenario: Scenario) -> SmoothValueMap:
-        """The route's poses, and poses round it that have a way back to it."""
-        robot, route = scenario.robot, self.route(scenario)
-        nodes, aims, lengths = surroundings(
-            *scenario.collider.tables,
-            route.poses,
-            route.costs,
-            TUBE,
-            _NODES_PER_JOINT * robot.joint_count,
-        )
-        next_costs = route.costs[aims]
-        off_route = nodes, route.poses[aims], next_costs + OFF_ROUTE * lengths, next_costs
-        room = _room_along(robot, route)
-        return cone_map(robot.joint_names, robot.radian, route.poses, route.costs, room, off_route)
+        """The map of its `route`."""
+        return map_round(scenario, self.route(scenario))
 
     def route(self, scenario: Scenario) -> Route:
         """The best path found from the start, or a NoRouteError."""
-        robot, tables = scenario.robot, scenario.collider.tables
         searches = self._searches(scenario, _ROOM, _PATIENCE)
         best = next(found for found in searches if len(found.path))
-        if best.cost > _DETOUR * length(best.path[[0, -1]], robot.radian) + 1:
+        if best.cost > _DETOUR * length(best.path[[0, -1]], scenario.robot.radian) + 1:
             # Other goal poses may have a better way.
             best = min(best, next(searches, best), key=lambda found: found.cost)
-        chain, aim = kinematics_of(robot).chain, scenario.goal.aim
-        poses = relaxed(*tables, chain, aim, best.path, best.room, SPACING)
-        rates, clearance, _ = survey(*tables, poses)
-        return Route(poses, clearance, costs_along(poses, robot.radian, rates))
+        return relaxed_route(scenario, best.path, best.room)
 
     def path(self, scenario: Scenario) -> Floats:
         """The (corners, joints) of the first free path found. It is short, but may pass close."""
@@ -128,6 +113,30 @@ class JointGraph:
             room = room if has_path else max(room / 2, LEAST_ROOM)
         if not has_path:
             raise _why_not(scenario, ends[1:], spent)
+
+
+def relaxed_route(scenario: Scenario, path: Floats, room: float) -> Route:
+    """A shorter, smoother and roomier one than a path to the goal that has so many metres."""
+    chain, tables = kinematics_of(scenario.robot).chain, scenario.collider.tables
+    return route_through(scenario, relaxed(*tables, chain, scenario.goal.aim, path, room, SPACING))
+
+
+def route_through(scenario: Scenario, poses: Floats) -> Route:
+    """The route that has just these poses."""
+    rates, clearance, _ = survey(*scenario.collider.tables, poses)
+    return Route(poses, clearance, costs_along(poses, scenario.robot.radian, rates))
+
+
+def map_round(scenario: Scenario, route: Route) -> SmoothValueMap:
+    """The route's poses, and poses round it that have a way back to it."""
+    robot, tables = scenario.robot, scenario.collider.tables
+    nodes, aims, lengths = surroundings(
+        *tables, route.poses, route.costs, TUBE, _NODES_PER_JOINT * robot.joint_count
+    )
+    next_costs = route.costs[aims]
+    off_route = nodes, route.poses[aims], next_costs + OFF_ROUTE * lengths, next_costs
+    room = _room_along(robot, route)
+    return cone_map(robot.joint_names, robot.radian, route.poses, route.costs, room, off_route)
 
 
 def _room_along(robot: Robot, route: Route) -> Floats:

@@ -1,10 +1,12 @@
 """The one interface of a policy, the follower and a tracker, and the one way to run them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from hrl_abstraction.arrays import Floats
+from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.plant import ArmState, Plant
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.trajectory import Trajectory, trajectories_of
@@ -15,6 +17,13 @@ Controller = Callable[[Floats, Floats], Floats]
 All three are (arms, joints), or (joints,) for one arm. Make a controller for one episode of a
 scenario, and call it once in each control period.
 """
+
+
+@runtime_checkable
+class Watchful(Protocol):
+    """A controller that can be shown where the obstacles are."""
+
+    def set_obstacles(self, obstacles: Sequence[Obstacle]) -> None: ...
 
 
 def play(
@@ -31,7 +40,9 @@ def play(
         gives_up: Asked after each step whether to end there.
     """
     states = [first or plant.reset(scenario.start[None])]
-    for _ in range(scenario.steps):
+    for step in range(scenario.steps):
+        if scenario.movers and isinstance(controller, Watchful):
+            controller.set_obstacles(scenario.obstacles_at(step * scenario.control_period))
         states.append(plant.step(controller(states[-1].positions, states[-1].velocities)))
         if gives_up(states[-1]):
             break

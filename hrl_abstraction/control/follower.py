@@ -78,6 +78,18 @@ class Follower:
         efforts = efforts_for(robot, poses + (speeds + later) * period / 4, later, wanted)
         return efforts.reshape(np.shape(positions))
 
+    def forecast(self, pose: Floats, velocity: Floats) -> tuple[Floats, Floats, Floats]:
+        """The (n,) seconds at which one arm will be at (n, joints) poses, and the velocity kept."""
+        along = self._way_back(pose[None])[0][0]
+        points = np.arange(min(int(along / self._step), len(self._along) - 2), len(self._along))
+        caps = self._timing.speeds[points]
+        gains = np.cumsum(2 * self._step * self._timing.top_pushes(points, caps).clip(0))
+        heading, radian = self._curve(along, 1), self._robot.radian
+        caps[0] = np.clip(velocity / radian @ heading, 0, caps[0])
+        speeds = np.sqrt(np.minimum.accumulate(caps**2 - gains) + gains + 1e-9)
+        seconds = np.cumsum(2 * self._step / (speeds[:-1] + speeds[1:] + 1e-3))
+        return np.append(0.0, seconds), self._points[points] * radian, caps[0] * heading * radian
+
     def _way_back(self, poses: Floats) -> tuple[Floats, Floats]:
         """How far along the route each arm is, and its way to there, of `_ASTRAY` at most."""
         scaled, points = poses / self._robot.radian, self._points

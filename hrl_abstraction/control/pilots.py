@@ -8,9 +8,10 @@ from pathlib import Path
 from hrl_abstraction.abstraction.catalogue import DEFAULT_ABSTRACTION, plan
 from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.control.actions import Actions
-from hrl_abstraction.control.compensation import Compensated, compensated
+from hrl_abstraction.control.compensation import Compensated
 from hrl_abstraction.control.controller import Controller
 from hrl_abstraction.control.follower import Follower
+from hrl_abstraction.control.live import LiveController, Method
 from hrl_abstraction.control.policy import POLICY_FILE, load_policy
 from hrl_abstraction.control.timing import Shares
 from hrl_abstraction.errors import InputError
@@ -26,8 +27,6 @@ class Pilot:
 
     Attributes:
         kind: What reports call it.
-        make: Makes one from what is known of a scenario, and its `value_map`.
-        value_map: Plans the map that the controller needs, if it `needs_map`.
         abstraction: What it follows or was trained with; `cell_size` is its option.
         check_fits: Raises an InputError for a scenario that it cannot run.
         actions: What its choices are, which says whether it knows the nominal dynamics.
@@ -36,9 +35,7 @@ class Pilot:
     """
 
     kind: str
-    make: Callable[..., Controller]
-    value_map: Callable[[Scenario], ValueMap | None]
-    needs_map: bool
+    method: Method
     abstraction: str | None
     cell_size: float | None = None
     check_fits: Callable[[Scenario], None] = lambda scenario: None
@@ -46,9 +43,19 @@ class Pilot:
     run: Path | None = None
     fit: Fit | None = None
 
-    def controller(self, scenario: Scenario, value_map: ValueMap | None) -> Controller:
+    def controller(
+        self, scenario: Scenario, value_map: ValueMap | None = None, plans: bool = True
+    ) -> LiveController:
         """One for an episode of the scenario."""
-        return self.make(scenario.as_known(self.fit), value_map)
+        return LiveController(self.method, scenario, value_map, plans, self.fit)
+
+    def value_map(self, scenario: Scenario) -> ValueMap | None:
+        """Plans the map that it follows, if it `needs_map`."""
+        return self.method.plan(scenario)
+
+    @property
+    def needs_map(self) -> bool:
+        return self.method.abstraction is not None
 
     @property
     def name(self) -> str:
@@ -61,22 +68,26 @@ class Pilot:
         return path if path and path.is_file() else None
 
 
-def _follower(scenario: Scenario, value_map: ValueMap) -> Controller:
-    return compensated(scenario, Follower(scenario, value_map))
+def _nominal(scenario: Scenario) -> Scenario:
+    return replace(scenario, robot=scenario.robot.nominal)
 
 
-def _observer(scenario: Scenario, value_map: ValueMap) -> Controller:
-    """The follower with nothing fitted: a keen disturbance observer, and a period's prediction."""
-    nominal = replace(scenario, robot=scenario.robot.nominal)
-    follower = Follower(nominal, value_map, _OBSERVER_SHARES)
-    delay = nominal.robot.delay + scenario.control_period
-    return Compensated(nominal, follower, delay, _OBSERVER_GAIN)
+def _observed(scenario: Scenario, inner: Controller) -> Controller:
+    """With nothing fitted: a keen disturbance observer, and a period's prediction."""
+    delay = scenario.robot.nominal.delay + scenario.control_period
+    return Compensated(_nominal(scenario), inner, delay, _OBSERVER_GAIN)
+
+
+def _gentle(scenario: Scenario, value_map: ValueMap | None) -> Controller:
+    return Follower(_nominal(scenario), value_map, _OBSERVER_SHARES)
 
 
 FOLLOWER = Pilot(
-    "follower", _follower, plan, needs_map=True, abstraction=DEFAULT_ABSTRACTION, actions="follower"
+    "follower", Method(Follower, plan, DEFAULT_ABSTRACTION), DEFAULT_ABSTRACTION, actions="follower"
 )
-OBSERVER = replace(FOLLOWER, kind="observer", make=_observer)
+OBSERVER = replace(
+    FOLLOWER, kind="observer", method=Method(_gentle, plan, DEFAULT_ABSTRACTION, _observed)
+)
 
 
 def load_pilot(name: str | Path) -> Pilot:
@@ -90,9 +101,7 @@ def load_pilot(name: str | Path) -> Pilot:
     policy = load_policy(name)
     return Pilot(
         kind="policy",
-        make=policy.controller,
-        value_map=policy.value_map,
-        needs_map=policy.card.sees_slope,
+        method=policy.method,
         abstraction=policy.card.abstraction,
         cell_size=policy.card.cell_size,
         check_fits=policy.check_fits,

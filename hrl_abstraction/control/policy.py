@@ -14,8 +14,8 @@ from hrl_abstraction.abstraction.catalogue import plan
 from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.arrays import Floats, Ints
 from hrl_abstraction.control.actions import Actions, commander
-from hrl_abstraction.control.compensation import compensated
 from hrl_abstraction.control.controller import Controller, arms_at
+from hrl_abstraction.control.live import LiveController, Method
 from hrl_abstraction.control.observation import Observer, read_map
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.files import locate, write_atomically
@@ -91,12 +91,19 @@ class Policy:
             return None
         return plan(scenario, card.abstraction, card.cell_size, reuse=self.folder)
 
-    def controller(self, scenario: Scenario, value_map: ValueMap | None = None) -> Controller:
+    def controller(self, scenario: Scenario, value_map: ValueMap | None = None) -> LiveController:
         """It as the controller of a scenario's arm. It plans if it needs a map and has none."""
         self.check_fits(scenario)
-        scenario = scenario.as_known(self.fit)
+        return LiveController(self.method, scenario, value_map, fit=self.fit)
+
+    @property
+    def method(self) -> Method:
+        card = self.card
+        return Method(self._steer, self.value_map, card.abstraction if card.sees_slope else None)
+
+    def _steer(self, scenario: Scenario, value_map: ValueMap | None) -> Controller:
         observer = Observer(scenario.robot, self.card.sees_slope)
-        seen_map = (value_map or self.value_map(scenario)) if observer.sees_slope else None
+        seen_map = value_map if observer.sees_slope else None
         command = commander(self.card.actions, scenario, seen_map)
 
         def control(positions: Floats, velocities: Floats) -> Floats:
@@ -105,7 +112,7 @@ class Policy:
             actions = self(observer(scenario.goal, arms.positions, arms.velocities, reading))
             return command(actions, arms.positions, arms.velocities).reshape(np.shape(positions))
 
-        return compensated(scenario, control)
+        return control
 
     def save(self, path: Path) -> None:
         """Write the weights, with the card as JSON in the file's header."""

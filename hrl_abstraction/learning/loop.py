@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -168,10 +169,10 @@ def _test(
     """Play the policy from the start pose, and from moved starts if they could make it the best."""
     task, scenario = course.task, course.task.scenario
     with task.stopwatch.timing("tests"):
-        controller = policy.controller(scenario, task.value_map)
+        new_controller = partial(policy.controller, scenario, task.value_map)
         with course.homing(progress):
             first = task.plant.reset(scenario.start[None])
-        result = score(scenario, play(scenario, task.plant, controller, first)[0])
+        result = score(scenario, play(scenario, task.plant, new_controller(), first)[0])
         trial = Trial(
             progress.steps, task.stopwatch.total(), result.success, result.mean_error,
             result.energy, None, result.time_to_target, *returns,
@@ -181,8 +182,7 @@ def _test(
         could_win = result.success and recipe.prefers(at_best, progress.kept_trial, scenario)
         if not (could_win and recipe.wants_robust):
             return trial
-        controller = policy.controller(scenario, task.value_map)
-        moved = moved_successes(scenario, task.plant, controller, rng)
+        moved = moved_successes(scenario, task.plant, new_controller, rng)
         return replace(trial, moved_successes=moved)
 
 

@@ -1,6 +1,7 @@
 """The record of a training run: its tests, and what follows from them."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -15,11 +16,16 @@ ROBUST_STARTS, ROBUST_SUCCESSES, ROBUST_RADIANS = 20, 19, 0.05
 
 
 def moved_successes(
-    scenario: Scenario, plant: Plant, controller: Controller, rng: np.random.Generator
+    scenario: Scenario,
+    plant: Plant,
+    new_controller: Callable[[], Controller],
+    rng: np.random.Generator,
 ) -> int:
     """From how many of `ROBUST_STARTS` moved starts a controller succeeds."""
-    first = plant.reset(scenario.moved_starts(ROBUST_STARTS, ROBUST_RADIANS, rng))
-    return sum(score(scenario, each).success for each in play(scenario, plant, controller, first))
+    starts = scenario.moved_starts(ROBUST_STARTS, ROBUST_RADIANS, rng)
+    groups = starts[:, None] if scenario.movers else [starts]  # each gives way in its own way
+    played = (play(scenario, plant, new_controller(), plant.reset(group)) for group in groups)
+    return sum(score(scenario, each).success for motions in played for each in motions)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ import numpy as np
 
 from hrl_abstraction.arrays import Bools, Floats, Ints
 from hrl_abstraction.geometry.gaps import GAP, measure_cells, measure_gaps
-from hrl_abstraction.geometry.model import among, work_for
+from hrl_abstraction.geometry.model import Model, among, work_for
+from hrl_abstraction.geometry.pieces import joined
 from hrl_abstraction.geometry.sweeps import sweep_moves
 from hrl_abstraction.world.body import body_of
 from hrl_abstraction.world.kinematics import kinematics_of
@@ -23,14 +24,23 @@ class Collider:
     Args:
         horizon: Distances to the scene are exact up to this many metres, and read as this beyond.
             Between links, `SELF_SHARE` of it is the limit.
+        arm: In place of the robot's own body.
 
     Attributes:
         tables: The model and its scratch space, as the kernel's functions take them.
     """
 
-    def __init__(self, robot: Robot, obstacles: Sequence[Obstacle], horizon: float = 0.04) -> None:
+    def __init__(
+        self,
+        robot: Robot,
+        obstacles: Sequence[Obstacle],
+        horizon: float = 0.04,
+        arm: Model | None = None,
+    ) -> None:
         self.robot, self.obstacles, self.horizon = robot, obstacles, horizon
-        self.model = among(body_of(robot).model, [obstacle.pieces for obstacle in obstacles])
+        # One that moves is a `Mover`'s business, but keeps its number.
+        standing = [joined(()) if each.velocity else each.pieces for each in obstacles]
+        self.model = among(arm or body_of(robot).model, standing)
         self.tables = self.model, work_for(self.model)
         self._rows, self._gaps = kinematics_of(robot).rows, np.empty(1024, GAP)
 
@@ -90,6 +100,8 @@ class Collider:
         gaps = self._measure(pose[None], self.horizon)
         if len(gaps) and (gap := gaps[gaps["metres"].argmin()])["metres"] <= within:
             return f"{self.solid_name(gap['piece'])} touches {self.solid_name(gap['other'])}"
+        if not self.at_stop(pose):
+            return None
         stopped = np.flatnonzero((pose <= self.robot.lower) | (pose >= self.robot.upper))
         return next((f"{self.robot.joint_names[joint]} is at its stop" for joint in stopped), None)
 
@@ -115,8 +127,7 @@ class Collider:
 
     def obstacle_name(self, index: int) -> str:
         """As messages call it."""
-        name = self.obstacles[index].name
-        return f"'{name}'" if name else f"obstacles[{index}]"
+        return self.obstacles[index].called(index)
 
     def solid_name(self, row: int) -> str:
         """The link or obstacle that a gap's `piece` or `other` is part of."""

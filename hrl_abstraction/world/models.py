@@ -119,7 +119,8 @@ def _add_scene(spec: mujoco.MjSpec, robot: Robot, obstacles: Sequence[Obstacle])
     if robot.profile.floor:
         floor.add_geom(type=_GEOM.mjGEOM_PLANE, size=[1, 1, 1], rgba=[0.8, 0.8, 0.8, 1])
     for obstacle in obstacles:
-        _add_solid(spec, obstacle.pieces)
+        if not obstacle.velocity:
+            _add_solid(spec, obstacle.pieces)
     excluded = {frozenset((pair.bodyname1, pair.bodyname2)) for pair in spec.excludes}
     for pair in robot.profile.ignored_contacts:
         first, second = (FLOOR if name == "floor" else name for name in pair)

@@ -12,7 +12,7 @@ from hrl_abstraction.errors import suggest
 from hrl_abstraction.geometry.pieces import Pieces
 from hrl_abstraction.schema import SchemaWithPart
 from hrl_abstraction.world.outlines import core_corners
-from hrl_abstraction.world.quantities import Coordinate, Quaternion, Rpy, rotation_of
+from hrl_abstraction.world.quantities import Coordinate, Quaternion, Rpy, Speed, rotation_of
 from hrl_abstraction.world.shape import Shape
 from hrl_abstraction.world.shapes import SHAPES
 
@@ -35,6 +35,8 @@ class Obstacle(SchemaWithPart):
     """A turn about the vertical, in radians."""
     rpy: Rpy | None = None
     quaternion_xyzw: Quaternion | None = None
+    velocity: tuple[Speed, ...] | None = Field(default=None, min_length=2, max_length=3)
+    """In m/s, from time 0. Only a simulator and the score know it."""
 
     if TYPE_CHECKING:
 
@@ -68,6 +70,24 @@ class Obstacle(SchemaWithPart):
             raise ValueError(f"{' and '.join(given)} each turn it; keep one")
         return self
 
+    def called(self, index: int) -> str:
+        """What messages call it, if it is at this index of a scene."""
+        return f"'{self.name}'" if self.name else f"obstacles[{index}]"
+
+    def moved(self, shift: Floats) -> Self:
+        """A copy that stands a (3,) shift away."""
+        position = tuple((self.centre + shift).tolist())
+        return self.model_copy(update={"position": position, "velocity": None})
+
+    def at(self, seconds: float) -> Self:
+        """What is seen of it at that time: where it is, and not how it moves."""
+        return self.moved(self.drift * seconds) if self.velocity else self
+
+    @property
+    def drift(self) -> Floats:
+        """Its (3,) velocity."""
+        return np.array([*(self.velocity or (0, 0)), 0][:3], float)
+
     @property
     def pieces(self) -> Pieces:
         """What it is made of, in the world's frame."""
@@ -98,6 +118,7 @@ class Holding(Obstacle):
     """A shape fixed in the tip's frame, with its `mass` in kilograms spread evenly."""
 
     position: tuple[Coordinate, Coordinate, Coordinate] = (0.0, 0.0, 0.0)
+    velocity: None = None
     mass: float = Field(ge=1e-3, le=10_000)
 
 

@@ -12,6 +12,7 @@ from hrl_abstraction.arrays import Floats
 
 MOST_RADIANS = 3 * math.pi  # nobody states a turn by more, so it is in degrees
 _FARTHEST = 1000  # m
+_FASTEST = 20  # m/s
 _LEAST = 1e-12  # m or rad, whose square must not round to 0
 
 
@@ -42,6 +43,12 @@ def _check_metres(length: float) -> float:
     if abs(length) > _FARTHEST:
         raise ValueError(f"is {length:g}, and the limit is {_FARTHEST}; {in_metres([length])}")
     return length
+
+
+def _check_speed(speed: float) -> float:
+    if abs(speed) > _FASTEST:
+        raise ValueError(f"is {speed:g} m/s, and the limit is {_FASTEST}; {in_metres([speed])}")
+    return speed
 
 
 def _check_tiny(value: float) -> float:
@@ -75,6 +82,7 @@ def _unit(vector: tuple[float, ...]) -> tuple[float, ...]:
 
 Length = Annotated[float, Field(gt=0), AfterValidator(_check_tiny), AfterValidator(_check_metres)]
 Coordinate = Annotated[float, AfterValidator(_check_metres)]
+Speed = Annotated[float, AfterValidator(_check_speed)]
 Angle = Annotated[float, Field(gt=0), AfterValidator(_check_tiny), AfterValidator(_check_half_turn)]
 Direction = Annotated[tuple[Coordinate, Coordinate, Coordinate], AfterValidator(_unit)]
 Quaternion = Annotated[tuple[float, float, float, float], AfterValidator(check_quaternion)]

@@ -3,14 +3,15 @@
 import math
 import os
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from pydantic import Field, SerializeAsAny
 
-from hrl_abstraction.arrays import Floats
+from hrl_abstraction.arrays import Bools, Floats
 from hrl_abstraction.errors import InputError, naming
 from hrl_abstraction.files import locate, write_atomically
 from hrl_abstraction.schema import SchemaWithPart
@@ -23,6 +24,7 @@ from hrl_abstraction.world.goals.position import PositionKeys
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.mismatch import Mismatch
 from hrl_abstraction.world.moveit import read_scene
+from hrl_abstraction.world.movers import Mover
 from hrl_abstraction.world.obstacles import MAX_OBSTACLES, Holding, Obstacle
 from hrl_abstraction.world.robot import Robot, load_robot, with_floor
 from hrl_abstraction.world.shape import MAX_ELEMENTS, ShapeFile
@@ -79,18 +81,22 @@ class Scenario:
     mismatch: Mismatch | None = None
 
     def as_known(self, fit: Fit | None = None) -> "Scenario":
-        """What a method may know: all but the mismatch. Its simulator is the method's model.
+        """What a method may know: no mismatch and no velocity. Its simulator is the method's model.
 
         Args:
             fit: The method's own, for a scenario that names no `model`.
         """
         if fit and not self.robot.fit:
             return self.as_known().with_fit(fit)
-        if not self.mismatch:
-            return self
-        known = replace(self, mismatch=None)
-        vars(known)["collider"] = self.collider  # a cloud's takes seconds to build
-        return known
+        if self.movers:
+            return replace(self, obstacles=self.obstacles_at(0.0), mismatch=None)
+        return self.in_same_scene(mismatch=None) if self.mismatch else self
+
+    def in_same_scene(self, **changes: Any) -> "Scenario":
+        """As `dataclasses.replace`, for anything but the robot and the obstacles."""
+        changed = replace(self, **changes)
+        vars(changed)["collider"] = self.collider  # a cloud's takes seconds to build
+        return changed
 
     def with_fit(self, fit: Fit | None) -> "Scenario":
         """The scenario with these dynamics in its robot, or with None as it is."""
@@ -122,7 +128,30 @@ class Scenario:
 
     @cached_property
     def collider(self) -> Collider:
+        """Of the obstacles that stand still."""
         return Collider(self.robot, self.obstacles)
+
+    @cached_property
+    def movers(self) -> list[tuple[Mover, Floats]]:
+        """For each obstacle that moves, its collider and its velocity."""
+        return [
+            (Mover(self.robot, each, each.called(index)), each.drift)
+            for index, each in enumerate(self.obstacles)
+            if each.velocity
+        ]
+
+    def obstacles_at(self, seconds: float) -> tuple[Obstacle, ...]:
+        """What is seen at that time of an episode."""
+        return tuple(each.at(seconds) for each in self.obstacles)
+
+    def in_time(self, poses: Floats, seconds: Floats) -> list[tuple[Collider, Floats]]:
+        """Each collider, with (..., n, joints) poses at their (n,) times as it takes them."""
+        moving = [(it, it.shifted(poses, np.outer(seconds, drift))) for it, drift in self.movers]
+        return [(self.collider, poses), *moving]
+
+    def touches(self, paths: Floats, seconds: Floats) -> Bools:
+        """`Collider.touches` for all obstacles, given the time at each corner."""
+        return reduce(or_, (it.touches(each) for it, each in self.in_time(paths, seconds)))
 
     @property
     def target_point(self) -> Floats:
@@ -140,7 +169,7 @@ class Scenario:
         for _ in range(20):
             moves = rng.uniform(-radians, radians, (len(pending), len(self.start)))
             poses = self.start + moves * self.robot.radian
-            free = ~self.collider.touches(poses[:, None])
+            free = ~self.touches(poses[:, None], np.zeros(1))
             starts[pending[free]] = poses[free]
             pending = pending[~free]
             if not len(pending):
@@ -179,11 +208,20 @@ class Scenario:
         for field, find_fault in (
             ("duration", lambda: _duration_fault(self)),
             ("obstacles", lambda: _size_fault(self)),
-            ("start", lambda: start_fault(self.collider, self.start)),
+            ("start", lambda: start_fault(self.as_known().collider, self.start)),
             (self.goal.as_keys().known_keys()[0], lambda: goal_fault(self.collider, self.goal)),
         ):
             if fault := find_fault():
                 raise InputError(f"{self.source}: {field}: {fault}")
+
+    def check_stands_still(self, command: str) -> None:
+        """Raise an InputError if an obstacle moves, for a command that cannot allow for that."""
+        for index, obstacle in enumerate(self.obstacles):
+            if obstacle.velocity:
+                raise InputError(
+                    f"{self.source}: obstacles[{index}].velocity: {command} needs a scene that "
+                    "stands still; leave it out here, and give this file to `hrl evaluate`"
+                )
 
     def check_goal_is_position(self, method: str) -> None:
         """Raise an InputError for any other goal, for a method that sees only where the tip is."""
@@ -222,7 +260,7 @@ def load_scenario(name: str | Path) -> Scenario:
         mismatch=file.mismatch,
     )
     if not _is_in_run(path):  # a run must open as it was made
-        check_units(scenario.collider, scenario.start, goal, scenario.source)
+        check_units(scenario.as_known().collider, scenario.start, goal, scenario.source)
     with naming(f"{path}: model"):
         fit = load_fit(path.parent / os.path.expanduser(file.model)) if file.model else None
     scenario = scenario.with_fit(fit)

@@ -55,7 +55,8 @@ class Simulator:
         deviations, period = np.outer(noise, self._robot.radian), self.scenario.control_period
         self._encoders = Encoders(deviations, period, self._rng) if noise.any() else None
         self._measured = self._quantised(starts)
-        contacts = self.scenario.collider.touches(starts[:, None])
+        self._seconds = np.linspace(0.0, period, self._substeps + 1)  # of the next step's path
+        contacts = self.scenario.touches(starts[:, None], self._seconds[:1])
         return ArmState(self._measured, self._velocities.copy(), 0.0 * starts, contacts)
 
     def step(self, commands: Floats) -> ArmState:
@@ -68,7 +69,8 @@ class Simulator:
         self._positions, self._velocities = path[:, -1], self._batch.qvel.take(driven, axis=1)
         efforts = recorded["actuator_force"].sum(axis=1) / self._substeps
         exact = self._sensed(self._positions, self._velocities, self._quantised(before))
-        state = ArmState(*exact, efforts, self.scenario.collider.touches(path))
+        state = ArmState(*exact, efforts, self.scenario.touches(path, self._seconds))
+        self._seconds += self.scenario.control_period
         if not self._encoders:
             return state
         noisy = self._encoders.read(self._positions, self._velocities)

@@ -4,7 +4,6 @@ import csv
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -61,9 +60,11 @@ class Score:
         mean_error: The goal's error in metres, averaged over the steps.
         energy: The time integral of the summed squared efforts, each as a fraction of its limit.
         time_to_target: Seconds until the goal is met for good, or None.
+        row: Of the trajectory, at which the failure shows.
     """
 
     failure: str | None
+    row: int
     mean_error: float
     energy: float
     time_to_target: float | None
@@ -84,7 +85,7 @@ def read_trajectory(path: Path, scenario: Scenario) -> Trajectory:
     except (OSError, ValueError, csv.Error) as error:
         raise InputError(f"{path}: not a trajectory ({error}); run it again") from None
     positions, velocities, efforts = np.hsplit(table[:, 1:], 3)
-    contacts = np.append(False, scenario.collider.touches(np.stack([*pairwise(positions)])))
+    contacts = _swept_contacts(scenario, positions)
     return Trajectory(names, scenario.control_period, positions, velocities, efforts, contacts)
 
 
@@ -108,7 +109,7 @@ def score(scenario: Scenario, trajectory: Trajectory) -> Score:
     settled_from = int(np.flatnonzero(~goal.is_met(robot, poses)).max(initial=-1)) + 1
     load = trajectory.efforts / robot.effort_limit
     return Score(
-        failure=_failure(scenario, trajectory, settled_from),
+        *_failure(scenario, trajectory, settled_from),
         mean_error=float(errors[1:].mean() if len(errors) > 1 else errors[0]),
         energy=float(trajectory.period * np.square(load).sum()),
         time_to_target=settled_from * trajectory.period if settled_from < len(poses) else None,
@@ -118,53 +119,71 @@ def score(scenario: Scenario, trajectory: Trajectory) -> Score:
 def least_clearance(scenario: Scenario, trajectory: Trajectory) -> float | None:
     """The nearest that a link came to an obstacle or the floor in metres; None with none near."""
     horizon = kinematics_of(scenario.robot).reach
-    rows = trajectory.positions
-    between = np.linspace(rows[:-1], rows[1:], 4, endpoint=False).reshape(-1, rows.shape[1])
-    nearest = scenario.collider.least_clearance(np.vstack([between, rows[-1:]]), horizon)
+    nearest = horizon
+    for collider, rows in scenario.in_time(trajectory.positions, trajectory.times):
+        between = np.linspace(rows[:-1], rows[1:], 4, endpoint=False).reshape(-1, rows.shape[1])
+        nearest = collider.least_clearance(np.vstack([between, rows[-1:]]), nearest)
     return nearest if nearest < horizon else None
+
+
+def step_to(scenario: Scenario, trajectory: Trajectory, row: int) -> list[tuple[Collider, Floats]]:
+    """Each of the scene's colliders, with the poses at both ends of the step that ends at a row."""
+    rows = [max(row - 1, 0), row]
+    return scenario.in_time(trajectory.positions[rows], trajectory.times[rows])
 
 
 def _header(joint_names: Sequence[str]) -> list[str]:
     return ["time", *(f"{quantity}_{joint}" for quantity in _QUANTITIES for joint in joint_names)]
 
 
-def _failure(scenario: Scenario, trajectory: Trajectory, settled_from: int) -> str | None:
-    collider, poses, times = scenario.collider, trajectory.positions, trajectory.times
+def _swept_contacts(scenario: Scenario, poses: Floats) -> Bools:
+    """(rows,) whether the straight way from the row before touches anything."""
+    scenes = scenario.in_time(poses, np.arange(len(poses)) * scenario.control_period)
+    touched = [it.touches(np.stack([rows[:-1], rows[1:]], axis=1)) for it, rows in scenes]
+    return np.append(False, np.any(touched, axis=0))
+
+
+def _failure(
+    scenario: Scenario, trajectory: Trajectory, settled_from: int
+) -> tuple[str | None, int]:
+    """Why it failed, if it did, and at which row."""
+    poses, times, last = trajectory.positions, trajectory.times, len(trajectory.positions) - 1
     if trajectory.contacts.any():
         row = int(trajectory.contacts.argmax())
-        return f"contact at {times[row]:.2f} s" + _culprits(
-            collider, poses[max(row - 1, 0) : row + 1]
-        )
+        return f"contact at {times[row]:.2f} s{_culprits(scenario, trajectory, row)}", row
     if len(poses) <= scenario.steps:
-        return f"stopped after {times[-1]:.2f} s"
+        return f"stopped after {times[-1]:.2f} s", last
     if settled_from > len(poses) - scenario.steps // 10:
         row = settled_from - 1
         miss = scenario.goal.describe_miss(scenario.robot, poses[row])
-        when = "it ends" if settled_from == len(poses) else f"at {times[row]:.2f} s it is still"
-        return f"not at the target for the last tenth; {when} {miss}"
-    if collider.touches(poses[None])[0]:
-        return f"contact between two control steps: {collider.first_contact(poses)}"
+        when = "it ends" if row == last else f"at {times[row]:.2f} s it is still"
+        return f"not at the target for the last tenth; {when} {miss}", row
+    if (swept := _swept_contacts(scenario, poses)).any():
+        row = int(swept.argmax())
+        return f"contact between two control steps{_culprits(scenario, trajectory, row)}", row
     return _excess_speed(scenario.robot, trajectory)
 
 
-def _culprits(collider: Collider, step: Floats) -> str:
+def _culprits(scenario: Scenario, trajectory: Trajectory, row: int) -> str:
     """Who touched during one step. Its ends may both be free, since an arm can bounce off."""
-    if contact := collider.first_contact(step):
+    steps = step_to(scenario, trajectory, row)
+    sure = (collider.first_contact(step) for collider, step in steps)
+    if contact := next(filter(None, sure), None):
         return f": {contact}"
-    nearest = collider.contact_at(step[-1], within=BOUNCE)
-    return f": probably {nearest}" if nearest else ""
+    likely = (collider.contact_at(step[-1], within=BOUNCE) for collider, step in steps)
+    return next((f": probably {contact}" for contact in likely if contact), "")
 
 
-def _excess_speed(robot: Robot, trajectory: Trajectory) -> str | None:
+def _excess_speed(robot: Robot, trajectory: Trajectory) -> tuple[str | None, int]:
     # A servo's speed is the difference of two rounded positions, so it may read one count high.
     misread = robot.profile.servo.resolution / trajectory.period if robot.profile.servo else 0.0
     speeds = np.abs(trajectory.velocities)
     shares = (speeds - misread) / robot.speed_limit
     row, joint = np.unravel_index(shares.argmax(), shares.shape)
     if shares[row, joint] <= 1:
-        return None
+        return None, 0
     return (
         f"too fast at {trajectory.times[row]:.2f} s: {robot.joint_names[joint]} reaches "
         f"{speeds[row, joint]:.3g} {robot.units[joint]}/s, and its limit is "
         f"{robot.speed_limit[joint]:g}"
-    )
+    ), int(row)

@@ -1,6 +1,7 @@
 """`hrl evaluate`: run a saved policy or the follower, without learning."""
 
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -45,9 +46,10 @@ def run_evaluation(
     """Run a pilot from the start pose, and from moved starts for its success rate."""
     pilot, scenario = pilot_and_scenario(run, scenario_name)
     began, rng = time.perf_counter(), np.random.default_rng(seed)
-    plant, value_map = Simulator(scenario, seed=seed), pilot.value_map(scenario)
-    [trajectory] = play(scenario, plant, pilot.controller(scenario, value_map))
-    moved = moved_successes(scenario, plant, pilot.controller(scenario, value_map), rng)
+    plant, controller = Simulator(scenario, seed=seed), pilot.controller(scenario)
+    value_map = controller.value_map
+    [trajectory] = play(scenario, plant, controller)
+    moved = moved_successes(scenario, plant, partial(pilot.controller, scenario, value_map), rng)
     figures = {"success_rate": moved / ROBUST_STARTS, "seconds": time.perf_counter() - began}
     recorded = {"policy": str(run), "seed": seed}
     with outcome.claim(out, f"evaluate-{scenario.name}", scenario, recorded) as folder:

@@ -11,7 +11,7 @@ from hrl_abstraction.world import outlines
 from hrl_abstraction.world.body import THE_FLOOR, body_of
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.scenario import Scenario
-from hrl_abstraction.world.trajectory import BOUNCE, Trajectory
+from hrl_abstraction.world.trajectory import BOUNCE, Trajectory, score, step_to
 
 COLOURS = {"arm": "#1f6fb2", "obstacle": "#b5483d", "goal": "#2e9e4f", "culprit": "#ffc400"}
 _MOST_DRAWN = 100_000  # triangles or points, over all obstacles
@@ -75,17 +75,15 @@ def goal_lines(scenario: Scenario) -> Floats:
 
 
 def mishap_of(scenario: Scenario, trajectory: Trajectory) -> Mishap:
-    """Of a failed motion: its first contact, or else its top speed if too high, or else its end."""
-    collider, poses = scenario.collider, trajectory.positions
-    swept = collider.touches(np.stack([poses[:-1], poses[1:]], axis=1))
-    if (contacts := trajectory.contacts | np.append(False, swept)).any():
-        row = int(contacts.argmax())
-        gaps = collider.gaps(np.linspace(poses[max(row - 1, 0)], poses[row], 9), BOUNCE)
-        nearest = np.sort(gaps, order="metres")[:1]
-        rows = (*nearest["piece"], *nearest["other"])
-        return Mishap(row, tuple(map(collider.solid_name, rows)))
-    shares = np.abs(trajectory.velocities / scenario.robot.speed_limit).max(axis=1)
-    return Mishap(int(shares.argmax()) if shares.max() > 1 else len(poses) - 1)
+    """Of a motion that has failed."""
+    result = score(scenario, trajectory)
+    touched = [
+        (gap["metres"], collider.solid_name(gap["piece"]), collider.solid_name(gap["other"]))
+        for collider, step in step_to(scenario, trajectory, result.row)
+        for gap in collider.gaps(np.linspace(step[0], step[1], 9), BOUNCE)
+    ]
+    is_contact = touched and str(result.failure).startswith("contact")
+    return Mishap(result.row, min(touched)[1:] if is_contact else ())
 
 
 def _shape_of(pieces: Pieces, most: int) -> Floats:

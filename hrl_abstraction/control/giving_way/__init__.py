@@ -1,0 +1,1 @@
+"""What a live controller chooses among, and by what."""

@@ -1,0 +1,80 @@
+"""A course: a route that the follower can take, and when the arm would be where on it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hrl_abstraction.abstraction.joint_graph import map_round, route_through
+from hrl_abstraction.abstraction.paths import resample
+from hrl_abstraction.abstraction.rerouting import rest_of
+from hrl_abstraction.abstraction.route_map import SPACING
+from hrl_abstraction.abstraction.value_map import SmoothValueMap
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.control.follower import Follower, top_acceleration
+from hrl_abstraction.control.timing import Shares
+from hrl_abstraction.world.kinematics import kinematics_of
+from hrl_abstraction.world.robot import Robot
+from hrl_abstraction.world.scenario import Scenario
+
+_ABSORBED = 0.3  # of the cruise speed, which the follower sheds without a jerk
+_SETTLING = 0.04  # s of its speed that an arm goes on for, beyond its braking
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """The route of a map over the joints."""
+
+    scenario: Scenario
+    value_map: SmoothValueMap
+
+    @cached_property
+    def follower(self) -> Follower:
+        return Follower(self.scenario, self.value_map)
+
+    def poses_at(self, seconds: Floats, pose: Floats, velocity: Floats) -> Floats:
+        """(n, joints) where an arm in this state will be, so many seconds from now."""
+        times, poses, _ = self.follower.forecast(pose, velocity)
+        return np.column_stack([np.interp(seconds, times, joint) for joint in poses.T])
+
+    def suits(self, pose: Floats, velocity: Floats) -> bool:
+        """Whether an arm can turn into it smoothly, without braking first."""
+        robot, kept = self.scenario.robot, self.follower.forecast(pose, velocity)[2]
+        lost = np.abs(velocity - kept) / robot.radian
+        return bool(lost.max() < _ABSORBED * robot.profile.cruise_speed)
+
+
+def course_along(scenario: Scenario, path: Floats) -> Course:
+    """Just this way, whatever the goal is."""
+    poses = resample(path, scenario.robot.radian, SPACING)
+    return Course(scenario, map_round(scenario, route_through(scenario, poses)))
+
+
+def stopping(scenario: Scenario, route: Floats | None, pose: Floats, velocity: Floats) -> Course:
+    """The shortest stop along the route that an arm is on, or with none straight ahead."""
+    robot = scenario.robot
+    speed = float(np.linalg.norm(velocity / robot.radian))
+    heading = velocity / max(speed, 1e-9)
+    distance = speed**2 / (2 * top_pushes(robot, pose, -heading[None])[0]) + _SETTLING * speed
+    if route is None or distance < SPACING:
+        route = np.array([pose, pose + distance * heading]).clip(robot.lower, robot.upper)
+    path = rest_of(route, pose, robot.radian)
+    return course_along(scenario, along(path, robot.radian, np.linspace(0, distance, 8)))
+
+
+def along(path: Floats, radian: Floats, distances: Floats) -> Floats:
+    """The poses so many radians along a path, or at its end."""
+    knots = np.append(0.0, np.linalg.norm(np.diff(path, axis=0) / radian, axis=1).cumsum())
+    return np.column_stack([np.interp(distances, knots, joint) for joint in path.T])
+
+
+def top_pushes(robot: Robot, pose: Floats, headings: Floats) -> Floats:
+    """The rad/s^2 with which an arm can set off from a pose along each of (n, joints) headings."""
+    pushes = np.vstack([0 * pose, headings])
+    poses = np.tile(pose, (len(pushes), 1))
+    efforts = kinematics_of(robot).inverse_dynamics(poses, 0 * pushes, pushes)
+    needed = efforts[1:] - efforts[0]
+    room = np.maximum(robot.effort_limit - np.sign(needed) * efforts[0], 0.01 * robot.effort_limit)
+    by_effort = np.abs(needed) / (Shares().effort * room)
+    by_limit = np.abs(headings / robot.radian) / top_acceleration(robot)
+    return np.asarray(1 / np.maximum(by_effort, by_limit).max(axis=1, initial=1e-9))

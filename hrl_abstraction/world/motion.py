@@ -1,0 +1,102 @@
+"""How obstacles move, estimated from where they were seen."""
+
+from collections import Counter, deque
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import fdtri
+
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.world.movers import Mover
+from hrl_abstraction.world.obstacles import Obstacle
+from hrl_abstraction.world.robot import Robot
+
+_WINDOWS = np.array([3, 5, 8, 13, 21, 34, 55])  # sightings that a line is fitted to
+_FREEDOM = 3 * (_WINDOWS - 2)
+_DOUBT = 3 * fdtri(3, _FREEDOM, 1 - 1e-6)  # noise passes for motion once in a million fits
+_SLOWEST = 0.005  # m/s
+STALE = 0.3  # s without a sighting, after which an obstacle is taken to have stopped
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """A moving obstacle, which is expected to keep its velocity.
+
+    Attributes:
+        obstacle: As it was last seen.
+        shift: (3,) how far it then was from where its `mover` has it.
+    """
+
+    obstacle: Obstacle
+    velocity: Floats
+    mover: Mover
+    shift: Floats
+
+    def shifted(self, poses: Floats, seconds: Floats) -> Floats:
+        """For `mover`: (..., joints) poses, each at its (...) seconds after the last sighting."""
+        return self.mover.shifted(poses, self.shift + seconds[..., None] * self.velocity)
+
+    def swept(self, seconds: Floats) -> list[Obstacle]:
+        """A standing copy of it where it will be at each time."""
+        return [self.obstacle.moved(each * self.velocity) for each in seconds]
+
+
+class MotionEstimator:
+    """Sorts a scene's obstacles into those that stand and those that move.
+
+    An obstacle is known again by its name and shape, and its place among those that share them.
+    One that jitters with noise, or is put somewhere else at once, still stands.
+    """
+
+    def __init__(self, robot: Robot) -> None:
+        self._robot = robot
+        self._sightings: dict[Hashable, deque[list[float]]] = {}
+        self._movers: dict[Hashable, Mover] = {}
+
+    def see(
+        self, obstacles: Sequence[Obstacle], seconds: float
+    ) -> tuple[tuple[Obstacle, ...], list[Track]]:
+        """Those that stand, and the others. `seconds` may be on any steady clock."""
+        earlier, self._sightings = self._sightings, {}
+        movers, self._movers = self._movers, {}
+        standing, tracks, alike = [], [], Counter[Hashable]()
+        for index, obstacle in enumerate(obstacles):
+            alike[kind := (obstacle.name, obstacle.shape)] += 1
+            key, centre = (kind, alike[kind]), obstacle.centre
+            seen = self._sightings[key] = earlier.get(key) or deque(maxlen=int(_WINDOWS[-1]))
+            if seen and seen[-1][0] == seconds:
+                seen.pop()
+            if seen and not 0 < seconds - seen[-1][0] < STALE:
+                seen.clear()
+            seen.append([seconds, *centre.tolist()])
+            if (velocity := _velocity(seen)) is None:
+                standing.append(obstacle)
+                continue
+            mover = movers.get(key)
+            if not (mover and _is_same_solid(mover.obstacles[0], obstacle)):
+                mover = Mover(self._robot, obstacle, obstacle.called(index))
+            self._movers[key] = mover
+            tracks.append(Track(obstacle, velocity, mover, centre - mover.obstacles[0].centre))
+        return tuple(standing), tracks
+
+
+def _is_same_solid(first: Obstacle, second: Obstacle) -> bool:
+    return first.solid == second.solid and np.allclose(first.rotation, second.rotation, atol=1e-3)
+
+
+def _velocity(sightings: deque[list[float]]) -> Floats | None:
+    """The slope of the line through the last few that is surest, if that is surely not zero."""
+    if len(sightings) < _WINDOWS[0] or sightings[-1][1:] == sightings[-2][1:] == sightings[-3][1:]:
+        return None
+    back = np.array(sightings)[::-1] - sightings[-1]
+    counts = _WINDOWS[len(back) >= _WINDOWS]
+    sums = back.cumsum(axis=0)[counts - 1]
+    products = (back[:, :, None] * back[:, None]).cumsum(axis=0)[counts - 1]
+    moments = products - sums[:, :, None] * sums[:, None] / counts[:, None, None]
+    slopes = moments[:, 0, 1:] / moments[:, 0, :1]
+    squared = np.square(slopes).sum(axis=1)
+    unexplained = np.trace(moments[:, 1:, 1:], axis1=1, axis2=2) / moments[:, 0, 0] - squared
+    doubts = (_DOUBT / _FREEDOM)[: len(counts)] * np.maximum(unexplained, 0) + _SLOWEST**2
+    best = doubts.argmin()
+    return slopes[best] if squared[best] > doubts[best] else None
