@@ -16,7 +16,7 @@ from hrl_abstraction.world.shape import MAX_ELEMENTS, Shape, ShapeFile, check_co
 from hrl_abstraction.world.shapes.tidying import read_tidied, reading
 
 _DECLARED_COUNT = re.compile(rb"^(?:element vertex|POINTS) +(\d+)", re.MULTILINE)  # PLY, PCD
-_FARTHEST_MEDIAN = 50  # m from its origin; a farther cloud is in millimetres
+FARTHEST_MEDIAN = 50  # m from its origin; a farther cloud is in millimetres
 
 
 class CloudFile(ShapeFile):
@@ -39,8 +39,8 @@ class CloudFile(ShapeFile):
                 f"has {len(points):,} of its {int(declared[1]):,} points; copy it again"
             )
         cloud = cls(points[np.isfinite(points).all(axis=1)])
-        if np.median(np.linalg.norm(cloud.elements, axis=1)) > _FARTHEST_MEDIAN:
-            raise ValueError(f"most points are over {_FARTHEST_MEDIAN} m away; give them in metres")
+        if np.median(np.linalg.norm(cloud.elements, axis=1)) > FARTHEST_MEDIAN:
+            raise ValueError(f"most points are over {FARTHEST_MEDIAN} m away; give them in metres")
         return cloud
 
     def content(self) -> bytes:

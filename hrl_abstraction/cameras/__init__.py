@@ -1,0 +1,1 @@
+"""Depth cameras: a scene kept from their clouds, and a simulated one."""

@@ -1,0 +1,1 @@
+"""The work that is done for each pixel and each point, compiled."""
