@@ -68,15 +68,17 @@ def test_an_arm_driven_by_current_is_held_when_the_bridge_hangs_or_is_killed(tmp
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         bridge = subprocess.Popen([sys.executable, "-c", BRIDGE, profile], **pipes)
         try:
-            run_until(xseries.BY_CURRENT, lambda: bus.servos.goals_heard > 20)
+            run_until(xseries.BY_CURRENT)  # its first write is not over: it waits for an answer
             bridge.send_signal(signal.SIGSTOP)
-            run_until(xseries.BY_POSITION)
+            run_until(xseries.BY_CAPPED_POSITION)
             bridge.send_signal(signal.SIGCONT)
             heard = bus.servos.goals_heard
             run_until(xseries.BY_CURRENT, lambda: bus.servos.goals_heard > heard + 20)
         finally:
             bridge.kill()
-        run_until(xseries.BY_POSITION, lambda: select.select([bridge.stderr], [], [], 0)[0])
+        run_until(
+            xseries.BY_CAPPED_POSITION, lambda: select.select([bridge.stderr], [], [], 0)[0]
+        )
         np.testing.assert_array_equal(bus.servos.column(xseries.GOAL), bus.arm.readings.round())
         stop, complaints = bridge.communicate()  # the watchdog has ended too
     assert stop

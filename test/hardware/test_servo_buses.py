@@ -255,14 +255,27 @@ def test_x_servos_are_left_holding_the_arm_and_ready_for_another_program(name):
     bench.device.close()
     bench.run(2, is_hung=True)
     np.testing.assert_allclose(bench.pose, AWAY, atol=0.04)
-    assert (bench.first[11], bench.first[64], bench.first[98]) == (3, 1, 0)
+    assert (bench.first[11], bench.first[64], bench.first[98]) == (5 if name == CURRENT else 3, 1, 0)
+    bench.preflight()
+
+
+@pytest.mark.parametrize("lost", [None, *range(1, 30, 4)])
+def test_servos_that_catch_a_moving_arm_keep_its_effort_limit(lost):
+    bench, questions, efforts = Bench(CURRENT), iter(range(10**6)), []
+    bench.device.write(np.zeros(5))
+    arm = bench.servos.arm
+    arm.data.qvel[:], arm.on_step = 2.9, lambda: efforts.append(arm.command)
+    bench.servos.noise = lambda data: b"" if data[7] != 0x55 and next(questions) == lost else data
+    bench.device.hold()
+    bench.run(0.3, is_hung=True)
+    assert 1.49 < np.abs(efforts).max() <= 1.5
 
 
 def test_a_broken_cable_does_not_keep_the_servos_before_it_from_holding():
     bench = Bench(CURRENT).moved_away()
     bench.servos.noise = lambda data: b"" if data[4] in (14, 15) else data
     bench.device.close()
-    assert bench.servos.column(bench.servos.MAKE.MODE).tolist() == [3, 3, 3, 0, 0]
+    assert bench.servos.column(bench.servos.MAKE.MODE).tolist() == [5, 5, 5, 0, 0]
     assert bench.servos.column(bench.servos.MAKE.TORQUE).all()
 
 

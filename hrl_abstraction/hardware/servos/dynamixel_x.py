@@ -33,9 +33,14 @@ class DynamixelXBus(ServoBus):
         self._is_engaged = self._was_engaged = False
         super().__init__(setup, port, clock)
         self._sound_at, self._watchdog = self.due, None
+        self._caps: dict[int, int] = {}
+        if self._by_current:
+            self._units = np.array([self._effort_unit(slot) for slot in range(len(setup.slots))])
+            self._most = setup.in_device_order(setup.robot.effort_limit) // self._units
+            self._caps = dict(zip(self._chain.ids, map(int, self._most), strict=True))
         if setup.profile.if_bridge_dies == "watchdog" and port is None:  # it needs a real port
-            ids, baud_rate = self._chain.ids, setup.profile.baud_rate
-            self._watchdog = Watchdog(setup.port, baud_rate, ids, setup.timeout)
+            baud_rate = setup.profile.baud_rate
+            self._watchdog = Watchdog(setup.port, baud_rate, setup.timeout, self._caps)
 
     def read(self) -> Reading | None:
         if self._is_taken_over or not (reading := super().read()):
@@ -69,7 +74,7 @@ class DynamixelXBus(ServoBus):
     def hold(self) -> None:
         """Leave the arm to the servos, as the watchdog's process does."""
         with suppress(DeviceError):  # if they cannot be reached, their own watchdog stops them
-            xmodes.hold(self._chain)
+            xmodes.hold(self._chain, self._caps)
 
     def close(self) -> None:
         """A bus watchdog left on would trip, and the next program's goals would be refused."""
@@ -96,10 +101,8 @@ class DynamixelXBus(ServoBus):
         return {xseries.ACCELERATION: 0, xseries.GOAL_SPEED: speeds, xseries.GOAL: goals}
 
     def _currents(self, command: Floats) -> dict[Register, Floats | float]:
-        units = [self._effort_unit(slot) for slot in range(len(command))]
-        counts = self._setup.device_command(command) / units
-        most = self._chain.column(xseries.CURRENT_LIMIT)
-        return {xseries.GOAL_CURRENT: counts.clip(-most, most)}
+        counts = self._setup.device_command(command) / self._units
+        return {xseries.GOAL_CURRENT: counts.clip(-self._most, self._most)}
 
     def _effort_unit(self, slot: int) -> float:
         """N m for each count of current."""
@@ -130,7 +133,7 @@ class DynamixelXBus(ServoBus):
 
     def _setting_faults(self, slot: int, table: bytearray) -> Iterator[str]:
         drive_mode, robot = xseries.DRIVE_MODE.get(table), self._setup.robot
-        if (mode := xseries.MODE.get(table)) not in (xseries.BY_POSITION, xseries.BY_CURRENT):
+        if (mode := xseries.MODE.get(table)) not in xseries.MODES:
             yield f"is in operating mode {mode}; set it to {xseries.BY_POSITION} {_TOOL}"
         if abs(offset := xseries.HOMING_OFFSET.get(table)) > xseries.MOST_OFFSET:
             yield f"has a homing offset of {offset}, which position mode ignores; clear it {_TOOL}"

@@ -1,10 +1,11 @@
-"""Switch Dynamixel X servos on, in one mode or the other. Each step is read back."""
+"""Switch Dynamixel X servos on, in the mode that is wanted. Each step is read back."""
 
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 
 import dynamixel_sdk
+import numpy as np
 
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.hardware.device import DeviceError
@@ -27,27 +28,32 @@ def engage(chain: Chain, mode: int, goals: Mapping[Register, Floats | float]) ->
     chain.ensure({xseries.TORQUE: 1})
 
 
-def hold(chain: Chain) -> None:
+def hold(chain: Chain, caps: Mapping[int, int]) -> None:
     """Leave the servos holding the arm by themselves, with their bus watchdog off.
 
     Those that answer come first, as a broken cable must not drop the rest. Raises DeviceError.
+
+    Args:
+        caps: The most current that each may take, by id. Empty for an arm driven by position.
     """
     left = chain.ids
     for _ in range(TRIES):
         if awake := [servo for servo in left if chain.answers(servo, xseries.MODE.span)]:
             with suppress(DeviceError):
-                _hold_all(chain.only(awake))
+                _hold_all(chain.only(awake), caps)
                 left = [servo for servo in left if servo not in awake]
     if left:
         raise DeviceError(f"servo {left[0]} does not answer, or does not switch on")
 
 
-def _hold_all(chain: Chain) -> None:
-    _set_mode(chain, xseries.BY_POSITION)
+def _hold_all(chain: Chain, caps: Mapping[int, int]) -> None:
+    _set_mode(chain, xseries.BY_CAPPED_POSITION if caps else xseries.BY_POSITION)
+    if caps:
+        chain.ensure({xseries.GOAL_CURRENT: np.array([caps[servo] for servo in chain.ids])})
     chain.fetch(xseries.TORQUE.span)
     if not chain.column(xseries.TORQUE).all():
         chain.fetch(through(xseries.MOST, xseries.LEAST))
-        chain.fetch(xseries.POSITION.span)  # only now, as the mode wraps it
+        chain.fetch(xseries.POSITION.span)  # only now, as the mode may wrap it
         here, least, most = map(chain.column, (xseries.POSITION, xseries.LEAST, xseries.MOST))
         chain.ensure({xseries.GOAL: here.clip(least, most)})
         chain.ensure({xseries.TORQUE: 1})

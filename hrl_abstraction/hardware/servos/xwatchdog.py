@@ -4,6 +4,7 @@ Their own watchdog only stops the current, and the arm would fall. The bridge wr
 pipe with each command. The process answers with one when it takes the bus, and when it leaves it.
 """
 
+import json
 import os
 import select
 import subprocess
@@ -22,11 +23,12 @@ _HEARD, _SAID = 0, 1  # its standard input and output
 
 
 class Watchdog:
-    """The bridge's end of the pipes."""
+    """The bridge's end of the pipes. `caps` are as `xmodes.hold` takes them."""
 
-    def __init__(self, port: Path, baud_rate: int, ids: list[int], timeout: float) -> None:
+    def __init__(self, port: Path, baud_rate: int, timeout: float, caps: dict[int, int]) -> None:
+        arguments = json.dumps([str(port), baud_rate, timeout, list(caps.items())])
         self._process = subprocess.Popen(
-            [sys.executable, "-m", __name__, *map(str, (port, baud_rate, timeout, *ids))],
+            [sys.executable, "-m", __name__, arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,
@@ -62,7 +64,7 @@ class Watchdog:
         return self._said
 
 
-def _watch(chain: Chain, timeout: float) -> None:
+def _watch(chain: Chain, timeout: float, caps: dict[int, int]) -> None:
     is_driven, has_ended = False, False
     _say(_LEFT)
     while not has_ended:
@@ -72,7 +74,7 @@ def _watch(chain: Chain, timeout: float) -> None:
         if is_driven and not is_fed:
             _say(_TAKEN)
             try:
-                xmodes.hold(chain)
+                xmodes.hold(chain, caps)
             except DeviceError as error:
                 print(f"watchdog: the arm is not held: {error}", file=sys.stderr)
             _say(_LEFT)
@@ -85,6 +87,6 @@ def _say(word: bytes) -> None:
 
 
 if __name__ == "__main__":
-    _, path, baud_rate, timeout, *ids = sys.argv
-    port = SerialPort(Path(path), int(baud_rate), is_shared=True)
-    _watch(Chain(port, xmodes.protocol2(port), list(map(int, ids))), float(timeout))
+    path, baud_rate, timeout, pairs = json.loads(sys.argv[1])
+    port, caps = SerialPort(Path(path), baud_rate, is_shared=True), dict(pairs)
+    _watch(Chain(port, xmodes.protocol2(port), list(caps)), timeout, caps)

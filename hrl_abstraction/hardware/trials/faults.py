@@ -22,7 +22,6 @@ _AFTERMATH = 0.6  # s for which the arm is watched after it
 _LATEST = 0.15  # s
 _DAMAGED_BYTES = 0.1
 _WARNING = 0.2  # s at its present speed, that the arm has before a new obstacle
-_ROUNDING = 1.01  # of an effort limit, for a current that is sent in whole counts
 
 
 @dataclass(frozen=True)
@@ -170,7 +169,7 @@ def strike(victim: Victim, fault: str, rng: Generator) -> Outcome:
     beyond = {
         "range": (poses < setup.lower - gap) | (poses > setup.upper + gap),
         "max_speed": np.abs(speeds) > setup.max_speed,
-        "max_effort": is_effort & (np.abs(commands) > _ROUNDING * setup.robot.effort_limit),
+        "max_effort": is_effort & (np.abs(commands) > setup.robot.effort_limit + 1e-9),
     }
     broken = (
         f"{setup.robot.joint_names[joint]}'s {limit}"

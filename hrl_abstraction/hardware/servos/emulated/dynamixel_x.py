@@ -20,7 +20,7 @@ _UNDEFINED = {
     99,
 }
 _ACCESS_ERROR = 7
-_FULL_EFFORT = 0.1  # rad from its goal, at which a servo of an effort arm gives all it has
+_FULL_EFFORT = 0.1  # rad from its goal, at which a servo asks for its joint's effort limit
 
 
 class EmulatedX(EmulatedServos):
@@ -85,15 +85,17 @@ class EmulatedX(EmulatedServos):
         setup, arm = self._setup, self.arm
         if setup.profile.command == "position":
             return self._aims
-        # This arm's model has no servos, so position mode is worked out here, with back-EMF.
+        # This arm's model has no servos, so the position modes are worked out here.
         stall, top = map(setup.in_device_order, (setup.robot.effort_limit, setup.robot.speed_limit))
         miss, speeds = xseries.RADIANS_PER_COUNT * np.array(
             [self._aims - arm.readings, arm.speed_readings]
         )
-        holding = stall * (np.clip(miss / _FULL_EFFORT, -1, 1) - speeds / top)
+        holding = stall * (miss / _FULL_EFFORT - speeds / top)
         amperes = self.column(xseries.GOAL_CURRENT) * [
             *map(xseries.current_unit, self.tables.values())
         ]
         driven = amperes * [joint.torque_constant for joint in setup.profile.joints]
-        efforts = np.where(self.column(xseries.MODE) == xseries.BY_CURRENT, driven, holding)
+        modes = self.column(xseries.MODE)
+        most = np.where(modes == xseries.BY_CAPPED_POSITION, np.abs(driven), np.inf)
+        efforts = np.where(modes == xseries.BY_CURRENT, driven, holding.clip(-most, most))
         return efforts * (self.column(xseries.TORQUE) > 0)

@@ -50,7 +50,8 @@ SPEED = Register(128, 4, is_signed=True)
 POSITION = Register(132, 4, is_signed=True)
 SETTINGS = DRIVE_MODE, MODE, HOMING_OFFSET, CURRENT_LIMIT, SPEED_LIMIT, MOST, LEAST
 
-BY_CURRENT, BY_POSITION = 0, 3  # values of MODE
+# Values of MODE. The last is by position, with GOAL_CURRENT as the most that it may take.
+MODES = BY_CURRENT, BY_POSITION, BY_CAPPED_POSITION = 0, 3, 5
 REVERSED, TIMED = 1, 4  # bits of DRIVE_MODE; when timed, GOAL_SPEED is a duration
 TRIPPED = -1  # WATCHDOG after a silence. Goals are refused until 0 is written to it.
 ALERT = 128  # a bit of an answer's error byte, for one of these in HARDWARE_ERROR:
