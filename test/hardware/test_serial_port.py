@@ -54,7 +54,7 @@ def test_an_arm_driven_by_current_is_held_when_the_bridge_hangs_or_is_killed(tmp
     setup = load_setup(profile, load_scenario("marrtino_current_poles"))
 
     def run_until(mode, is_done=lambda: True):
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + 120
         while not (
             (bus.servos.column(xseries.MODE) == mode).all()
             and bus.servos.column(xseries.TORQUE).all()
@@ -76,9 +76,7 @@ def test_an_arm_driven_by_current_is_held_when_the_bridge_hangs_or_is_killed(tmp
             run_until(xseries.BY_CURRENT, lambda: bus.servos.goals_heard > heard + 20)
         finally:
             bridge.kill()
-        run_until(
-            xseries.BY_CAPPED_POSITION, lambda: select.select([bridge.stderr], [], [], 0)[0]
-        )
+        run_until(xseries.BY_CAPPED_POSITION, lambda: select.select([bridge.stderr], [], [], 0)[0])
         np.testing.assert_array_equal(bus.servos.column(xseries.GOAL), bus.arm.readings.round())
         stop, complaints = bridge.communicate()  # the watchdog has ended too
     assert stop

@@ -255,7 +255,11 @@ def test_x_servos_are_left_holding_the_arm_and_ready_for_another_program(name):
     bench.device.close()
     bench.run(2, is_hung=True)
     np.testing.assert_allclose(bench.pose, AWAY, atol=0.04)
-    assert (bench.first[11], bench.first[64], bench.first[98]) == (5 if name == CURRENT else 3, 1, 0)
+    assert (bench.first[11], bench.first[64], bench.first[98]) == (
+        5 if name == CURRENT else 3,
+        1,
+        0,
+    )
     bench.preflight()
 
 

@@ -39,12 +39,14 @@ class Chain:
     Attributes:
         tables: What was last read of each servo's control table, by id.
         errors: The error byte of each servo's last answer.
+        on_write: Called before each packet that sets a register.
     """
 
     def __init__(self, port: Port, packets: Packets, ids: Sequence[int]) -> None:
         self.port, self.ids, self._packets = port, list(ids), packets
         self.tables = {servo: bytearray(256) for servo in ids}
         self.errors = dict.fromkeys(ids, 0)
+        self.on_write: Callable[[], None] = lambda: None
 
     def only(self, ids: Sequence[int]) -> "Chain":
         return Chain(self.port, self._packets, ids)
@@ -84,6 +86,7 @@ class Chain:
             bytes([int(servo)]) + b"".join(map(Register.encode, values, row))
             for servo, *row in rows
         )
+        self.on_write()
         self._packets.write_all(first.address, size, list(data), len(data))
 
     def ensure(self, values: Mapping[Register, Floats | float]) -> None:

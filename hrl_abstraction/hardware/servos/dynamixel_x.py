@@ -41,6 +41,7 @@ class DynamixelXBus(ServoBus):
         if setup.profile.if_bridge_dies == "watchdog" and port is None:  # it needs a real port
             baud_rate = setup.profile.baud_rate
             self._watchdog = Watchdog(setup.port, baud_rate, setup.timeout, self._caps)
+            self._chain.on_write, self._watchdog.on_hold = self._watchdog.feed, self._note_hold
 
     def read(self) -> Reading | None:
         if self._is_taken_over or not (reading := super().read()):
@@ -58,14 +59,12 @@ class DynamixelXBus(ServoBus):
         if self._is_taken_over:
             return
         goals = self._currents(command) if self._by_current else self._positions(command)
-        try:
-            if self._is_engaged:
-                self._chain.write(goals)
-            else:
-                self._engage(goals)
-        finally:  # after, as even the stop for a dead watchdog must reach the arm
-            if self._watchdog:
-                self._watchdog.feed()
+        if self._is_engaged:
+            self._chain.write(goals)
+        else:
+            self._engage(goals)
+        if self._watchdog and self._watchdog.has_died:  # only now, so that the stop reaches the arm
+            raise DeviceError("the watchdog has died; start the bridge again")
 
     def relax(self) -> None:
         self._is_engaged = self._was_engaged = False
@@ -87,6 +86,9 @@ class DynamixelXBus(ServoBus):
     @property
     def _is_taken_over(self) -> bool:
         return self._watchdog is not None and self._watchdog.has_the_bus
+
+    def _note_hold(self) -> None:
+        self._is_engaged, self._alarm = False, "the watchdog held the arm while the bridge hung"
 
     def _engage(self, goals: dict[Register, Floats | float]) -> None:
         self._was_engaged = True

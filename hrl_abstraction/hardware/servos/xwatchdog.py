@@ -1,7 +1,8 @@
 """A second process that has Dynamixel X servos hold the arm if the bridge is killed or hangs.
 
 Their own watchdog only stops the current, and the arm would fall. The bridge writes a byte down a
-pipe with each command. The process answers with one when it takes the bus, and when it leaves it.
+pipe before each write, as even the first switches the torque off. The process answers with one when
+it takes the bus, and when it leaves it.
 """
 
 import json
@@ -9,6 +10,7 @@ import os
 import select
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,7 +25,11 @@ _HEARD, _SAID = 0, 1  # its standard input and output
 
 
 class Watchdog:
-    """The bridge's end of the pipes. `caps` are as `xmodes.hold` takes them."""
+    """The bridge's end of the pipes. `caps` are as `xmodes.hold` takes them.
+
+    Attributes:
+        on_hold: Called when `has_the_bus` finds that it has held the arm, or is doing so.
+    """
 
     def __init__(self, port: Path, baud_rate: int, timeout: float, caps: dict[int, int]) -> None:
         arguments = json.dumps([str(port), baud_rate, timeout, list(caps.items())])
@@ -36,6 +42,8 @@ class Watchdog:
         )
         assert self._process.stdin and self._process.stdout
         self._pipe, self._answers, self._said = self._process.stdin, self._process.stdout, b""
+        self.has_died = False
+        self.on_hold: Callable[[], None] = lambda: None
         os.set_blocking(self._pipe.fileno(), False)
         if self._last_said(_STARTING_SECONDS) != _LEFT:
             self._process.kill()
@@ -49,7 +57,7 @@ class Watchdog:
         try:
             self._pipe.write(b".")
         except OSError:
-            raise DeviceError("the watchdog has died; start the bridge again") from None
+            self.has_died = True
 
     def close(self) -> None:
         """It has the servos hold the arm, if it was fed, and ends."""
@@ -60,7 +68,9 @@ class Watchdog:
 
     def _last_said(self, seconds: float) -> bytes:
         if select.select([self._answers], [], [], seconds)[0]:
-            self._said = self._answers.read(4096)[-1:]
+            if _TAKEN in (words := self._answers.read(4096)):
+                self.on_hold()
+            self._said = words[-1:]
         return self._said
 
 
