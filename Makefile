@@ -20,7 +20,7 @@ $(INSTALLED): setup.py constraints.txt
 	$(PYTHON) -m venv $(VENV_OPTIONS) $(if $(filter-out $@,$(wildcard .venv/installed-*)),--clear) .venv
 	touch .venv/COLCON_IGNORE
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[$(EXTRAS)]'
-	$(BIN)/python -c 'import hrl_abstraction.abstraction.catalogue'  # compiles the kernel
+	$(BIN)/python -c 'import hrl_abstraction.control.policy'  # compiles every kernel
 	touch $@
 
 demo: install

@@ -9,7 +9,7 @@ from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.follower import Follower, top_acceleration
 from hrl_abstraction.errors import InputError
-from hrl_abstraction.world.drive import accelerations_under, efforts_for, sag, within_limits
+from hrl_abstraction.world.drive import accelerations_under, efforts_for, efforts_within_limits, sag
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 
@@ -42,6 +42,11 @@ def action_scale(actions: Actions, robot: Robot) -> Floats:
     return min(top_acceleration(robot), most) * robot.radian
 
 
+def clipped(actions: Floats) -> Floats:
+    """Between -1 and 1. On so few numbers this takes half the time of NumPy's `clip`."""
+    return np.minimum(np.maximum(actions, -1.0), 1.0)
+
+
 def commander(actions: Actions, scenario: Scenario, value_map: ValueMap | None) -> Commander:
     """For one episode. Only the follower needs the map."""
     robot, period = scenario.robot, scenario.control_period
@@ -49,15 +54,14 @@ def commander(actions: Actions, scenario: Scenario, value_map: ValueMap | None) 
     follower = Follower(scenario, value_map) if actions == "follower" else None
 
     def command(chosen: Floats, poses: Floats, speeds: Floats) -> Floats:
-        wanted = chosen.clip(-1.0, 1.0) * scale
+        wanted = clipped(chosen) * scale
         if follower:
             return follower(poses, speeds, wanted)
         if meaning == "steps":
             # Without the sag, an action of 0 would let the arm sink a little further at every step.
             return np.clip(poses + wanted + sag(robot, poses), robot.lower, robot.upper)
         if meaning == "accelerations":
-            allowed = within_limits(robot, speeds, wanted, period)
-            return efforts_for(robot, poses, speeds, allowed)
+            return efforts_within_limits(robot, poses, speeds, wanted, period)
         if robot.fit:  # the efforts that move the fitted arm as these move the nominal one
             meant = accelerations_under(robot.nominal, poses, speeds, wanted)
             return efforts_for(robot, poses, speeds, meant)

@@ -6,8 +6,10 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from hrl_abstraction.arrays import Floats
+from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.plant import ArmState, Plant
+from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.trajectory import Trajectory, trajectories_of
 
@@ -48,6 +50,18 @@ def play(
             break
     plant.hold()
     return trajectories_of(scenario, states)
+
+
+def arm_rows(robot: Robot, positions: Floats, velocities: Floats) -> tuple[Floats, Floats]:
+    """A controller's inputs as (arms, joints) copies. Kernels check no size, so this does."""
+    poses = np.array(positions, float, order="C", ndmin=2)
+    speeds = np.array(velocities, float, order="C", ndmin=2)
+    if poses.shape != speeds.shape or poses.shape[1:] != robot.radian.shape:
+        raise InputError(
+            f"positions and velocities: have the shapes {np.shape(positions)} and "
+            f"{np.shape(velocities)}; give each a number for {', '.join(robot.joint_names)}"
+        )
+    return poses, speeds
 
 
 def arms_at(positions: Floats, velocities: Floats) -> ArmState:

@@ -7,13 +7,14 @@ import numpy as np
 
 from hrl_abstraction.abstraction.value_map import TIP_COORDINATES, ValueMap
 from hrl_abstraction.arrays import Floats
+from hrl_abstraction.control.controller import arm_rows
+from hrl_abstraction.control.kernels.sensing import COST_SCALE, observe_arms, observe_map
 from hrl_abstraction.errors import InputError
+from hrl_abstraction.geometry.chain import Chain
 from hrl_abstraction.world.goal import Goal
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
-
-_COST_SCALE = 2.0  # rad
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,21 +76,20 @@ class Observer:
         self, goal: Goal, positions: Floats, velocities: Floats, reading: MapReading | None
     ) -> Floats:
         """The (arms, len(names)) observations."""
-        middle, half_range, speed, reach = self._scales
-        angles = positions / self.robot.radian
-        parts = [(positions - middle) / half_range, np.sin(angles), np.cos(angles)]
-        offsets = kinematics_of(self.robot).tips(positions)[:, : len(goal.point)] - goal.point
-        parts += [velocities / speed, offsets / reach]
+        poses, speeds = arm_rows(self.robot, positions, velocities)
+        assert len(goal.point) == self._axes
+        seen = np.empty((len(poses), len(self.names)), np.float32)
+        observe_arms(*self._constants, np.array(goal.point, float), poses, speeds, seen)
         if self.sees_slope:
-            assert reading is not None
-            parts += [*self._slope_and_turn(reading), np.tanh(reading.cost[:, None] / _COST_SCALE)]
-        return np.concatenate(parts, axis=1, dtype=np.float32)
+            assert reading is not None and len(reading.points) == len(poses)
+            observe_map(*self._descent(reading), seen)
+        return seen
 
     @cached_property
     def names(self) -> tuple[str, ...]:
         joints = self.robot.joint_names
         names = [f"{part}_{j}" for part in ("position", "sin", "cos", "speed") for j in joints]
-        names += [f"offset_{axis}" for axis in "xyz"[: kinematics_of(self.robot).tip_axes]]
+        names += [f"offset_{axis}" for axis in "xyz"[: self._axes]]
         if self.sees_slope:
             names += [*(f"{part}_{j}" for part in ("slope", "turn") for j in joints), "cost"]
         return tuple(names)
@@ -102,19 +102,26 @@ class Observer:
     def scaling(self) -> dict[str, list[float]]:
         """The constants that a saved policy's inputs depend on."""
         keys = ("position_middle", "position_half_range", "speed", "offset", "cost")
-        values: tuple[Floats | float, ...] = (*self._scales, _COST_SCALE)
-        return {key: np.atleast_1d(value).tolist() for key, value in zip(keys, values, strict=True)}
+        robot, (_, cruise, reach) = self.robot, self._constants
+        middle, half_range = (robot.upper + robot.lower) / 2, (robot.upper - robot.lower) / 2
+        values = middle, half_range, cruise * robot.radian, [reach], [COST_SCALE]
+        return {key: list(map(float, value)) for key, value in zip(keys, values, strict=True)}
 
-    def _slope_and_turn(self, reading: MapReading) -> list[Floats]:
-        value_map, slope = reading.value_map, reading.descent[1]
+    def _descent(self, reading: MapReading) -> tuple[Floats, Floats, Floats]:
+        """The cost, the slope, and the slope an extent further down."""
+        value_map, (cost, slope) = reading.value_map, reading.descent
         if value_map.coordinates != self.robot.joint_names:  # its slope says nothing of joints
-            return [np.zeros((len(slope), self.robot.joint_count))] * 2
-        ahead = reading.points - slope * value_map.extents[0]
-        return [slope, value_map.descent(ahead)[1] - slope]
+            slope = ahead = np.zeros((len(slope), self.robot.joint_count))
+        else:
+            ahead = value_map.descent(reading.points - slope * value_map.extents[0])[1]
+        own = np.ascontiguousarray  # a map may be a user's
+        return own(cost, float), own(slope, float), own(ahead, float)
 
     @cached_property
-    def _scales(self) -> tuple[Floats, Floats, Floats, float]:
-        robot = self.robot
-        reach = round(kinematics_of(robot).reach, 2)
-        speed = robot.profile.cruise_speed * robot.radian
-        return (robot.upper + robot.lower) / 2, (robot.upper - robot.lower) / 2, speed, reach
+    def _axes(self) -> int:
+        return kinematics_of(self.robot).tip_axes
+
+    @cached_property
+    def _constants(self) -> tuple[Chain, float, float]:
+        kinematics = kinematics_of(self.robot)
+        return kinematics.chain, self.robot.profile.cruise_speed, round(kinematics.reach, 2)

@@ -13,8 +13,8 @@ from pydantic import PositiveFloat
 from hrl_abstraction.abstraction.catalogue import plan
 from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.arrays import Floats, Ints
-from hrl_abstraction.control.actions import Actions, commander
-from hrl_abstraction.control.controller import Controller, arms_at
+from hrl_abstraction.control.actions import Actions, clipped, commander
+from hrl_abstraction.control.controller import Controller, arm_rows
 from hrl_abstraction.control.live import LiveController, Method
 from hrl_abstraction.control.observation import Observer, read_map
 from hrl_abstraction.errors import InputError
@@ -71,7 +71,7 @@ class Policy:
 
     def __call__(self, observations: Floats) -> Floats:
         means = self.means(observations)
-        return np.tanh(means) if self.card.algo == "sac" else means.clip(-1, 1)
+        return np.tanh(means) if self.card.algo == "sac" else clipped(means)
 
     def means(self, observations: Floats) -> Floats:
         """The actions before they are bounded."""
@@ -81,8 +81,8 @@ class Policy:
             hidden = np.maximum(hidden, 0) if is_sac else np.tanh(hidden)
         matrix, bias = self.layers[-1]
         outputs, joints = hidden @ matrix + bias, len(self.card.joint_names)
-        feedback = outputs[:, joints:, None] * observations[:, self.gained_inputs]
-        return outputs[:, :joints] + feedback.sum(axis=1)
+        feedback = outputs[:, None, joints:] @ observations.take(self.gained_inputs, axis=1)
+        return outputs[:, :joints] + feedback[:, 0]
 
     def value_map(self, scenario: Scenario) -> ValueMap | None:
         """The map that it observes: on its run's own scenario, the one that it was tested on."""
@@ -107,10 +107,10 @@ class Policy:
         command = commander(self.card.actions, scenario, seen_map)
 
         def control(positions: Floats, velocities: Floats) -> Floats:
-            arms = arms_at(positions, velocities)
-            reading = read_map(scenario, seen_map, arms.positions) if seen_map else None
-            actions = self(observer(scenario.goal, arms.positions, arms.velocities, reading))
-            return command(actions, arms.positions, arms.velocities).reshape(np.shape(positions))
+            poses, speeds = arm_rows(scenario.robot, positions, velocities)
+            reading = read_map(scenario, seen_map, poses) if seen_map else None
+            commands = command(self(observer(scenario.goal, poses, speeds, reading)), poses, speeds)
+            return commands if np.ndim(positions) == 2 else commands[0]
 
         return control
 

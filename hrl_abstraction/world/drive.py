@@ -3,11 +3,11 @@
 import numpy as np
 
 from hrl_abstraction.arrays import Floats
+from hrl_abstraction.world.dynamics.limits import limited_efforts
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.plant import ArmState
 from hrl_abstraction.world.robot import Robot
 
-_SPEED_SHARE = 0.97  # of a limit that is asked for at most, as the model is not exact
 _BANDWIDTH_PERIODS = 0.4  # the tracking loop's rad/s times the control period
 
 
@@ -40,22 +40,22 @@ def servo_lag(robot: Robot, period: float) -> float:
 def sag(robot: Robot, poses: Floats) -> Floats:
     """How far beyond (n, joints) poses a servo arm's goals must lie to hold it there."""
     assert robot.profile.servo is not None
-    rest = np.zeros_like(poses)
-    return kinematics_of(robot).inverse_dynamics(poses, rest, rest) / robot.profile.servo.gain
+    return kinematics_of(robot).inverse_dynamics(poses, 0.0, 0.0) / robot.profile.servo.gain
 
 
-def within_limits(robot: Robot, speeds: Floats, accelerations: Floats, period: float) -> Floats:
-    """The accelerations, eased to any limit on them and so that no joint gets too fast.
+def efforts_within_limits(
+    robot: Robot, poses: Floats, speeds: Floats, wanted: Floats, period: float, midway: bool = False
+) -> Floats:
+    """The efforts for accelerations, eased to any limit on them and so that no joint gets too fast.
 
     The arm keeps its direction.
+
+    Args:
+        midway: Whether they are worked out for the middle of the period, or for its start.
     """
-    later = speeds + accelerations * period
-    excess = np.abs(later / (_SPEED_SHARE * robot.speed_limit)).max(axis=1, keepdims=True)
-    eased = accelerations - later * (1 - 1 / np.maximum(excess, 1.0)) / period
-    if limit := robot.profile.acceleration_limit:
-        excess = np.abs(eased / (_SPEED_SHARE * limit * robot.radian)).max(axis=1, keepdims=True)
-        eased /= np.maximum(excess, 1.0)
-    return eased
+    kinematics = kinematics_of(robot)
+    states = kinematics.states(poses, speeds, wanted)
+    return limited_efforts(kinematics.dynamics, *states, period, midway * period / 2)
 
 
 def efforts_for(robot: Robot, poses: Floats, speeds: Floats, accelerations: Floats) -> Floats:

@@ -4,7 +4,6 @@ from functools import cached_property, lru_cache
 
 import mujoco
 import numpy as np
-from mujoco.batch import Batch
 
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
@@ -18,13 +17,14 @@ from hrl_abstraction.geometry.chain import (
     tip_states_at,
 )
 from hrl_abstraction.geometry.inverse import Aim, reach_for
+from hrl_abstraction.world.dynamics.bodies import BODY, MOTOR, Dynamics, add_mass
+from hrl_abstraction.world.dynamics.newton_euler import efforts_of_motions
 from hrl_abstraction.world.models import mujoco_spec
 from hrl_abstraction.world.robot import Robot
 
-_CHUNK = 512  # poses per MuJoCo call
-_IDS = np.arange(_CHUNK, dtype=np.int32)
 _OFF = mujoco.mjtDisableBit
 _FREE = int(_OFF.mjDSBL_CONTACT) | int(_OFF.mjDSBL_LIMIT) | int(_OFF.mjDSBL_FRICTIONLOSS)
+_LIMIT_SHARE = 0.97  # of a limit that is asked for at most, as the model is not exact
 
 
 class Kinematics:
@@ -93,25 +93,19 @@ class Kinematics:
             raise ValueError(f"poses are {rows.shape}, not (n, {self.robot.joint_count})")
         return rows if rows.flags.writeable else rows.copy()
 
-    def inverse_dynamics(self, poses: Floats, speeds: Floats, accelerations: Floats) -> Floats:
-        """The efforts that give these accelerations, against gravity, damping and springs.
+    def states(self, poses: Floats, *rates: Floats | float) -> Floats:
+        """(n, joints) poses and any of their rates, as kernels take them: stacked, and as wide."""
+        states = np.empty((1 + len(rates), len(poses), len(self.chain.joints)))
+        for index, each in enumerate((poses, *rates)):
+            states[index] = each
+        return states
 
-        Only this is not thread-safe.
-        """
-        batch, packed, bias, passive = self._dynamics
-        rows, columns = np.repeat(range(self.model.nv), self.model.M_rownnz), self.model.M_colind
-        coupling, speeds = self.robot.coupling, np.broadcast_to(speeds, poses.shape)
-        poses, speeds = coupling.positions(poses), coupling.speeds(speeds)
-        efforts = np.empty(poses.shape)
-        inertia = np.zeros((len(poses), self.model.nv, self.model.nv))
-        for first in range(0, len(poses), _CHUNK):
-            count, chunk = min(_CHUNK, len(poses) - first), slice(first, first + _CHUNK)
-            batch.qpos[:count], batch.qvel[:count] = poses[chunk], speeds[chunk]
-            batch.forward(_IDS[:count], mujoco.mjtStage.mjSTAGE_VEL)
-            inertia[chunk, rows, columns] = inertia[chunk, columns, rows] = packed[:count]
-            efforts[chunk] = bias[:count] - passive[:count]
-        efforts += np.einsum("nij,nj->ni", inertia, coupling.speeds(accelerations))
-        return coupling.efforts(efforts)
+    def inverse_dynamics(
+        self, poses: Floats, speeds: Floats | float, accelerations: Floats | float
+    ) -> Floats:
+        """The efforts that give these accelerations, against gravity, damping and springs."""
+        states = self.states(poses, speeds, accelerations)
+        return efforts_of_motions(self.dynamics, states[0], states[1:2], states[2:])[0]
 
     @cached_property
     def workspace(self) -> Floats:
@@ -141,9 +135,24 @@ class Kinematics:
         return np.linalg.norm(self.tip_jacobians(poses)[1][:, 3:POSE_SIZE:4], axis=1).max(axis=0)
 
     @cached_property
-    def _dynamics(self) -> tuple[Batch, Floats, Floats, Floats]:
-        batch = Batch(self.model, _CHUNK, nthread=1)
-        return batch, batch.bind("M"), batch.bind("qfrc_bias"), batch.bind("qfrc_passive")
+    def dynamics(self) -> Dynamics:
+        """The tables that inverse dynamics are computed from."""
+        robot, model, data = self.robot, self.model, self.at_zero
+        bodies, motors = np.zeros(model.njnt, BODY), np.zeros(robot.joint_count, MOTOR)
+        bodies[list(AXIS.names or ())] = self.chain.axes
+        frames = self.frames(np.zeros((1, robot.joint_count)))[0]
+        for part in np.flatnonzero(self.body_frames):
+            frame = self.body_frames[part]
+            into, origin = frames[frame, :, :3].T, frames[frame, :, 3]
+            axes = into @ data.ximat[part].reshape(3, 3)
+            centre, inertia = into @ (data.xipos[part] - origin), axes * model.body_inertia[part]
+            add_mass(bodies[frame - 1], model.body_mass[part], centre, inertia @ axes.T)
+        motors["armature"], motors["damping"] = robot.armature, robot.damping
+        motors["stiffness"], motors["top_effort"] = robot.stiffness, robot.effort_limit
+        motors["top_speed"] = _LIMIT_SHARE * robot.speed_limit
+        most = robot.profile.acceleration_limit or np.inf
+        motors["top_acceleration"] = _LIMIT_SHARE * most * robot.radian
+        return Dynamics(bodies, motors, model.opt.gravity.copy())
 
     def _chain(self) -> Chain:
         robot, model, data = self.robot, self.model, self.at_zero

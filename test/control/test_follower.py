@@ -5,10 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from reference_arms import Reference, densely
+from scipy.interpolate import CubicSpline
 
 import hrl_abstraction as hrl
 from hrl_abstraction.control.controller import play
 from hrl_abstraction.control.follower import Follower
+from hrl_abstraction.control.kernels.curve import curve_through
+from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.scenes.furniture import KINDS
 from hrl_abstraction.world.scenes.generator import GOALS, generate_scene
 from hrl_abstraction.world.simulator import Simulator
@@ -64,3 +67,34 @@ def test_it_finds_its_way_from_starts_that_it_did_not_plan_for():
     plant, starts = Simulator(scenario), scenario.moved_starts(8, 0.1, np.random.default_rng(0))
     motions = play(scenario, plant, Follower(scenario, hrl.plan(scenario)), plant.reset(starts))
     assert [score(scenario, motion).failure for motion in motions] == 8 * [None]
+
+
+@pytest.mark.parametrize("count", [2, 3, 40])
+def test_its_curve_is_the_natural_spline(count):
+    knots = np.random.default_rng(count).normal(0, 0.1, (count, 4)).cumsum(axis=0)
+    curve, places = curve_through(knots)
+    breaks = np.append(0, np.linalg.norm(np.diff(knots, axis=0), axis=1).cumsum())
+    spline = CubicSpline(breaks, knots, bc_type="natural")
+    alongs = np.linspace(0, breaks[-1], places.shape[1])
+    assert curve.step == pytest.approx(alongs[1])
+    np.testing.assert_allclose(places, [spline(alongs, order) for order in range(3)], atol=1e-9)
+
+
+def test_its_forecast_is_where_the_arm_then_goes():
+    scenario = hrl.load_scenario("arm7_shelf")
+    motion, _ = follow(scenario)
+    follower = Follower(scenario, hrl.plan(scenario))
+    seconds, poses, _ = follower.forecast(motion.positions[10], motion.velocities[10])
+    went = [np.interp(motion.times[10] + seconds, motion.times, row) for row in motion.positions.T]
+    assert np.ptp(poses, axis=0).max() > 1
+    assert np.abs(np.transpose(went) - poses).max() < 0.1
+
+
+@pytest.mark.parametrize("name", ["reacher3_trap01", "marrtino_servo_poles"])
+def test_a_damaged_reading_gives_no_command_that_looks_sound(name):
+    scenario = hrl.load_scenario(name)
+    follower, rest = Follower(scenario, hrl.plan(scenario)), 0 * scenario.start
+    assert np.isnan(follower(scenario.start + np.nan, rest)).all()
+    assert np.isnan(follower(scenario.start, rest + np.nan)).all()
+    with pytest.raises(InputError, match="give each a number for"):
+        follower(scenario.start[1:], rest[1:])
