@@ -1,14 +1,63 @@
 """Where a camera is. A pose is the (4, 4) matrix from the cloud's frame to the world's."""
 
+import re
+from typing import Annotated
+
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic import AfterValidator
 
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
+from hrl_abstraction.schema import Schema
 from hrl_abstraction.world.kinematics import kinematics_of
+from hrl_abstraction.world.quantities import Coordinate, Quaternion, check_radians, rotation_of
 from hrl_abstraction.world.scenario import Scenario
 
+_Turn = Annotated[float, AfterValidator(check_radians)]
 _BEHIND, _BESIDE, _ABOVE = 0.5, 0.6, 0.4  # of the arm's reach
+
+
+class Placement(Schema):
+    """A position, and perhaps a turn."""
+
+    position: tuple[Coordinate, Coordinate, Coordinate]
+    rpy: tuple[_Turn, _Turn, _Turn] | None = None
+    quaternion_xyzw: Quaternion | None = None
+
+    @classmethod
+    def of_text(cls, text: str, source: str) -> "Placement":
+        """From 'x y z', 'x y z roll pitch yaw' or 'x y z qx qy qz qw', or an InputError."""
+        numbers = re.findall(r"[^\s,\[\]()]+", text)
+        if len(numbers) not in (3, 6, 7):
+            raise InputError(
+                f"{source}: has {len(numbers)} numbers; give x y z, and then roll pitch yaw or a "
+                "quaternion's x y z w"
+            )
+        turn = {"rpy" if len(numbers) == 6 else "quaternion_xyzw": numbers[3:] or None}
+        return cls.parse({"position": numbers[:3], **turn}, source)
+
+    @property
+    def is_turned(self) -> bool:
+        return bool(self.rpy or self.quaternion_xyzw)
+
+    @property
+    def matrix(self) -> Floats:
+        return pose_of(rotation_of(self.rpy, self.quaternion_xyzw), self.position)
+
+
+def pose_of(rotation: Floats, position: ArrayLike) -> Floats:
+    """The (4, 4) matrix."""
+    return np.vstack([np.column_stack([rotation, position]), (0, 0, 0, 1)])
+
+
+def simulated_pose(scenario: Scenario, placement: Placement | None) -> Floats:
+    """One that is not turned looks at the target, and one that is not placed over the shoulder."""
+    if not placement:
+        return over_the_shoulder(scenario)
+    if placement.is_turned:
+        return placement.matrix
+    return looking_at(placement.position, scenario.target_point)
 
 
 def looking_at(position: ArrayLike, point: ArrayLike) -> Floats:
@@ -18,9 +67,7 @@ def looking_at(position: ArrayLike, point: ArrayLike) -> Floats:
     axes = np.column_stack([right, np.cross(ahead, right), ahead])
     if not ahead.any():
         raise InputError("the camera stands on the point that it looks at; move it")
-    pose = np.eye(4)
-    pose[:3, :3], pose[:3, 3] = axes / np.linalg.norm(axes, axis=0), position
-    return pose
+    return pose_of(axes / np.linalg.norm(axes, axis=0), position)
 
 
 def over_the_shoulder(scenario: Scenario) -> Floats:
