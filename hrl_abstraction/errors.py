@@ -4,7 +4,9 @@ import difflib
 import errno
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import Literal
 
+Cause = Literal["blocked start", "blocked goal", "unreachable goal", "time-out"]
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES)
 
 
@@ -20,8 +22,14 @@ class InputError(HrlError, ValueError):
     exit_status = 2
 
 
+class NoRouteError(InputError):
+    """There is no map, for the reason in `cause`."""
+
+    cause: Cause
+
+
 class InterruptError(HrlError):
-    """Ctrl-C or SIGTERM came while waiting for something."""
+    """The job was stopped: by Ctrl-C, by SIGTERM or from another thread."""
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -9,8 +9,33 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-stop_requested = threading.Event()
+from hrl_abstraction.errors import InterruptError
+
 _GRACE_SECONDS = 1.8
+_is_command = threading.Event()  # the process is `hrl` itself, and no user's program
+
+
+class _StopRequest(threading.local):
+    """One event for the whole process, but for a thread that is within `own_stop`."""
+
+    event = threading.Event()
+    signal_number: int | None = None
+
+    def is_set(self) -> bool:
+        return self.event.is_set()
+
+    def set(self) -> None:
+        self.event.set()
+
+    def wait(self, seconds: float | None = None) -> bool:
+        return self.event.wait(seconds)
+
+    def hear(self, number: int, frame: object) -> None:
+        self.signal_number = number
+        self.set()
+
+
+stop_requested = _StopRequest()
 
 
 @contextmanager
@@ -22,12 +47,41 @@ def deferred_interrupts() -> Iterator[None]:
     """
     in_main_thread = threading.current_thread() is threading.main_thread()
     numbers = (signal.SIGINT, signal.SIGTERM) if in_main_thread else ()
-    previous = {n: signal.signal(n, lambda *_: stop_requested.set()) for n in numbers}
+    previous = {n: signal.signal(n, stop_requested.hear) for n in numbers}
     try:
         yield
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
+
+
+@contextmanager
+def own_stop(cancel: threading.Event | None = None) -> Iterator[None]:
+    """For a call from a user's program: a stop reaches no other thread, and no later call.
+
+    A signal that was deferred is raised again at the end, so the program treats it as it would any.
+    """
+    outer = stop_requested.event, stop_requested.signal_number
+    stop_requested.event, stop_requested.signal_number = cancel or threading.Event(), None
+    try:
+        yield
+    finally:
+        heard = stop_requested.signal_number
+        stop_requested.event, stop_requested.signal_number = outer
+        if heard and not _is_command.is_set():
+            signal.raise_signal(heard)
+
+
+@contextmanager
+def taking_turns(lock: "threading.RLock") -> Iterator[None]:
+    """Hold a lock, unless a stop is requested while another thread has it."""
+    while not lock.acquire(timeout=0.1):
+        if stop_requested.is_set():
+            raise InterruptError("stopped while waiting for another thread")
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def end_soon_after_interrupts() -> Callable[[int], None]:
@@ -39,6 +93,7 @@ def end_soon_after_interrupts() -> Callable[[int], None]:
     Returns a function to tell the exit status to, once the command has one.
     """
     statuses, was_interrupted = [1], threading.Event()
+    _is_command.set()
     heard, sent = os.pipe()
     os.set_blocking(sent, False)
     signal.set_wakeup_fd(sent, warn_on_full_buffer=False)

@@ -1,11 +1,12 @@
 """Read users' YAML files into checked, frozen settings."""
 
 import math
+import os
 import re
 from abc import abstractmethod
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self, get_args, get_origin
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, get_args, get_origin
 
 import pydantic
 import yaml
@@ -26,6 +27,16 @@ class Schema(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True
     )
+
+    if not TYPE_CHECKING:  # which has a signature from the fields
+
+        def __init__(self, /, **keys):
+            try:
+                super().__init__(**keys)
+            except pydantic.ValidationError as error:
+                raise InputError(f"{type(self).__name__}: {_describe(error.errors()[0])}") from None
+
+        __init__.__pydantic_base_init__ = True  # or nested settings would be built through it too
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -72,7 +83,7 @@ class Schema(pydantic.BaseModel):
                 raise ValueError(f"'{key}' is given twice; keep one")
             field = cls.model_fields.get(key)
             is_keyword = isinstance(value, str) and field and _has_keywords(field.annotation)
-            fields[key] = value.lower() if is_keyword else value
+            fields[key] = value.lower() if is_keyword else _as_in_a_file(value)
         filled = {key: value for key, value in fields.items() if value is not None}
         return cls._regroup(filled, info.context)
 
@@ -202,6 +213,13 @@ class _TextLoader(yaml.composer.Composer, yaml.CSafeLoader):  # type: ignore[mis
 # As xacro reads them, in makers' tables of limits.
 _TextLoader.add_constructor("!degrees", lambda _, node: math.radians(float(node.value)))
 _TextLoader.add_constructor("!radians", lambda _, node: float(node.value))
+
+
+def _as_in_a_file(value: Any) -> Any:
+    """Code may give a path where a file has text, and an array where it has a list."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.tolist() if getattr(value, "ndim", 2) < 2 else value
 
 
 def _has_keywords(annotation: Any) -> bool:

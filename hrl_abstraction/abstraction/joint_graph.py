@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,13 +15,11 @@ from hrl_abstraction.abstraction.routes.margin import survey
 from hrl_abstraction.abstraction.routes.surroundings import surroundings
 from hrl_abstraction.abstraction.value_map import SmoothValueMap
 from hrl_abstraction.arrays import Floats
-from hrl_abstraction.errors import InputError
+from hrl_abstraction.errors import Cause, NoRouteError
 from hrl_abstraction.world.faults import contact_cure, goal_fault, start_fault
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
-
-Cause = Literal["blocked start", "blocked goal", "unreachable goal", "time-out"]
 
 _TIGHT, _WIDE = 0.002, 0.015  # m of clearance: an arm crawls, and goes at full speed
 _LEVER = 0.5  # of the reach: about how far a radian moves the hand
@@ -29,12 +27,6 @@ _ROOM = 0.012  # m that the first search asks for
 _FIRST_TRIES, _PATIENCE = 2000, 100  # poses: in the first search, and to improve on a path
 _DETOUR = 1.2  # times the direct distance, and a radian more, over which a way is long
 _NODES_PER_JOINT = 8  # tried round the route
-
-
-class NoRouteError(InputError):
-    """There is no map, for the reason in `cause`."""
-
-    cause: Cause
 
 
 @dataclass(frozen=True)

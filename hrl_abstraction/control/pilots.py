@@ -1,6 +1,7 @@
 """What `hrl evaluate RUN` and `run:=` can name: a saved policy, the follower, or the observer."""
 
 import json
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,7 +13,7 @@ from hrl_abstraction.control.compensation import Compensated
 from hrl_abstraction.control.controller import Controller
 from hrl_abstraction.control.follower import Follower
 from hrl_abstraction.control.live import LiveController, Method
-from hrl_abstraction.control.policy import POLICY_FILE, load_policy
+from hrl_abstraction.control.policy import POLICY_FILE, Policy, load_policy
 from hrl_abstraction.control.timing import Shares
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.fit import Fit, fit_of_run
@@ -32,6 +33,8 @@ class Pilot:
         actions: What its choices are, which says whether it knows the nominal dynamics.
         run: The folder that it was saved in.
         fit: The dynamics that it knows in place of the nominal ones.
+        policy: The network, if it has one.
+        source: The name that it was loaded by.
     """
 
     kind: str
@@ -42,6 +45,11 @@ class Pilot:
     actions: Actions = "own"
     run: Path | None = None
     fit: Fit | None = None
+    policy: Policy | None = None
+    source: str | None = None
+
+    def __str__(self) -> str:
+        return self.source or str(self.run or self.kind)
 
     def controller(
         self, scenario: Scenario, value_map: ValueMap | None = None, plans: bool = True
@@ -98,7 +106,10 @@ def load_pilot(name: str | Path) -> Pilot:
         for pilot in (FOLLOWER, OBSERVER):
             if str(name).lower() == pilot.kind:
                 return pilot
-    policy = load_policy(name)
+    return replace(_pilot_of(load_policy(name)), source=str(name))
+
+
+def _pilot_of(policy: Policy) -> Pilot:
     return Pilot(
         kind="policy",
         method=policy.method,
@@ -108,6 +119,7 @@ def load_pilot(name: str | Path) -> Pilot:
         actions=policy.card.actions,
         run=policy.folder,
         fit=policy.fit,
+        policy=policy,
     )
 
 
@@ -120,11 +132,14 @@ def _is_followers(run: Path) -> bool:
     return str(ran).lower() == FOLLOWER.kind and (run / "summary.json").is_file()
 
 
-def pilot_and_scenario(run: str | Path, scenario: str | Path | None) -> tuple[Pilot, Scenario]:
+def pilot_and_scenario(
+    run: Pilot | Policy | str | os.PathLike[str], scenario: Scenario | str | os.PathLike[str] | None
+) -> tuple[Pilot, Scenario]:
     """A pilot, and a scenario that it fits: the one named, or else its run's own."""
-    pilot = load_pilot(run)
+    run = _pilot_of(run) if isinstance(run, Policy) else run
+    pilot = run if isinstance(run, Pilot) else load_pilot(os.fspath(run))
     if not (scenario := scenario or pilot.own_scenario):
-        raise InputError(f"{run}: has no scenario of its own; name one with --scenario")
-    loaded = load_scenario(scenario)
+        raise InputError(f"{pilot}: has no scenario of its own; name one with --scenario")
+    loaded = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
     pilot.check_fits(loaded)
     return pilot, loaded

@@ -5,11 +5,12 @@ import io
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from pathlib import Path
-from typing import NewType
-
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING, NewType
 
 from hrl_abstraction.files import write_atomically
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 REPORT = "report.html"
 _STYLE = """
@@ -52,7 +53,7 @@ def facts(fields: Mapping[str, object]) -> Block:
     return table((), [(name, value) for name, value in fields.items() if value is not None])
 
 
-def picture(figure: Figure, caption: str) -> Block:
+def picture(figure: "Figure", caption: str) -> Block:
     """A plot. Build it as `matplotlib.figure.Figure`, which needs no display, not with pyplot."""
     png = io.BytesIO()
     figure.savefig(png, format="png", dpi=100)

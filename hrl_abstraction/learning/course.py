@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,7 @@ from hrl_abstraction.abstraction.learned.explorer import Explorer
 from hrl_abstraction.abstraction.learned_map import explored_map, sensed_tips
 from hrl_abstraction.abstraction.value_map import VALUE_MAP_FILE, load_value_map
 from hrl_abstraction.envs.reach import ReachTask
+from hrl_abstraction.learning.custom import Custom
 from hrl_abstraction.learning.progress import Progress
 
 Scenes = Callable[[int, np.random.Generator], ReachTask]
@@ -31,6 +32,7 @@ class Course:
             the arms to what the next needs.
         one_arm: The plant is a real arm, which only starts from the start pose.
         warm_start: A run whose weights to begin with.
+        custom: A user's own algorithm or arguments.
     """
 
     task: ReachTask
@@ -38,6 +40,7 @@ class Course:
     explorer: Explorer | None = None
     one_arm: bool = False
     warm_start: Path | None = None
+    custom: Custom = field(default_factory=Custom)
 
     def __post_init__(self) -> None:
         self._mapper = self.explorer  # until the map is settled

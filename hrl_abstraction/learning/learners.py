@@ -7,6 +7,8 @@ import gymnasium
 import numpy as np
 import torch
 from stable_baselines3 import PPO, SAC
+from stable_baselines3.common.noise import VectorizedActionNoise
+from stable_baselines3.common.utils import should_collect_more_steps
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 from hrl_abstraction.arrays import Floats
@@ -104,49 +106,57 @@ class PpoLearner:
             rollout.rewards[step] += self.model.gamma * later.numpy().ravel()
         latest = network.predict_values(torch.as_tensor(self._latest))
         rollout.compute_returns_and_advantage(latest, np.full(len(latest), self._were_first))
-        if self.model.n_envs > 1:
+        if self._recipe.compares_arms and self.model.n_envs > 1:
             # Arms in step face the same moment of the episode, so each is judged against the
             # others. That takes out of the advantages what the critic has not learned yet.
             rollout.advantages -= rollout.advantages.mean(axis=1, keepdims=True)
 
 
 class SacLearner:
-    """Acts at random until `learning_starts`, and then learns after every step."""
+    """Acts at random until `learning_starts`, and then learns as often as `train_freq` says."""
 
     def __init__(self, model: SAC) -> None:
-        self.model = model
+        self.model, self._steps, self._episodes = model, 0, 0
+        self._noise = model.action_noise and VectorizedActionNoise(model.action_noise, model.n_envs)
 
     def act(self, observations: Floats, rng: np.random.Generator) -> Floats:
         if self.model.num_timesteps < self.model.learning_starts:
             actions = np.array([self.model.action_space.sample() for _ in observations])
         else:
             actions = self.model.predict(observations)[0]
+        if self._noise:
+            actions = np.clip(actions + self._noise(), -1, 1)
         self._chosen = observations, actions
         return actions
 
     def remember(self, rewards: Floats, observations: Floats, is_last: bool) -> bool:
         (before, actions), arms = self._chosen, len(rewards)
         assert self.model.replay_buffer is not None
-        self.model.replay_buffer.add(
-            before, observations, actions, rewards, np.zeros(arms), [{}] * arms
-        )
-        return self.model.num_timesteps > self.model.learning_starts
+        ends, infos = np.full(arms, is_last), [{"TimeLimit.truncated": is_last}] * arms
+        self.model.replay_buffer.add(before, observations, actions, rewards, ends, infos)
+        if is_last and self._noise:
+            self._noise.reset()
+        if self.model.num_timesteps <= self.model.learning_starts:
+            return False
+        self._steps, self._episodes = self._steps + 1, self._episodes + is_last
+        return not should_collect_more_steps(self.model.train_freq, self._steps, self._episodes)  # type: ignore[arg-type]
 
     def update(self) -> None:
-        self.model.train(self.model.gradient_steps, self.model.batch_size)
+        wanted, taken = self.model.gradient_steps, self._steps * self.model.n_envs
+        self._steps = self._episodes = 0
+        self.model.train(wanted if wanted >= 0 else taken, self.model.batch_size)
 
 
 def new_learner(settings: TrainSettings, recipe: Recipe, scenario: Scenario, seed: int) -> Learner:
     """A learner with fresh weights."""
-    card = card_for(scenario, settings)
-    observer = Observer(scenario.robot, card.sees_slope)
+    card, observer = card_for(scenario, settings), settings.observer(scenario.robot)
     arms = DummyVecEnv([lambda: _Spaces(observer)] * recipe.arms)
     shared: dict[str, Any] = {"env": arms, "gamma": recipe.discount, "seed": seed, "device": "cpu"}
-    shared |= {"learning_rate": recipe.learning_rate, **recipe.options}
+    shared |= {"learning_rate": recipe.learning_rate_at(0), **recipe.options}
     if settings.algo == "sac":
-        return SacLearner(SAC("MlpPolicy", **shared))
-    if settings.preset == "paper":
-        return PpoLearner(PPO("MlpPolicy", **shared), card, recipe)
+        return SacLearner((recipe.algorithm or SAC)("MlpPolicy", **shared))
+    if settings.preset != "tuned":
+        return PpoLearner((recipe.algorithm or PPO)("MlpPolicy", **shared), card, recipe)
     parts = ("speed", "slope", "turn") if observer.sees_slope else ("speed",)
     network = {
         "gained_inputs": np.array([np.r_[observer.columns(part)] for part in parts]),
@@ -158,9 +168,9 @@ def new_learner(settings: TrainSettings, recipe: Recipe, scenario: Scenario, see
         "log_std_init": recipe.log_std,
         "optimizer_kwargs": {"eps": 1e-5, "fused": True},
     }
-    n_steps = recipe.rollout // recipe.arms
-    model = PPO(JointGainPolicy, n_steps=n_steps, policy_kwargs=network, **shared)
-    return PpoLearner(model, card, recipe)
+    shared["policy_kwargs"] = network | shared.get("policy_kwargs", {})
+    shared["n_steps"] = recipe.rollout // recipe.arms
+    return PpoLearner(PPO(JointGainPolicy, **shared), card, recipe)
 
 
 class _Spaces(gymnasium.Env[Floats, Floats]):

@@ -7,13 +7,11 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import torch
 from pydantic import TypeAdapter
 from stable_baselines3.common.utils import ConstantSchedule
 
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.controller import play
-from hrl_abstraction.control.observation import Observer
 from hrl_abstraction.control.policy import Policy
 from hrl_abstraction.envs.reach import ReachTask
 from hrl_abstraction.errors import InterruptError
@@ -32,6 +30,7 @@ from hrl_abstraction.learning.progress import (
     moved_successes,
 )
 from hrl_abstraction.learning.recipes import Recipe
+from hrl_abstraction.learning.sharing import torch_to_ourselves
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.world.trajectory import score
 
@@ -48,18 +47,19 @@ class Phase:
     is_over: Callable[[Progress], bool] = lambda progress: False
 
 
+@torch_to_ourselves()
 def train(course: Course, settings: TrainSettings, folder: Path, shows_bar: bool) -> Progress:
     """Reach, then polish, going on from the folder's checkpoint if it has one.
 
     Saves and returns early if `stop_requested` is set.
     """
-    torch.set_num_threads(1)  # the networks are too small to gain, and results would vary
     task, budget = course.task, settings.max_steps
     assert budget is not None and settings.polish_steps is not None
     assert settings.actions is not None
-    task.observer = Observer(task.scenario.robot, settings.observes == "map")
+    task.observer = settings.observer(task.scenario.robot)
     task.actions = settings.actions
-    reaching, polishing = recipes.phases(settings, task.scenario, course.one_arm)
+    presets = recipes.phases(settings, task.scenario, course.one_arm)
+    reaching, polishing = map(course.custom.recipe, presets)
 
     def fresh_learner(recipe: Recipe, restarts: int) -> Learner:
         seed = int(np.random.default_rng([settings.seed, restarts]).integers(2**31))
@@ -150,8 +150,9 @@ def _practise(
             length = min(length, task.steps_taken + _STEPS_WHILE_CAUGHT)
         if learner.remember(reward + guidance, observations, task.steps_taken >= length):
             task.plant.hold()
-            rate = recipe.learning_rate_at(progress.steps / phase.last_step)
-            learner.model.lr_schedule = ConstantSchedule(rate)
+            share = progress.steps / phase.last_step
+            learner.model.lr_schedule = ConstantSchedule(recipe.learning_rate_at(share))
+            learner.model._current_progress_remaining = 1 - share  # for any other schedule
             with task.stopwatch.timing("updates"):
                 learner.update()
     task.plant.hold()

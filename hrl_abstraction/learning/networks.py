@@ -11,7 +11,6 @@ from stable_baselines3.common.policies import ActorCriticPolicy
 
 from hrl_abstraction.arrays import Ints
 from hrl_abstraction.control.actions import action_scale
-from hrl_abstraction.control.observation import Observer
 from hrl_abstraction.control.policy import Policy, PolicyCard
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.world.scenario import Scenario
@@ -58,7 +57,7 @@ class JointGainPolicy(ActorCriticPolicy):
     def evaluate_actions(self, obs: Any, actions: torch.Tensor) -> Any:
         noise, spread = (actions - self._means(obs)) / self.log_std.exp(), self.log_std.sum()
         log_prob = -0.5 * noise.square().sum(dim=1) - (spread + _LOG_ROOT_TAU * actions.shape[1])
-        entropy = spread.detach() + (0.5 + _LOG_ROOT_TAU) * actions.shape[1]  # it is only logged
+        entropy = spread + (0.5 + _LOG_ROOT_TAU) * actions.shape[1]
         return self.predict_values(obs), log_prob, entropy
 
     def predict_values(self, obs: Any) -> torch.Tensor:
@@ -66,6 +65,11 @@ class JointGainPolicy(ActorCriticPolicy):
 
     def get_distribution(self, obs: Any) -> Any:
         return self.action_dist.proba_distribution(self._means(obs), self.log_std)
+
+    def forward(self, obs: Any, deterministic: bool = False) -> Any:
+        distribution = self.get_distribution(obs)
+        actions = distribution.get_actions(deterministic)
+        return actions, self.predict_values(obs), distribution.log_prob(actions)
 
     def _means(self, obs: torch.Tensor) -> torch.Tensor:
         hidden = self.mlp_extractor.policy_net(obs)
@@ -96,7 +100,7 @@ class JointGainPolicy(ActorCriticPolicy):
 
 def card_for(scenario: Scenario, settings: TrainSettings) -> PolicyCard:
     """The card of a policy trained with these resolved settings."""
-    robot, observer = scenario.robot, Observer(scenario.robot, settings.observes == "map")
+    robot, observer = scenario.robot, settings.observer(scenario.robot)
     assert settings.actions is not None
     return PolicyCard(
         robot=robot.name,
@@ -115,7 +119,7 @@ def snapshot(learner: BaseAlgorithm, card: PolicyCard) -> Policy:
     """A copy of the learner's present actor, without its exploration noise."""
     network: Any = learner.policy
     if card.algo == "sac":
-        modules = [*network.actor.latent_pi, network.actor.mu]
+        modules = [*getattr(network.actor, "latent_pi", ()), *network.actor.mu.modules()]
     else:
         modules = [*network.mlp_extractor.policy_net, network.action_net]
     layers: list[Any] = [(m.weight, m.bias) for m in modules if isinstance(m, torch.nn.Linear)]

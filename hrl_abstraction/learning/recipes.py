@@ -1,6 +1,7 @@
 """The learners' settings. They depend on the robot, and never on the layout."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -22,6 +23,7 @@ class Recipe:
 
     Attributes:
         final_rate: What the learning rate falls to, evenly, if it does.
+        own_rate: In place of both, a rate or a schedule as Stable-Baselines3 takes it.
         gain_boost: How many times higher it is for the gains' constant parts.
         start_noise: Radians by which each joint's start is moved in training.
         test_interval: Steps between tests; each comes at the nearest end of an episode.
@@ -41,6 +43,8 @@ class Recipe:
         dwell: Seconds that episodes go on after the tested policy arrives; None for all of them.
         slack: Seconds that episodes go on after the map's route could be done; None likewise.
         unseen: The parts of an observation that the tuned PPO's actor ignores.
+        algorithm: A Stable-Baselines3 class, in place of the settings' `algo`.
+        compares_arms: Whether PPO judges each arm against the others.
         options: The rest of the SB3 learner's arguments.
     """
 
@@ -48,6 +52,7 @@ class Recipe:
     discount: float
     learning_rate: float = 2e-3
     final_rate: float | None = None
+    own_rate: float | Callable[[float], float] | None = None
     gain_boost: float = 1.0
     start_noise: float = 0.05
     test_interval: int = 2048
@@ -64,10 +69,14 @@ class Recipe:
     slack: float | None = None
     unseen: tuple[str, ...] = ()
     weights: RewardWeights = field(default_factory=RewardWeights)
+    algorithm: Any = None
+    compares_arms: bool = True
     options: dict[str, Any] = field(default_factory=dict)
 
     def learning_rate_at(self, share: float) -> float:
         """The rate once this share of the steps is taken."""
+        if (own := self.own_rate) is not None:
+            return own(1 - share) if callable(own) else own
         return (1 - share) * self.learning_rate + share * (self.final_rate or self.learning_rate)
 
     def weights_after(self, progress: Progress) -> RewardWeights:
@@ -135,6 +144,8 @@ def _reaching(settings: TrainSettings, scenario: Scenario) -> Recipe:
     options: dict[str, Any]
     if settings.preset == "paper":
         return Recipe(1, 0.9 if is_planar else 0.99, learning_rate=1e-3, start_noise=0.0)
+    if settings.preset == "plain":
+        return Recipe(1, 0.99, learning_rate=3e-4, compares_arms=False)
     if settings.algo == "sac":
         options = {"learning_starts": 500, "gradient_steps": 4, "ent_coef": "auto_0.1"}
         return Recipe(20, 0.9, options=options | {"policy_kwargs": {"net_arch": [64, 64]}})

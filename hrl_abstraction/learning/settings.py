@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 
 from hrl_abstraction.abstraction.catalogue import ABSTRACTIONS, DEFAULT_ABSTRACTION
 from hrl_abstraction.control.actions import Actions, meaning_of
+from hrl_abstraction.control.observation import Observer
 from hrl_abstraction.envs.guidance import GUIDANCES, Rule
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.options import Metres, OneOf, Options, Seed
@@ -15,7 +16,6 @@ from hrl_abstraction.world.robot import Robot
 
 POLISH_STEPS = 150_000
 PARTS = ("observes", "actions", "actor", "credit")
-_PRESET_ABSTRACTIONS = {"tuned": DEFAULT_ABSTRACTION, "paper": "tip-grid"}
 
 
 class TrainSettings(Options):
@@ -29,8 +29,8 @@ class TrainSettings(Options):
     """Of the tip grid; by default the goal cell fits within the tolerance."""
     algo: Literal["ppo", "sac"] = "ppo"
     """The learner."""
-    preset: Literal["tuned", "paper"] = "tuned"
-    """The learner's settings; paper is one arm and Stable-Baselines3's defaults."""
+    preset: Literal["tuned", "paper", "plain"] = "tuned"
+    """The learner's settings; plain and paper are one arm and Stable-Baselines3's defaults."""
     observes: Literal["map", "arm"] | None = None
     """Whether the policy also sees the map's slope; by default it does with progress."""
     actions: Actions | None = None
@@ -64,6 +64,10 @@ class TrainSettings(Options):
     @property
     def learns_map(self) -> bool:
         return bool(self.abstraction and ABSTRACTIONS[self.abstraction].explorer)
+
+    def observer(self, robot: Robot) -> Observer:
+        """What the policy of resolved settings sees."""
+        return Observer(robot, self.observes == "map")
 
     def resolved(self, robot: Robot) -> Self:
         """These settings with every default made explicit."""
@@ -101,7 +105,7 @@ class TrainSettings(Options):
     def _method(self) -> tuple[str, str | None]:
         """The guidance and the abstraction. Either one implies the other."""
         chosen = self.abstraction or (_taking("reuse")[0] if self.reuse else None)
-        usual = chosen or _PRESET_ABSTRACTIONS[self.preset]
+        usual = chosen or ("tip-grid" if self.preset == "paper" else DEFAULT_ABSTRACTION)
         guidance = self.guidance or ABSTRACTIONS[usual].guidance
         made_for = GUIDANCES[guidance].abstraction
         made_for = made_for or (DEFAULT_ABSTRACTION if self.observes == "map" else None)

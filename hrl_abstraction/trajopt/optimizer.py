@@ -1,9 +1,11 @@
 """Find the best motion, and prove it by executing it in the simulator."""
 
+import threading
 import time
 from dataclasses import dataclass
 
 from hrl_abstraction.control.controller import play
+from hrl_abstraction.interrupts import taking_turns
 from hrl_abstraction.trajopt.motion import Motion
 from hrl_abstraction.trajopt.search import NoPlanError, Search
 from hrl_abstraction.trajopt.settings import OptimizeSettings
@@ -11,6 +13,7 @@ from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.simulator import Simulator
 from hrl_abstraction.world.trajectory import Score, Trajectory, score
 
+_CASADI = threading.RLock()  # its symbols are not thread-safe
 _ATTEMPTS = 5
 _ERROR_BAND = 0.005  # how far under `max_mean_error` is near enough, as a share of it
 
@@ -42,6 +45,7 @@ class Result:
     cpu_seconds: float
 
 
+@taking_turns(_CASADI)
 def optimize(scenario: Scenario, settings: OptimizeSettings | None = None) -> Result:
     """Plan, execute in MuJoCo and score. No solution, a time-out or a contact is a `failure`."""
     began, cpu_began = time.perf_counter(), time.process_time()

@@ -13,7 +13,7 @@ from pydantic import Field, SerializeAsAny
 
 from hrl_abstraction.arrays import Bools, Floats
 from hrl_abstraction.errors import InputError, naming
-from hrl_abstraction.files import locate, write_atomically
+from hrl_abstraction.files import locate, shipped_names, write_atomically
 from hrl_abstraction.schema import SchemaWithPart
 from hrl_abstraction.world.collision import Collider
 from hrl_abstraction.world.faults import goal_fault, off_limits, start_fault
@@ -62,7 +62,7 @@ class ScenarioFile(SchemaWithPart):
 
 @dataclass(frozen=True, eq=False)
 class Scenario:
-    """Vary one with `dataclasses.replace`, then `check` it.
+    """Read one with `load_scenario` or build one with `make_scenario`. `changed` varies it.
 
     Attributes:
         source: Where it came from, for messages.
@@ -97,6 +97,12 @@ class Scenario:
         changed = replace(self, **changes)
         vars(changed)["collider"] = self.collider  # a cloud's takes seconds to build
         return changed
+
+    def changed(self, **keys: Any) -> "Scenario":
+        """A checked copy with other values for keys that `make_scenario` takes. None drops one."""
+        from hrl_abstraction.world.building import changed  # which imports this file
+
+        return changed(self, **keys)
 
     def with_fit(self, fit: Fit | None) -> "Scenario":
         """The scenario with these dynamics in its robot, or with None as it is."""
@@ -192,8 +198,9 @@ class Scenario:
             obstacles=self.obstacles,
         )
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: str | os.PathLike[str]) -> None:
         """Write scenario.yaml and the files that it names, but for a shipped robot's."""
+        (folder := Path(folder).expanduser()).mkdir(parents=True, exist_ok=True)
         if not self.robot.is_shipped:
             self.robot.bare.save(folder / "robot")
         for file in _shape_files(self):
@@ -233,24 +240,30 @@ class Scenario:
                 )
 
 
-def load_scenario(name: str | Path) -> Scenario:
-    """Read and check a shipped scenario by name, or any by its path."""
-    path = locate(name, "config/scenarios")
+def load_scenario(name: str | os.PathLike[str]) -> Scenario:
+    """Read and check a shipped scenario by name, any by its path, or a run's by its folder."""
+    saved = Path(os.path.expanduser(name), SAVED_SCENARIO)
+    is_saved = os.path.isfile(saved) and name not in shipped_names("config/scenarios")
+    path = saved if is_saved else locate(os.fspath(name), "config/scenarios")
     file = ScenarioFile.read(path)
     with naming(f"{path}: robot"):
         robot = load_robot(file.robot, base=path.parent)
-    with naming(f"{path}: scene"):
-        added = (
-            read_scene(path.parent / os.path.expanduser(file.scene), robot) if file.scene else []
-        )
-    with naming(str(path)):
+    name = path.resolve().parent.name if path.name == SAVED_SCENARIO else path.stem
+    return scenario_of(file, robot, path.parent, name, str(path))
+
+
+def scenario_of(file: ScenarioFile, robot: Robot, folder: Path, name: str, source: str) -> Scenario:
+    """Build and check what a file states, for its robot. The files that it names are in `folder`."""
+    with naming(f"{source}: scene"):
+        added = read_scene(folder / os.path.expanduser(file.scene), robot) if file.scene else []
+    with naming(source):
         robot = _in_scene(robot, file)
         goal = file.goal.goal(robot)
         if file.mismatch:
             file.mismatch.check(robot)
     scenario = Scenario(
-        name=path.resolve().parent.name if path.name == SAVED_SCENARIO else path.stem,
-        source=str(path),
+        name=name,
+        source=source,
         robot=robot,
         start=off_limits(robot, np.array(file.start)),
         goal=goal,
@@ -259,10 +272,10 @@ def load_scenario(name: str | Path) -> Scenario:
         obstacles=(*file.obstacles, *added),
         mismatch=file.mismatch,
     )
-    if not _is_in_run(path):  # a run must open as it was made
+    if not _is_in_run(Path(source)):  # a run must open as it was made
         check_units(scenario.as_known().collider, scenario.start, goal, scenario.source)
-    with naming(f"{path}: model"):
-        fit = load_fit(path.parent / os.path.expanduser(file.model)) if file.model else None
+    with naming(f"{source}: model"):
+        fit = load_fit(folder / os.path.expanduser(file.model)) if file.model else None
     scenario = scenario.with_fit(fit)
     scenario.check()
     return scenario

@@ -17,6 +17,7 @@ from hrl_abstraction.world.plant import ArmState
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 
+TRAJECTORY_FILE = "trajectory.csv"
 _QUANTITIES = ("position", "velocity", "effort")
 BOUNCE = 0.01  # m; about as far as a link rebounds within a control step
 

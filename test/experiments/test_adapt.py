@@ -9,7 +9,6 @@ import hrl_abstraction as hrl
 from hrl_abstraction.control.controller import play
 from hrl_abstraction.control.pilots import load_pilot, pilot_and_scenario
 from hrl_abstraction.errors import InputError
-from hrl_abstraction.experiments.reach.adapt import AdaptSettings, adapt
 from hrl_abstraction.files import read_files
 from hrl_abstraction.trajopt.optimizer import optimize
 from hrl_abstraction.world.simulator import Simulator
@@ -32,7 +31,7 @@ def episode(scenario, controller):
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("adapt")
     scenario = str(written(folder, "reacher3_trap01"))
-    return adapt(AdaptSettings(run="reacher3", scenario=scenario, seconds=6), folder / "run")[0]
+    return hrl.adapt("reacher3", scenario, seconds=6, out=folder / "run").folder
 
 
 def test_the_run_says_what_it_cost_and_found(run):
@@ -67,17 +66,15 @@ def test_the_optimiser_plans_on_a_scenarios_model(run, tmp_path):
 
 def test_a_follower_s_run_is_adapted_again_and_left_as_it_was(tmp_path):
     scenario = str(written(tmp_path, "reacher3_table1_env1", "mismatch: {friction: 0.05}\n"))
-    first, summary = adapt(
-        AdaptSettings(run="follower", scenario=scenario, seconds=2), tmp_path / "a"
-    )
-    assert not summary["success"]
-    assert "moved for only" in summary["failure"]
+    done = hrl.adapt("follower", scenario, seconds=2, out=(first := tmp_path / "a"))
+    assert not done.success
+    assert "moved for only" in done.failure
     assert "moved for only" in load_pilot(first).fit.doubt
     files = read_files(first)
     for out in (first, first / "within"):
         with pytest.raises(InputError, match="--out: is within"):
-            adapt(AdaptSettings(run=str(first)), out)
-    second, _ = adapt(AdaptSettings(run=str(first), seconds=5), tmp_path / "b")
+            hrl.adapt(first, out=out)
+    second = hrl.adapt(done.policy, seconds=5, out=tmp_path / "b")
     assert read_files(first) == files
     pilot, own = pilot_and_scenario(second, None)
     assert (pilot.kind, pilot.fit.doubt) == ("follower", None)
@@ -95,10 +92,10 @@ def test_a_fit_is_refused_for_another_robot_and_when_damaged(run, tmp_path):
 
 def test_learning_on_the_fit_moves_no_arm_and_takes_the_follower_s_place(tmp_path):
     scenario = str(written(tmp_path, "reacher3_table1_env2"))
-    settings = AdaptSettings(run="follower", scenario=scenario, seconds=5, learn_steps=1500)
-    run, summary = adapt(settings, tmp_path / "run")
+    run = tmp_path / "run"
+    summary = hrl.adapt("follower", scenario, seconds=5, learn_steps=1500, out=run).summary
     assert summary["robot_seconds"] == 5
     assert hrl.load_scenario(run / "training/scenario.yaml").mismatch is None
     assert [row["successes"] for row in summary["table"]] == [1, 1]
-    again, _ = adapt(AdaptSettings(run=str(run), seconds=2), tmp_path / "again")
+    again = hrl.adapt(run, seconds=2, out=tmp_path / "again")
     assert load_pilot(again).name == load_pilot(run).name == "adapted policy added to the follower"

@@ -13,7 +13,7 @@ import pytest
 
 from hrl_abstraction.abstraction.catalogue import plan
 from hrl_abstraction.abstraction.value_map import from_columns
-from hrl_abstraction.experiments.reach.adapt import AdaptSettings, adapt
+from hrl_abstraction import adapt
 from hrl_abstraction.experiments.reach.train import run_training
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.world.obstacles import Obstacle
@@ -116,8 +116,7 @@ def test_adapting_over_ros_is_adapting_in_one_process(stage):
     text = load_scenario("reacher3_trap01").as_file().to_yaml()
     scenario.write_text(text + "mismatch: {payload: 5, delay: 0.02, noise: 0.0002}\n")
     launcher = stage.launch("mode:=adapt", f"scenario:={scenario}", "seconds:=4", "out:=ros")
-    settings = AdaptSettings(run="follower", scenario=str(scenario), seconds=4)
-    local, _ = adapt(settings, stage.folder / "local")
+    local = adapt("follower", scenario, seconds=4, out=stage.folder / "local").folder
     errors = launcher.communicate()[1]
     assert launcher.returncode == 0, errors
     assert (stage.folder / "ros/model.yaml").read_bytes() == (local / "model.yaml").read_bytes()

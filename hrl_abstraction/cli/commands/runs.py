@@ -1,13 +1,13 @@
 """The commands that leave a run folder. Each is a class of settings and a function of them."""
 
 import argparse
+import os
 import pkgutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from hrl_abstraction.cli import options
-from hrl_abstraction.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,19 @@ class RunCommand:
         return announce(*_load(self.function)(*scenario, settings, out=given.out, **resume))
 
 
+class InterfaceCommand(RunCommand):
+    """Its function is one of the Python interface, and takes the settings as keywords."""
+
+    def run(self, given: argparse.Namespace) -> int:
+        from hrl_abstraction.experiments.report import announce
+
+        names = {"scenario", "out", "resume", *_load(self.settings).model_fields}
+        keywords = {k: v for k, v in vars(given).items() if k in names and v is not None}
+        policy = [keywords.pop("run")] if "run" in keywords else []
+        run = _load(self.function)(*policy, **keywords)
+        return announce(given.out or Path(os.path.relpath(run)), run.summary)
+
+
 COMMANDS = {
     "plan": RunCommand(
         "solve and draw a value map",
@@ -54,28 +67,28 @@ COMMANDS = {
         "experiments.reach.plan:run_plan",
         only=("abstraction", "cell_size"),
     ),
-    "train": RunCommand(
+    "train": InterfaceCommand(
         "teach an arm to reach its goal",
         "learning.settings:TrainSettings",
-        "experiments.reach.train:run_training",
+        "interface.commands:train",
         resume="continue the run in --out",
     ),
-    "evaluate": RunCommand(
+    "evaluate": InterfaceCommand(
         "run a saved policy, or the follower",
         "experiments.reach.evaluate:EvaluateSettings",
-        "experiments.reach.evaluate:evaluate",
+        "interface.commands:evaluate",
         takes_scenario=False,
     ),
-    "adapt": RunCommand(
+    "adapt": InterfaceCommand(
         "fit an arm's dynamics from its own motion, for a policy or the follower",
         "experiments.reach.adapt:AdaptSettings",
-        "experiments.reach.adapt:adapt",
+        "interface.commands:adapt",
         takes_scenario=False,
     ),
-    "optimize": RunCommand(
+    "optimize": InterfaceCommand(
         "find the best motion by trajectory optimisation",
         "trajopt.settings:OptimizeSettings",
-        "cli.commands.runs:_optimize",
+        "interface.commands:optimize",
     ),
     "compare": RunCommand(
         "put a policy, the follower and the optimiser side by side",
@@ -115,11 +128,3 @@ def register(commands: options.Commands) -> None:
 
 def _load(name: str) -> Any:
     return pkgutil.resolve_name(f"hrl_abstraction.{name}")
-
-
-def _optimize(scenario: Any, settings: Any, out: Path | None) -> Any:
-    from hrl_abstraction.experiments.reach.optimize import run_optimization
-
-    if settings.model_fields_set >= {"weights", "max_mean_error"}:
-        raise InputError("--weights: with --max-mean-error the cost is the energy; leave one out")
-    return run_optimization(scenario, settings, out)

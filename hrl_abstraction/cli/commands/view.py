@@ -25,14 +25,12 @@ def _view(given: argparse.Namespace) -> int:
         raise InputError("the viewer is not installed; run `pip install '.[view]'` in the checkout")
     if not 1024 <= given.port <= _LAST_PORT:
         raise InputError(f"--port: is {given.port}; give one from 1024 to {_LAST_PORT}")
-    from hrl_abstraction.experiments.reach.outcome import TRAJECTORY
     from hrl_abstraction.experiments.view.live import LiveView
-    from hrl_abstraction.world.scenario import SAVED_SCENARIO, load_scenario
-    from hrl_abstraction.world.trajectory import read_trajectory
+    from hrl_abstraction.world.scenario import load_scenario
+    from hrl_abstraction.world.trajectory import TRAJECTORY_FILE, read_trajectory
 
-    run = Path(given.what).expanduser()
-    scenario = load_scenario(run / SAVED_SCENARIO if run.is_dir() else given.what)
-    motion = read_trajectory(run / TRAJECTORY, scenario) if (run / TRAJECTORY).is_file() else None
+    scenario, table = load_scenario(given.what), Path(given.what).expanduser() / TRAJECTORY_FILE
+    motion = read_trajectory(table, scenario) if table.is_file() else None
     server = LiveView(scenario, motion, given.port).server
     print(f"open http://127.0.0.1:{server.get_port()}; Ctrl-C ends it", flush=True)
     with contextlib.suppress(KeyboardInterrupt):

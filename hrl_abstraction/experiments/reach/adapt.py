@@ -14,8 +14,8 @@ from hrl_abstraction.control.identification.excitation import Bounds, gentle_bou
 from hrl_abstraction.control.identification.probing import Probe
 from hrl_abstraction.control.identification.regression import Equations
 from hrl_abstraction.control.identification.trust import Check, check_fit, doubt_of
-from hrl_abstraction.control.pilots import FOLLOWER, OBSERVER, Pilot, pilot_and_scenario
-from hrl_abstraction.control.policy import POLICY_FILE, load_policy
+from hrl_abstraction.control.pilots import OBSERVER, Pilot
+from hrl_abstraction.control.policy import POLICY_FILE, Policy
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome
@@ -28,8 +28,7 @@ from hrl_abstraction.options import Options, Seed
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.plant import Plant
 from hrl_abstraction.world.scenario import Scenario
-from hrl_abstraction.world.simulator import Simulator
-from hrl_abstraction.world.trajectory import least_clearance, trajectories_of
+from hrl_abstraction.world.trajectory import TRAJECTORY_FILE, least_clearance, trajectories_of
 
 _LONGEST_PERIOD = 0.1  # s
 _LEAST_ROOM = 0.005  # of the reach
@@ -49,13 +48,6 @@ class AdaptSettings(Options):
     seed: Seed = 0
 
 
-def adapt(settings: AdaptSettings, out: Path | None = None) -> tuple[Path, dict[str, Any]]:
-    """Adapt a pilot to a scenario's simulated arm. Returns the new run's folder and summary."""
-    pilot, scenario = pilot_and_scenario(settings.run, settings.scenario)
-    plant = Simulator(scenario, seed=settings.seed)
-    return adapt_on(plant, scenario, pilot, settings, out)
-
-
 def adapt_on(
     plant: Plant,
     scenario: Scenario,
@@ -64,13 +56,12 @@ def adapt_on(
     out: Path | None,
     guarded: Bounds | None = None,
 ) -> tuple[Path, dict[str, Any]]:
-    """The same on any plant. `guarded` is what a guard before it allows."""
+    """Adapt a pilot to a plant, within what any guard allows. Returns the folder and summary."""
     _check(scenario, pilot, out)
     if settings.learn_steps:
         check_suits_any_scene(pilot, f"{settings.run}: --learn-steps")
-    is_policy = pilot.kind != FOLLOWER.kind
     recorded = {
-        "policy": settings.run if is_policy else pilot.kind,
+        "policy": settings.run if pilot.policy else pilot.kind,
         "seconds": settings.seconds,
         "learn_steps": settings.learn_steps,
         "seed": settings.seed,
@@ -83,10 +74,10 @@ def adapt_on(
         doubt, check = _judge(scenario, moved)
         fitted = scenario.with_fit(moved.fit.model_copy(update={"doubt": doubt}))
         fitted.save(folder)
-        if is_policy:
-            _copy_policy(settings.run, folder)
+        if pilot.policy:
+            _copy_policy(pilot.policy, folder)
         [motion] = trajectories_of(scenario, moved.states)
-        motion.write_csv(folder / outcome.TRAJECTORY)
+        motion.write_csv(folder / TRAJECTORY_FILE)
         summary = {
             "success": not doubt,
             "failure": doubt and f"the fit is not to be trusted: {doubt}",
@@ -153,8 +144,7 @@ def _error_figures(scenario: Scenario, check: Check | None) -> Mapping[str, floa
     }
 
 
-def _copy_policy(run: str, folder: Path) -> None:
-    policy = load_policy(run)
+def _copy_policy(policy: Policy, folder: Path) -> None:
     if (experience := policy.folder / EXPERIENCE_FILE).is_file():
         write_atomically(folder / EXPERIENCE_FILE, experience.read_bytes())
     policy.save(folder / POLICY_FILE)

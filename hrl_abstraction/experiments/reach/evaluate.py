@@ -13,7 +13,6 @@ from hrl_abstraction.control.controller import play
 from hrl_abstraction.control.pilots import Pilot, pilot_and_scenario
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome
-from hrl_abstraction.experiments.reach.survey import run_survey
 from hrl_abstraction.learning.progress import ROBUST_STARTS, moved_successes
 from hrl_abstraction.options import Options, Seed
 from hrl_abstraction.world.scenario import Scenario
@@ -33,15 +32,12 @@ class EvaluateSettings(Options):
     seed: Seed = 0
 
 
-def evaluate(settings: EvaluateSettings, out: Path | None = None) -> tuple[Path, dict[str, Any]]:
-    """Run a pilot on one layout, or survey it on many."""
-    if count := settings.random_layouts:
-        return run_survey(settings.run, settings.scenario, count, out, settings.seed)
-    return run_evaluation(settings.run, settings.scenario, out, settings.seed)
-
-
 def run_evaluation(
-    run: str | Path, scenario_name: str | Path | None = None, out: Path | None = None, seed: int = 0
+    run: Pilot | str | Path,
+    scenario_name: Scenario | str | Path | None = None,
+    out: Path | None = None,
+    seed: int = 0,
+    draws: bool = True,
 ) -> tuple[Path, dict[str, Any]]:
     """Run a pilot from the start pose, and from moved starts for its success rate."""
     pilot, scenario = pilot_and_scenario(run, scenario_name)
@@ -53,6 +49,8 @@ def run_evaluation(
     figures = {"success_rate": moved / ROBUST_STARTS, "seconds": time.perf_counter() - began}
     recorded = {"policy": str(run), "seed": seed}
     with outcome.claim(out, f"evaluate-{scenario.name}", scenario, recorded) as folder:
+        if not draws:
+            return folder, outcome.record_motion(folder, scenario, trajectory, figures)
         return folder, record_evaluation(folder, scenario, value_map, pilot, trajectory, figures)
 
 

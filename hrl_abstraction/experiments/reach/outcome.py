@@ -23,9 +23,8 @@ from hrl_abstraction.experiments.run_folder import (
 from hrl_abstraction.experiments.view.page import motion_view
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
-from hrl_abstraction.world.trajectory import Trajectory, least_clearance, score
+from hrl_abstraction.world.trajectory import TRAJECTORY_FILE, Trajectory, least_clearance, score
 
-TRAJECTORY = "trajectory.csv"
 _UNITS = {"mean_error": " (m)", "clearance": " (m)", "time_to_target": " (s)"}
 _UNITS |= {"payload": " (kg)", "delay": " (s)"}
 
@@ -57,7 +56,7 @@ def claim(
     """Hold a run folder that has the scenario in it. A resumed run may change only its budgets."""
     recorded, budgets = {**settings, **scenario_settings(scenario)}, ("max_steps", "polish_steps")
     is_stored = resume and out and (out / SETTINGS).exists()
-    newer_options = settings.keys() - read_settings(out) if out and is_stored else ()
+    newer_options = settings.keys() - {"algorithm", *read_settings(out)} if out and is_stored else ()
     with claim_run_folder(out, name, recorded, resume, (*budgets, *newer_options)) as folder:
         if not is_finished(folder):
             scenario.save(folder)
@@ -79,7 +78,7 @@ def record_motion(
         "episode_length": len(trajectory.positions) - 1,
         **figures,
     }
-    trajectory.write_csv(folder / TRAJECTORY)
+    trajectory.write_csv(folder / TRAJECTORY_FILE)
     write_summary(folder, summary)
     return summary
 

@@ -46,10 +46,10 @@ class Row:
 
 
 def run_survey(
-    run: str | Path, scenario_name: str | Path | None, count: int, out: Path | None, seed: int = 0
+    run: Pilot | str | Path, layout: Scenario | str | Path | None, count: int, out: Path | None, seed: int = 0
 ) -> tuple[Path, dict[str, Any]]:
     """Run both on random layouts like the scenario, with its mismatch or else with several."""
-    named, like = pilot_and_scenario(run, scenario_name)
+    named, like = pilot_and_scenario(run, layout)
     check_suits_any_scene(named, f"{run}: --random-layouts")
     pilots = {pilot.name: pilot for pilot in (named, FOLLOWER)}
     pilots |= {OBSERVER.name: OBSERVER} if like.mismatch else {}

@@ -13,7 +13,7 @@ from hrl_abstraction.control.controller import play
 from hrl_abstraction.control.pilots import load_pilot
 from hrl_abstraction.control.policy import POLICY_FILE
 from hrl_abstraction.envs.reach import ReachTask
-from hrl_abstraction.errors import HrlError, InputError
+from hrl_abstraction.errors import InputError, InterruptError
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome, plots
 from hrl_abstraction.experiments.reach.free_space import free_space_blocks
@@ -22,11 +22,14 @@ from hrl_abstraction.experiments.run_folder import SETTINGS, SUMMARY, read_setti
 from hrl_abstraction.interrupts import deferred_interrupts, stop_requested
 from hrl_abstraction.learning.any_scene import random_scenes
 from hrl_abstraction.learning.course import Course, Scenes
+from hrl_abstraction.learning.custom import Custom
 from hrl_abstraction.learning.progress import CHECKPOINT, ROBUST_STARTS, ROBUST_SUCCESSES, Progress
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.stopwatch import Stopwatch
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.simulator import Simulator
+
+_PRESET = Custom()
 
 
 def training_settings(typed: Mapping[str, Any], resumed: Path | None = None) -> TrainSettings:
@@ -53,6 +56,7 @@ def run_training(
     resume: bool = False,
     quiet: bool = False,
     draws: bool = True,
+    custom: Custom = _PRESET,
 ) -> tuple[Path, dict[str, Any]]:
     """Train in this process. Returns the run folder and its summary; `draws` adds a report.
 
@@ -60,7 +64,7 @@ def run_training(
     """
     resumed = out if resume else None
     settings = training_settings(settings.model_dump(exclude_unset=True), resumed)
-    settings = settings.resolved(scenario.robot)
+    settings = custom.settings(settings).resolved(scenario.robot)
     assert settings.guidance is not None
     stopwatch, value_map, scenes = Stopwatch("planning"), None, None
     explorer = training_explorer(scenario, settings, resumed)
@@ -71,7 +75,7 @@ def run_training(
     task.stopwatch = stopwatch
     if settings.random_layouts:
         scenes = random_scenes(task, settings.random_layouts, settings.seed)
-    return train_task(task, settings, out, resume, quiet, draws, explorer=explorer, scenes=scenes)
+    return train_task(task, settings, out, resume, quiet, draws, explorer=explorer, scenes=scenes, custom=custom)
 
 
 def train_task(
@@ -86,15 +90,21 @@ def train_task(
     scenes: Scenes | None = None,
     one_arm: bool = False,
     warm_start: Path | None = None,
+    custom: Custom = _PRESET,
 ) -> tuple[Path, dict[str, Any]]:
-    """Train on any plant, with resolved settings. Ctrl-C saves, and then raises an HrlError.
+    """Train on any plant, with resolved settings. Ctrl-C saves, and then raises an error.
 
-    `Course` explains the last four arguments.
+    `Course` explains the last five arguments.
     """
     if warm_start and not (warm_start / CHECKPOINT).is_file():
         raise InputError(f"run: {warm_start} has no {CHECKPOINT}; name a folder of `hrl train`")
-    course = Course(task, scenes, explorer, one_arm, settings.reused_run or warm_start)
-    claim = outcome.claim(out, task.scenario.name, task.scenario, settings.model_dump(), resume)
+    course = Course(task, scenes, explorer, one_arm, settings.reused_run or warm_start, custom)
+    if custom:
+        from hrl_abstraction.learning.rehearsal import check_learns_a_policy
+
+        check_learns_a_policy(course, settings)
+    recorded = settings.model_dump() | custom.record()
+    claim = outcome.claim(out, task.scenario.name, task.scenario, recorded, resume)
     with deferred_interrupts(), claim as folder:
         return folder, revise(folder, partial(_train, course, settings, quiet, draws), _merit)
 
@@ -118,7 +128,7 @@ def _train(
     if task.value_map and not course.explorer:
         task.value_map.save(folder / VALUE_MAP_FILE)
     if stop_requested.is_set():
-        raise HrlError(f"stopped and saved at step {progress.steps:,}; {folder} can be resumed")
+        raise InterruptError(f"stopped and saved at step {progress.steps:,}; {folder} can be resumed")
     return _conclude(course, settings, progress, folder, draws)
 
 
@@ -155,7 +165,7 @@ def _conclude(
         report.heading("Learning"),
         report.picture(plots.learning_figure(progress), curve),
         report.heading("Settings"),
-        report.facts(settings.model_dump()),
+        report.facts(settings.model_dump() | course.custom.record()),
     ]
     report.write_report(folder / report.REPORT, f"Training on {scenario.name}", blocks)
     return summary

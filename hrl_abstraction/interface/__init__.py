@@ -1,0 +1,1 @@
+"""What `import hrl_abstraction` offers. The commands call the same functions."""
