@@ -124,7 +124,7 @@ def _call(
     name: str, kind: type[Settings], options: Mapping[str, Any], **fixed: str
 ) -> Iterator[tuple[Settings, Path | None]]:
     """Gives the checked settings and the folder."""
-    fields = dict(options) | fixed
+    fields: dict[str, Any] = {**options, **fixed}
     out, cancel = fields.pop("out", None), fields.pop("cancel", None)
     settings = kind.parse(fields, name)
     with own_stop(cancel), telling_disk_faults():

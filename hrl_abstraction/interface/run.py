@@ -89,7 +89,9 @@ class Run(os.PathLike[str]):
         if not (self.folder / REPORT).is_file():
             return None
         page = escape(self.report.read_text("utf-8", "replace"))
-        return f'<iframe sandbox="allow-scripts" width="100%" height="720" srcdoc="{page}"></iframe>'
+        return (
+            f'<iframe sandbox="allow-scripts" width="100%" height="720" srcdoc="{page}"></iframe>'
+        )
 
     def _file(self, name: str) -> Path:
         if not (self.folder / name).is_file():

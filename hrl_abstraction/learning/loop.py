@@ -30,8 +30,8 @@ from hrl_abstraction.learning.progress import (
     moved_successes,
 )
 from hrl_abstraction.learning.recipes import Recipe
-from hrl_abstraction.learning.sharing import torch_to_ourselves
 from hrl_abstraction.learning.settings import TrainSettings
+from hrl_abstraction.learning.sharing import torch_to_ourselves
 from hrl_abstraction.world.trajectory import score
 
 _STEPS_WHILE_CAUGHT = 5  # arms that slide along an obstacle trace its outline

@@ -24,7 +24,7 @@ def check_learns_a_policy(course: Course, settings: TrainSettings) -> None:
     except (AssertionError, TypeError, ValueError) as error:
         raise InputError(f"algorithm: {course.custom.record()['algorithm']}: {error}") from error
     card = card_for(scenario, settings)
-    observations = np.random.default_rng(0).normal(size=(64, len(card.observation_names)))
+    observations = torch.randn(64, len(card.observation_names)).numpy()
     for weights in model.policy.parameters():  # fresh ones give actions too near 0 to tell apart
         weights.data += 0.05 * torch.randn_like(weights)
     wanted = model.predict(observations, deterministic=True)[0]

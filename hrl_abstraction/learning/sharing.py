@@ -1,4 +1,4 @@
-"""Stable-Baselines3 seeds and draws from the process's generators, which a user's program shares."""
+"""Stable-Baselines3 seeds and draws from global generators, which a user's program shares."""
 
 import random
 import threading

@@ -1,12 +1,13 @@
 """Distances at poses, and contact along swept motion, for many at once."""
 
+import threading
 from collections.abc import Sequence
 
 import numpy as np
 
 from hrl_abstraction.arrays import Bools, Floats, Ints
 from hrl_abstraction.geometry.gaps import GAP, measure_cells, measure_gaps
-from hrl_abstraction.geometry.model import Model, among, work_for
+from hrl_abstraction.geometry.model import Model, Work, among, work_for
 from hrl_abstraction.geometry.pieces import joined
 from hrl_abstraction.geometry.sweeps import sweep_moves
 from hrl_abstraction.world.body import body_of
@@ -19,15 +20,12 @@ _CHUNK = 256  # poses whose gaps are held at once
 
 
 class Collider:
-    """A robot's geometry among obstacles. Poses are (n, joints) arrays. Not thread-safe.
+    """A robot's geometry among obstacles. Poses are (n, joints) arrays.
 
     Args:
         horizon: Distances to the scene are exact up to this many metres, and read as this beyond.
             Between links, `SELF_SHARE` of it is the limit.
         arm: In place of the robot's own body.
-
-    Attributes:
-        tables: The model and its scratch space, as the kernel's functions take them.
     """
 
     def __init__(
@@ -41,8 +39,12 @@ class Collider:
         # One that moves is a `Mover`'s business, but keeps its number.
         standing = [joined(()) if each.velocity else each.pieces for each in obstacles]
         self.model = among(arm or body_of(robot).model, standing)
-        self.tables = self.model, work_for(self.model)
-        self._rows, self._gaps = kinematics_of(robot).rows, np.empty(1024, GAP)
+        self._rows, self._scratch = kinematics_of(robot).rows, _Scratch(self.model)
+
+    @property
+    def tables(self) -> tuple[Model, Work]:
+        """The model and this thread's scratch space, as the kernel's functions take them."""
+        return self.model, self._scratch.work
 
     def gaps(self, poses: Floats, horizon: float | None = None) -> np.ndarray:
         """A table of `geometry.gaps.GAP`: what is near, with its distance and gradient.
@@ -136,7 +138,14 @@ class Collider:
         return self.obstacle_name(self.model.solids[row]["owner"])
 
     def _measure(self, poses: Floats, horizon: float) -> np.ndarray:
-        poses = self._rows(poses)
-        while (count := measure_gaps(*self.tables, poses, horizon, self._gaps)) < 0:
-            self._gaps = np.empty(4 * len(self._gaps), GAP)
-        return self._gaps[:count]
+        poses, scratch = self._rows(poses), self._scratch
+        while (count := measure_gaps(*self.tables, poses, horizon, scratch.gaps)) < 0:
+            scratch.gaps = np.empty(4 * len(scratch.gaps), GAP)
+        return scratch.gaps[:count]
+
+
+class _Scratch(threading.local):
+    """Each thread gets its own, since the kernel runs without the interpreter's lock."""
+
+    def __init__(self, model: Model) -> None:
+        self.work, self.gaps = work_for(model), np.empty(1024, GAP)

@@ -2,7 +2,7 @@
 
 import math
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, reduce
 from operator import or_
 from pathlib import Path
@@ -79,6 +79,10 @@ class Scenario:
     duration: float
     obstacles: tuple[Obstacle, ...]
     mismatch: Mismatch | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy for another process builds its own colliders."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def as_known(self, fit: Fit | None = None) -> "Scenario":
         """What a method may know: no mismatch and no velocity. Its simulator is the method's model.
@@ -253,7 +257,7 @@ def load_scenario(name: str | os.PathLike[str]) -> Scenario:
 
 
 def scenario_of(file: ScenarioFile, robot: Robot, folder: Path, name: str, source: str) -> Scenario:
-    """Build and check what a file states, for its robot. The files that it names are in `folder`."""
+    """Build and check what a file states, for its robot. Its paths are from `folder`."""
     with naming(f"{source}: scene"):
         added = read_scene(folder / os.path.expanduser(file.scene), robot) if file.scene else []
     with naming(source):

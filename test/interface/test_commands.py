@@ -155,7 +155,7 @@ def test_an_own_algorithm_learns_and_leaves_a_run_like_any(parent, options, upda
     class Mine(parent):
         def train(self, *arguments):
             super().train(*arguments)
-            seen.append((self.gamma, self.policy.optimizer or self.actor.optimizer))
+            seen.append((self.gamma, getattr(self, "actor", self.policy).optimizer))
 
     given = {"algorithm": Mine, "algorithm_options": options | {"gamma": 0.5}, "out": "run"}
     run = hrl.train(TRAP, max_steps=120, **given, **QUICK)

@@ -11,9 +11,9 @@ import numpy as np
 import psutil
 import pytest
 
+from hrl_abstraction import adapt
 from hrl_abstraction.abstraction.catalogue import plan
 from hrl_abstraction.abstraction.value_map import from_columns
-from hrl_abstraction import adapt
 from hrl_abstraction.experiments.reach.train import run_training
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.world.obstacles import Obstacle

@@ -56,7 +56,9 @@ def claim(
     """Hold a run folder that has the scenario in it. A resumed run may change only its budgets."""
     recorded, budgets = {**settings, **scenario_settings(scenario)}, ("max_steps", "polish_steps")
     is_stored = resume and out and (out / SETTINGS).exists()
-    newer_options = settings.keys() - {"algorithm", *read_settings(out)} if out and is_stored else ()
+    newer_options = (
+        settings.keys() - {"algorithm", *read_settings(out)} if out and is_stored else ()
+    )
     with claim_run_folder(out, name, recorded, resume, (*budgets, *newer_options)) as folder:
         if not is_finished(folder):
             scenario.save(folder)

@@ -46,7 +46,11 @@ class Row:
 
 
 def run_survey(
-    run: Pilot | str | Path, layout: Scenario | str | Path | None, count: int, out: Path | None, seed: int = 0
+    run: Pilot | str | Path,
+    layout: Scenario | str | Path | None,
+    count: int,
+    out: Path | None,
+    seed: int = 0,
 ) -> tuple[Path, dict[str, Any]]:
     """Run both on random layouts like the scenario, with its mismatch or else with several."""
     named, like = pilot_and_scenario(run, layout)

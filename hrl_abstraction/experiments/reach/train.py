@@ -75,7 +75,9 @@ def run_training(
     task.stopwatch = stopwatch
     if settings.random_layouts:
         scenes = random_scenes(task, settings.random_layouts, settings.seed)
-    return train_task(task, settings, out, resume, quiet, draws, explorer=explorer, scenes=scenes, custom=custom)
+    return train_task(
+        task, settings, out, resume, quiet, draws, explorer=explorer, scenes=scenes, custom=custom
+    )
 
 
 def train_task(
@@ -128,7 +130,9 @@ def _train(
     if task.value_map and not course.explorer:
         task.value_map.save(folder / VALUE_MAP_FILE)
     if stop_requested.is_set():
-        raise InterruptError(f"stopped and saved at step {progress.steps:,}; {folder} can be resumed")
+        raise InterruptError(
+            f"stopped and saved at step {progress.steps:,}; {folder} can be resumed"
+        )
     return _conclude(course, settings, progress, folder, draws)
 
 
