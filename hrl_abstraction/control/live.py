@@ -101,9 +101,9 @@ class LiveController:
     def __call__(self, positions: Floats, velocities: Floats) -> Floats:
         return self._outer(positions, velocities)
 
-    def set_goal(self, goal: Goal) -> None:
-        """Go there instead."""
-        self._sight.see_goal(goal)
+    def set_goal(self, goal: Goal, seconds: float | None = None) -> None:
+        """Go there instead. `seconds` is as for `set_obstacles`."""
+        self._sight.see_goal(goal, self._now if seconds is None else seconds, self._now)
         self._is_live = True
 
     def set_obstacles(self, obstacles: Sequence[Obstacle], seconds: float | None = None) -> None:
@@ -140,13 +140,14 @@ class LiveController:
     @property
     def status(self) -> Status:
         """As of the last call."""
-        scenario, helmsman, poses = self._sight.scenario, self._helmsman, np.atleast_2d(self._pose)
-        distance = float(scenario.goal.errors(scenario.robot, poses)[0])
+        goal, robot, helmsman = self._sight.goal, self._sight.scenario.robot, self._helmsman
+        poses = np.atleast_2d(self._pose)
+        distance = float(goal.errors(robot, poses)[0])
         if self._held_for:
             return Status("held", self._held_for, distance)
         if helmsman.is_giving_way:
             return Status("giving way", None, distance)
-        if scenario.goal.is_met(scenario.robot, poses)[0]:
+        if goal.is_met(robot, poses)[0]:
             return Status("reached", None, distance)
         if helmsman.purpose == "goal" and self._steering:
             return Status("moving", None, distance)
@@ -164,11 +165,12 @@ class LiveController:
         return self._steering[1](positions, velocities)
 
     def _choose(self, pose: Floats, velocity: Floats) -> None:
-        danger, helmsman = self._sight.danger(self._now), self._helmsman
+        danger, helmsman = self._sight.look(self._now, self._reroutes), self._helmsman
         scenario = self._sight.scenario
         if self._held_for:
             helmsman.stop(scenario, pose, velocity)
         elif self._reroutes:
+            helmsman.navigator.is_exact = self._sight.goal_moves
             helmsman.choose(scenario, pose, velocity, danger, self._now)
         elif danger.tracks:
             helmsman.navigator.cause = "something moves, and only joint-graph plans round that"

@@ -14,7 +14,7 @@ from hrl_abstraction.world.robot import Robot
 
 _WINDOWS = np.array([3, 5, 8, 13, 21, 34, 55])  # sightings that a line is fitted to
 _FREEDOM = 3 * (_WINDOWS - 2)
-_DOUBT = 3 * fdtri(3, _FREEDOM, 1 - 1e-6)  # noise passes for motion once in a million fits
+_DOUBT = 3 * fdtri(3, _FREEDOM, 1 - 1e-6) / _FREEDOM  # noise passes once in a million fits
 _SLOWEST = 0.005  # m/s
 STALE = 0.3  # s without a sighting, after which an obstacle is taken to have stopped
 
@@ -42,6 +42,25 @@ class Track:
         return [self.obstacle.moved(each * self.velocity) for each in seconds]
 
 
+class Sightings:
+    """Where one point has lately been seen."""
+
+    def __init__(self) -> None:
+        self._rows: deque[list[float]] = deque(maxlen=int(_WINDOWS[-1]))
+
+    def add(self, seconds: float, point: Floats) -> Floats | None:
+        """Note another, and return the point's velocity if it surely moves."""
+        rows = self._rows
+        if rows and rows[-1][0] == seconds:
+            rows.pop()
+        if rows and not 0 < seconds - rows[-1][0] < STALE:
+            rows.clear()
+        rows.append([seconds, *point.tolist()])
+        if len(rows) < _WINDOWS[0] or rows[-1][1:] == rows[-2][1:] == rows[-3][1:]:
+            return None
+        return _surest_slope(np.array(rows)[::-1] - rows[-1])
+
+
 class MotionEstimator:
     """Sorts a scene's obstacles into those that stand and those that move.
 
@@ -51,7 +70,7 @@ class MotionEstimator:
 
     def __init__(self, robot: Robot) -> None:
         self._robot = robot
-        self._sightings: dict[Hashable, deque[list[float]]] = {}
+        self._sightings: dict[Hashable, Sightings] = {}
         self._movers: dict[Hashable, Mover] = {}
 
     def see(
@@ -64,13 +83,8 @@ class MotionEstimator:
         for index, obstacle in enumerate(obstacles):
             alike[kind := (obstacle.name, obstacle.shape)] += 1
             key, centre = (kind, alike[kind]), obstacle.centre
-            seen = self._sightings[key] = earlier.get(key) or deque(maxlen=int(_WINDOWS[-1]))
-            if seen and seen[-1][0] == seconds:
-                seen.pop()
-            if seen and not 0 < seconds - seen[-1][0] < STALE:
-                seen.clear()
-            seen.append([seconds, *centre.tolist()])
-            if (velocity := _velocity(seen)) is None:
+            seen = self._sightings[key] = earlier.get(key) or Sightings()
+            if (velocity := seen.add(seconds, centre)) is None:
                 standing.append(obstacle)
                 continue
             mover = movers.get(key)
@@ -85,18 +99,15 @@ def _is_same_solid(first: Obstacle, second: Obstacle) -> bool:
     return first.solid == second.solid and np.allclose(first.rotation, second.rotation, atol=1e-3)
 
 
-def _velocity(sightings: deque[list[float]]) -> Floats | None:
-    """The slope of the line through the last few that is surest, if that is surely not zero."""
-    if len(sightings) < _WINDOWS[0] or sightings[-1][1:] == sightings[-2][1:] == sightings[-3][1:]:
-        return None
-    back = np.array(sightings)[::-1] - sightings[-1]
-    counts = _WINDOWS[len(back) >= _WINDOWS]
-    sums = back.cumsum(axis=0)[counts - 1]
-    products = (back[:, :, None] * back[:, None]).cumsum(axis=0)[counts - 1]
+def _surest_slope(rows: Floats) -> Floats | None:
+    """Of the lines through the first few (time, point) rows; None if noise could explain it."""
+    counts = _WINDOWS[len(rows) >= _WINDOWS]
+    sums = rows.cumsum(axis=0)[counts - 1]
+    products = (rows[:, :, None] * rows[:, None]).cumsum(axis=0)[counts - 1]
     moments = products - sums[:, :, None] * sums[:, None] / counts[:, None, None]
     slopes = moments[:, 0, 1:] / moments[:, 0, :1]
     squared = np.square(slopes).sum(axis=1)
     unexplained = np.trace(moments[:, 1:, 1:], axis1=1, axis2=2) / moments[:, 0, 0] - squared
-    doubts = (_DOUBT / _FREEDOM)[: len(counts)] * np.maximum(unexplained, 0) + _SLOWEST**2
+    doubts = _DOUBT[: len(counts)] * np.maximum(unexplained, 0) + _SLOWEST**2
     best = doubts.argmin()
     return slopes[best] if squared[best] > doubts[best] else None
