@@ -11,7 +11,7 @@ from hrl_abstraction.abstraction.joint_graph import JointGraph
 from hrl_abstraction.abstraction.value_map import SmoothValueMap, ValueMap
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.compensation import compensated
-from hrl_abstraction.control.controller import Controller
+from hrl_abstraction.control.controller import Controller, arm_rows
 from hrl_abstraction.control.giving_way.courses import Course
 from hrl_abstraction.control.giving_way.helmsman import Helmsman
 from hrl_abstraction.control.giving_way.navigator import Navigator, Planner
@@ -156,9 +156,12 @@ class LiveController:
 
     def _steer(self, positions: Floats, velocities: Floats) -> Floats:
         if self._is_live:
-            if np.size(positions) != self._sight.scenario.robot.joint_count:
+            poses, speeds = arm_rows(self._sight.scenario.robot, positions, velocities)
+            if len(poses) > 1:
                 raise InputError("positions: a changing scene needs a controller for each arm")
-            self._choose(np.array(positions, float).ravel(), np.array(velocities, float).ravel())
+            if not np.isfinite([poses, speeds]).all():
+                raise InputError("positions and velocities: hold NaN or infinity; stop the arm")
+            self._choose(poses[0], speeds[0])
         self._pose = positions
         self._now += self._sight.scenario.control_period
         assert self._steering is not None
@@ -170,7 +173,6 @@ class LiveController:
         if self._held_for:
             helmsman.stop(scenario, pose, velocity)
         elif self._reroutes:
-            helmsman.navigator.is_exact = self._sight.goal_moves
             helmsman.choose(scenario, pose, velocity, danger, self._now)
         elif danger.tracks:
             helmsman.navigator.cause = "something moves, and only joint-graph plans round that"
@@ -193,8 +195,10 @@ class LiveController:
             value_map = navigator.search(scenario.in_same_scene(start=pose), self._now)
         if value_map or (is_planned and helmsman.purpose != "goal"):
             self._follow(scenario, value_map or self.value_map)
-        elif not is_planned and (navigator.cause or not helmsman.is_free(scenario, pose)):
-            helmsman.stop(scenario, pose, velocity)
+        elif not is_planned:
+            course = helmsman.course
+            if navigator.cause or not (course and course.is_free(scenario, pose)):
+                helmsman.stop(scenario, pose, velocity)
 
     def _follow(
         self, scenario: Scenario, value_map: ValueMap | None, course: Course | None = None

@@ -60,6 +60,13 @@ class Sightings:
             return None
         return _surest_slope(np.array(rows)[::-1] - rows[-1])
 
+    @property
+    def jitter(self) -> float:
+        """The usual metres from one sighting to the next, which a few jumps do not change."""
+        if len(self._rows) < _WINDOWS[1]:
+            return 0.0
+        return float(np.median(np.linalg.norm(np.diff(self._rows, axis=0)[:, 1:], axis=1)))
+
 
 class MotionEstimator:
     """Sorts a scene's obstacles into those that stand and those that move.

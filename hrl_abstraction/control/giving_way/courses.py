@@ -7,17 +7,20 @@ import numpy as np
 
 from hrl_abstraction.abstraction.joint_graph import map_round, route_through
 from hrl_abstraction.abstraction.paths import resample
-from hrl_abstraction.abstraction.rerouting import rest_of
+from hrl_abstraction.abstraction.rerouting import WELL_MET, rest_of
 from hrl_abstraction.abstraction.route_map import SPACING
 from hrl_abstraction.abstraction.value_map import SmoothValueMap
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.follower import Follower, top_acceleration
 from hrl_abstraction.control.timing import Shares
+from hrl_abstraction.world.goal import Goal
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 
-_ABSORBED = 0.3  # of the cruise speed, which the follower sheds without a jerk
+_ABSORBED = 0.2  # of the cruise speed, which the follower sheds without a jerk
+_ROOM = 0.004  # m that a course must keep, or half of what it had
+_MISS_PER_RADIAN, _LAST_STRETCH = 0.05, 0.1  # m for each radian that is left; rad
 _SETTLING = 0.04  # s of its speed that an arm goes on for, beyond its braking
 
 
@@ -31,6 +34,26 @@ class Course:
     @cached_property
     def follower(self) -> Follower:
         return Follower(self.scenario, self.value_map)
+
+    def is_free(self, scenario: Scenario, pose: Floats) -> bool:
+        """Whether the rest of it has room in a scene that may have changed since it was laid."""
+        if scenario.collider is self.scenario.collider:
+            return True
+        rest = rest_of(self.value_map.route, pose, scenario.robot.radian)
+        room = scenario.collider.least_clearance(rest, _ROOM)
+        return room >= self._least_room and not scenario.collider.touches(rest[None])[0]
+
+    def leads_to(self, goal: Goal, pose: Floats) -> bool:
+        """Whether it ends at a goal, or so near that this does not matter yet."""
+        robot, route = self.scenario.robot, self.value_map.route
+        if goal is self.scenario.goal or goal.misses(robot, route[-1:])[0] < WELL_MET:
+            return True
+        left = float(np.linalg.norm((route[-1] - pose) / robot.radian))
+        return bool(goal.errors(robot, route[-1:])[0] < _MISS_PER_RADIAN * (left - _LAST_STRETCH))
+
+    @cached_property
+    def _least_room(self) -> float:
+        return self.scenario.collider.least_clearance(self.value_map.route, 2 * _ROOM) / 2
 
     def poses_at(self, seconds: Floats, pose: Floats, velocity: Floats) -> Floats:
         """(n, joints) where an arm in this state will be, so many seconds from now."""

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from hrl_abstraction.abstraction.rerouting import WELL_MET, rest_of
+from hrl_abstraction.abstraction.rerouting import rest_of
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.giving_way.courses import Course, stopping
 from hrl_abstraction.control.giving_way.danger import AHEAD, BEARABLE, CLEAR, Danger
@@ -31,8 +31,6 @@ class Helmsman:
         self.course: Course | None = None
         self.purpose: Purpose = "goal"
         self.is_giving_way = False
-        self._checked: tuple[Course | None, Scenario | None] = (None, None)
-        self._is_free = self._arrives = True
         self._trail: deque[Floats] = deque(maxlen=_TRAIL_POSES)
         self._refuge: Floats | None = None
         self._rng = np.random.default_rng(0)
@@ -50,9 +48,11 @@ class Helmsman:
         trail, radian = self._trail, scenario.robot.radian
         if not trail or np.linalg.norm((pose - trail[0]) / radian) > _TRAIL_STEP:
             trail.appendleft(pose)
-        risk = risk_of(self.course) if self.course and self.is_free(scenario, pose) else np.inf
-        if self.purpose == "goal" and self._arrives and risk < BEARABLE:
-            return
+        course, risk = self.course, np.inf
+        if course and course.is_free(scenario, pose):
+            risk = risk_of(course)
+            if self.purpose == "goal" and risk < BEARABLE and course.leads_to(scenario.goal, pose):
+                return
         has_way = False
         for way in self.navigator.ways(scenario, pose, velocity, danger, now):
             has_way = True
@@ -88,17 +88,6 @@ class Helmsman:
             return self.course
         route = self.course.value_map.route if self.course else None
         return stopping(scenario, route, pose, velocity)
-
-    def is_free(self, scenario: Scenario, pose: Floats) -> bool:
-        """Whether nothing stands in the rest of the course."""
-        robot = scenario.robot
-        if self.course and self._checked != (self.course, scenario):
-            self._checked, route = (self.course, scenario), self.course.value_map.route
-            rest = rest_of(route, pose, robot.radian)
-            self._is_free = not scenario.collider.touches(rest[None])[0]
-            is_as_planned = self.course.scenario.goal is scenario.goal
-            self._arrives = is_as_planned or scenario.goal.misses(robot, rest[-1:])[0] < WELL_MET
-        return bool(self.course) and self._is_free
 
     def _best_refuge(
         self, scenario: Scenario, danger: Danger, stop: Course, pose: Floats, velocity: Floats

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.giving_way.danger import Danger
 from hrl_abstraction.world.goal import Goal
@@ -11,6 +13,8 @@ from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.scenario import Scenario
 
 _LEAD = 0.07  # s by which the follower trails a goal that moves
+_FINE = 0.003  # m or rad; within a wider tolerance, the arm would go after it in hops
+_NOISE, _STEADYING = 2.5, 0.85  # jitters within which a goal is averaged; the share that is kept
 _OLDEST = 0.05  # s; a goal that is not heard of for longer is led no further
 
 
@@ -20,7 +24,7 @@ class Sight:
     Attributes:
         goal: The newest.
         scenario: With the obstacles that stand, and the goal to aim at, which is ahead of one that
-            moves. It is replaced only by a different one.
+            moves and amid one that jitters. It is replaced only by a different one.
     """
 
     def __init__(self, scenario: Scenario) -> None:
@@ -28,15 +32,15 @@ class Sight:
         self._estimator, self._goal_sightings = MotionEstimator(scenario.robot), Sightings()
         self._tracks: list[Track] = []
         self._goal_velocity: Floats | None = None
+        self._steadied = scenario.goal.point
         self._goal_seen_at = self._obstacles_seen_at = 0.0
-
-    @property
-    def goal_moves(self) -> bool:
-        return self._goal_velocity is not None
 
     def see_goal(self, goal: Goal, stamp: float, now: float) -> None:
         self.goal, self._goal_seen_at = goal, now
         self._goal_velocity = self._goal_sightings.add(stamp, goal.point)
+        offset = self._steadied - goal.point
+        is_noise = np.linalg.norm(offset) < _NOISE * self._goal_sightings.jitter
+        self._steadied = goal.point + _STEADYING * is_noise * offset
 
     def see_obstacles(self, obstacles: Sequence[Obstacle], stamp: float, now: float) -> None:
         standing, self._tracks = self._estimator.see([each.at(0.0) for each in obstacles], stamp)
@@ -45,18 +49,21 @@ class Sight:
 
     def look(self, now: float, leads: bool) -> Danger:
         """Bring `scenario` up to date. What is no longer heard of stands where it was last seen."""
-        goal, age = self.goal, now - self._goal_seen_at
-        if age > STALE or not leads:
-            self._goal_velocity = None
-        if self._goal_velocity is not None:
-            lead = self._goal_velocity * (min(age, _OLDEST) + _LEAD)
-            goal = goal.at(self.scenario.robot, goal.point + lead)
+        age = now - self._goal_seen_at
+        goal = self._aim(age) if leads and age < STALE else self.goal
         if goal is not self.scenario.goal:
             self.scenario = self.scenario.in_same_scene(goal=goal)
         if self._tracks and now > self._obstacles_seen_at + STALE:
             self._stand((*self.scenario.obstacles, *(each.obstacle for each in self._tracks)))
             self._tracks = []
         return Danger(self._tracks, now - self._obstacles_seen_at)
+
+    def _aim(self, age: float) -> Goal:
+        goal, robot = self.goal, self.scenario.robot
+        if self._goal_velocity is not None:
+            ahead = goal.at(robot, goal.point + self._goal_velocity * (min(age, _OLDEST) + _LEAD))
+            return replace(ahead, tolerance=min(goal.tolerance, _FINE))
+        return goal if (self._steadied == goal.point).all() else goal.at(robot, self._steadied)
 
     def _stand(self, obstacles: tuple[Obstacle, ...]) -> None:
         if obstacles != self.scenario.obstacles:
