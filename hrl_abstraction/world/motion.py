@@ -1,5 +1,6 @@
 """How obstacles move, estimated from where they were seen."""
 
+import math
 from collections import Counter, deque
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from hrl_abstraction.world.robot import Robot
 _WINDOWS = np.array([3, 5, 8, 13, 21, 34, 55])  # sightings that a line is fitted to
 _FREEDOM = 3 * (_WINDOWS - 2)
 _DOUBT = 3 * fdtri(3, _FREEDOM, 1 - 1e-6) / _FREEDOM  # noise passes once in a million fits
+_PATIENCE = 1.6  # of the time between its last two places, after which a point has stopped
+_JUMP, _LEAST_JUMP = 4, 0.01  # usual steps, and metres, beyond which a point was put elsewhere
 _SLOWEST = 0.005  # m/s
 STALE = 0.3  # s without a sighting, after which an obstacle is taken to have stopped
 
@@ -43,22 +46,34 @@ class Track:
 
 
 class Sightings:
-    """Where one point has lately been seen."""
+    """Where one point has lately been seen.
+
+    Attributes:
+        velocity: None unless it surely moves.
+        seconds: When it was first seen in its latest place.
+    """
 
     def __init__(self) -> None:
         self._rows: deque[list[float]] = deque(maxlen=int(_WINDOWS[-1]))
+        self.velocity: Floats | None = None
+        self.seconds = -np.inf
 
-    def add(self, seconds: float, point: Floats) -> Floats | None:
-        """Note another, and return the point's velocity if it surely moves."""
-        rows = self._rows
-        if rows and rows[-1][0] == seconds:
-            rows.pop()
-        if rows and not 0 < seconds - rows[-1][0] < STALE:
+    def add(self, seconds: float, point: Floats) -> None:
+        """Note another. A scene repeats what was not seen anew, so a repeat soon after is none."""
+        rows, place = self._rows, point.tolist()
+        if rows and rows[-1][1:] == place:
+            patience = _PATIENCE * (rows[-1][0] - rows[-2][0]) if len(rows) > 1 else STALE
+            if 0 <= seconds - self.seconds < patience:
+                return
             rows.clear()
-        rows.append([seconds, *point.tolist()])
-        if len(rows) < _WINDOWS[0] or rows[-1][1:] == rows[-2][1:] == rows[-3][1:]:
-            return None
-        return _surest_slope(np.array(rows)[::-1] - rows[-1])
+        elif seconds == self.seconds:
+            rows.pop()
+        elif not 0 < seconds - self.seconds < STALE or self._is_jump(place):
+            rows.clear()
+        rows.append([seconds, *place])
+        self.seconds, self.velocity = seconds, None
+        if len(rows) >= _WINDOWS[0]:
+            self.velocity = _surest_slope(np.array(rows)[::-1] - rows[-1])
 
     @property
     def jitter(self) -> float:
@@ -66,6 +81,10 @@ class Sightings:
         if len(self._rows) < _WINDOWS[1]:
             return 0.0
         return float(np.median(np.linalg.norm(np.diff(self._rows, axis=0)[:, 1:], axis=1)))
+
+    def _is_jump(self, place: list[float]) -> bool:
+        step = math.dist(place, self._rows[-1][1:])
+        return step > _LEAST_JUMP and 0 < _JUMP * self.jitter < step
 
 
 class MotionEstimator:
@@ -91,14 +110,16 @@ class MotionEstimator:
             alike[kind := (obstacle.name, obstacle.shape)] += 1
             key, centre = (kind, alike[kind]), obstacle.centre
             seen = self._sightings[key] = earlier.get(key) or Sightings()
-            if (velocity := seen.add(seconds, centre)) is None:
+            seen.add(seconds, centre)
+            if (velocity := seen.velocity) is None:
                 standing.append(obstacle)
                 continue
             mover = movers.get(key)
             if not (mover and _is_same_solid(mover.obstacles[0], obstacle)):
                 mover = Mover(self._robot, obstacle, obstacle.called(index))
             self._movers[key] = mover
-            tracks.append(Track(obstacle, velocity, mover, centre - mover.obstacles[0].centre))
+            shift = centre + velocity * (seconds - seen.seconds) - mover.obstacles[0].centre
+            tracks.append(Track(obstacle, velocity, mover, shift))
         return tuple(standing), tracks
 
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.giving_way.danger import Danger
 from hrl_abstraction.world.goal import Goal
 from hrl_abstraction.world.motion import STALE, MotionEstimator, Sightings, Track
@@ -31,13 +30,12 @@ class Sight:
         self.scenario, self.goal = scenario, scenario.goal
         self._estimator, self._goal_sightings = MotionEstimator(scenario.robot), Sightings()
         self._tracks: list[Track] = []
-        self._goal_velocity: Floats | None = None
         self._steadied = scenario.goal.point
         self._goal_seen_at = self._obstacles_seen_at = 0.0
 
     def see_goal(self, goal: Goal, stamp: float, now: float) -> None:
         self.goal, self._goal_seen_at = goal, now
-        self._goal_velocity = self._goal_sightings.add(stamp, goal.point)
+        self._goal_sightings.add(stamp, goal.point)
         offset = self._steadied - goal.point
         is_noise = np.linalg.norm(offset) < _NOISE * self._goal_sightings.jitter
         self._steadied = goal.point + _STEADYING * is_noise * offset
@@ -60,8 +58,8 @@ class Sight:
 
     def _aim(self, age: float) -> Goal:
         goal, robot = self.goal, self.scenario.robot
-        if self._goal_velocity is not None:
-            ahead = goal.at(robot, goal.point + self._goal_velocity * (min(age, _OLDEST) + _LEAD))
+        if (velocity := self._goal_sightings.velocity) is not None:
+            ahead = goal.at(robot, goal.point + velocity * (min(age, _OLDEST) + _LEAD))
             return replace(ahead, tolerance=min(goal.tolerance, _FINE))
         return goal if (self._steadied == goal.point).all() else goal.at(robot, self._steadied)
 
