@@ -114,7 +114,7 @@ class SchemaWithPart(Schema):
     def _flatten(self, dump: pydantic.SerializerFunctionWrapHandler) -> dict[str, Any]:
         keys: dict[str, Any] = {}
         for key, value in dump(self).items():
-            keys |= value if key == self.PART else {key: value}
+            keys |= (value or {}) if key == self.PART else {key: value}
         return keys
 
 

@@ -73,6 +73,7 @@ def plan(
         reuse: A run with this abstraction. If it ran this very scenario, its map is the answer,
             so that its results hold whatever becomes of the planners.
     """
+    scenario.check_has_one_goal("a single value map")
     scenario = scenario.as_known()
     if reuse and _has_map_of(reuse, scenario):
         return load_value_map(reuse / VALUE_MAP_FILE)

@@ -81,6 +81,7 @@ class LiveController:
         plans: bool = True,
         fit: Fit | None = None,
     ) -> None:
+        scenario.check_has_one_goal("`controller`")
         # What blocks the goal now may move away, which is no reason to refuse the scenario.
         waits, scenario = bool(scenario.movers) or not plans, scenario.as_known(fit)
         self._method, self._sight = method, Sight(scenario)
@@ -136,6 +137,11 @@ class LiveController:
     def release(self) -> None:
         """Go on."""
         self._held_for = None
+
+    @property
+    def scenario(self) -> Scenario:
+        """As it knows it: the newest goal, and the obstacles that stand still."""
+        return self._sight.scenario
 
     @property
     def status(self) -> Status:

@@ -1,6 +1,7 @@
 """Write generated scenes as scenario files."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -11,12 +12,15 @@ from hrl_abstraction.options import OneOf, Options, Seed
 from hrl_abstraction.world.robot import load_robot
 from hrl_abstraction.world.scenes.furniture import KINDS
 from hrl_abstraction.world.scenes.generator import GOALS, generate_scene
+from hrl_abstraction.world.scenes.tasks import TASK_KIND, generate_task
+
+_KINDS = (*KINDS, TASK_KIND)
 
 
 class SceneOptions(Options):
     """What `hrl scene` takes besides `--out`."""
 
-    kind: Annotated[str, OneOf(KINDS)] = Field(description=f"One of: {', '.join(KINDS)}.")
+    kind: Annotated[str, OneOf(_KINDS)] = Field(description=f"One of: {', '.join(_KINDS)}.")
     robot: str = Field(default="arm7", title="NAME|PROFILE")
     """A shipped arm, or the profile of your own."""
     goal: Annotated[str, OneOf(GOALS)] = "pose"
@@ -38,7 +42,8 @@ def write_scenes(options: SceneOptions, out: Path) -> list[Path]:
     with naming("robot"):
         robot, folder = load_robot(options.robot), paths[0].parent
     name = robot.name if robot.is_shipped else os.path.relpath(robot.path, folder.resolve())
-    scenes = [generate_scene(options.kind, robot, options.goal, seed) for seed in seeds]
+    generate = generate_task if options.kind == TASK_KIND else partial(generate_scene, options.kind)
+    scenes = [generate(robot, options.goal, seed) for seed in seeds]
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for path, seed, scene in zip(paths, seeds, scenes, strict=True):

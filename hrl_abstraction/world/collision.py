@@ -13,7 +13,7 @@ from hrl_abstraction.geometry.sweeps import sweep_moves
 from hrl_abstraction.world.body import body_of
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.obstacles import Obstacle
-from hrl_abstraction.world.robot import Robot
+from hrl_abstraction.world.robot import HELD, Robot
 
 GRAZE = 5e-5  # m; a motion that comes this near may count as touching, so that none is missed
 _CHUNK = 256  # poses whose gaps are held at once
@@ -134,7 +134,8 @@ class Collider:
     def solid_name(self, row: int) -> str:
         """The link or obstacle that a gap's `piece` or `other` is part of."""
         if row < self.model.tree:
-            return body_of(self.robot).names[row]
+            name, held = body_of(self.robot).names[row], self.robot.holding
+            return f"'{held.name}'" if name == HELD and held and held.name else name
         return self.obstacle_name(self.model.solids[row]["owner"])
 
     def _measure(self, poses: Floats, horizon: float) -> np.ndarray:

@@ -37,6 +37,8 @@ class Obstacle(SchemaWithPart):
     quaternion_xyzw: Quaternion | None = None
     velocity: tuple[Speed, ...] | None = Field(default=None, min_length=2, max_length=3)
     """In m/s, from time 0. Only a simulator and the score know it."""
+    mass: float | None = Field(default=None, ge=1e-3, le=10_000)
+    """In kilograms. It counts once the obstacle is grasped."""
 
     if TYPE_CHECKING:
 

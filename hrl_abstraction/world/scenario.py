@@ -28,7 +28,15 @@ from hrl_abstraction.world.movers import Mover
 from hrl_abstraction.world.obstacles import MAX_OBSTACLES, Holding, Obstacle
 from hrl_abstraction.world.robot import Robot, load_robot, with_floor
 from hrl_abstraction.world.shape import MAX_ELEMENTS, ShapeFile
-from hrl_abstraction.world.slips import check_units
+from hrl_abstraction.world.slips import check_goal_units, check_units
+from hrl_abstraction.world.steps import (
+    MAX_TASK_STEPS,
+    Step,
+    StepKeys,
+    check_order,
+    task_of,
+    with_steps,
+)
 
 MAX_SCENE_ELEMENTS = 2 * MAX_ELEMENTS
 MIN_STEPS, MAX_STEPS = 10, 10_000  # per episode; success is judged on the last tenth
@@ -42,7 +50,9 @@ class ScenarioFile(SchemaWithPart):
 
     robot: str
     start: tuple[float, ...]
-    goal: SerializeAsAny[GoalKeys]
+    goal: SerializeAsAny[GoalKeys] | None = None
+    steps: tuple[StepKeys, ...] | None = Field(default=None, max_length=MAX_TASK_STEPS)
+    """In place of the goal."""
     control_period: float = Field(ge=1e-3, le=1)
     duration: float = Field(gt=0, le=10_000)
     floor: bool | None = None
@@ -59,6 +69,10 @@ class ScenarioFile(SchemaWithPart):
     def _kind_of(cls, own_keys: dict[str, Any], part_keys: dict[str, Any]) -> type[GoalKeys]:
         return kind_of(part_keys)
 
+    @classmethod
+    def _regroup(cls, keys: dict[str, Any], folder: Path | None) -> dict[str, Any]:
+        return with_steps(keys) if "steps" in keys else super()._regroup(keys, folder)
+
 
 @dataclass(frozen=True, eq=False)
 class Scenario:
@@ -68,6 +82,7 @@ class Scenario:
         source: Where it came from, for messages.
         robot: As it is in this scene; `robot.bare` is as its files have it.
         mismatch: For simulated plants alone. A method is given the scenario `as_known`.
+        task: Its file's `steps`, if it has any. `goal` is then the first one's.
     """
 
     name: str
@@ -79,6 +94,7 @@ class Scenario:
     duration: float
     obstacles: tuple[Obstacle, ...]
     mismatch: Mismatch | None = None
+    task: tuple[Step, ...] = ()
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy for another process builds its own colliders."""
@@ -189,10 +205,11 @@ class Scenario:
     def as_file(self) -> ScenarioFile:
         """What a YAML file for it holds."""
         robot, floor = self.robot, self.robot.profile.floor
+        steps = [step.as_keys() for step in self.task]
         return ScenarioFile(
             robot=robot.name if robot.is_shipped else f"robot/{robot.name}.yaml",
             start=self.start.tolist(),
-            **self.goal.as_keys().model_dump(),
+            **({"steps": steps} if steps else self.goal.as_keys().model_dump()),
             control_period=self.control_period,
             duration=self.duration,
             floor=None if floor == robot.bare.profile.floor else floor,
@@ -216,14 +233,29 @@ class Scenario:
 
     def check(self) -> None:
         """Raise an InputError for what no method could solve."""
+        goals = {f"steps[{index}].": step.goal for index, step in enumerate(self.task)}
         for field, find_fault in (
             ("duration", lambda: _duration_fault(self)),
             ("obstacles", lambda: _size_fault(self)),
             ("start", lambda: start_fault(self.as_known().collider, self.start)),
-            (self.goal.as_keys().known_keys()[0], lambda: goal_fault(self.collider, self.goal)),
         ):
             if fault := find_fault():
                 raise InputError(f"{self.source}: {field}: {fault}")
+        with naming(self.source):
+            check_order(self.task, self.robot.holding, self.obstacles)
+        for place, goal in (goals or {"": self.goal}).items():
+            # By a later step, what is in its way may have been moved.
+            collider = self.collider if goal is self.goal else Collider(self.robot, ())
+            if fault := goal_fault(collider, goal):
+                raise InputError(f"{self.source}: {place}{goal.as_keys().known_keys()[0]}: {fault}")
+
+    def check_has_one_goal(self, command: str) -> None:
+        """Raise an InputError if it has steps, for a command that would do only the first."""
+        if self.task:
+            raise InputError(
+                f"{self.source}: steps: {command} takes one goal; give it a scenario with one, "
+                "and run these steps with `hrl evaluate` or a `StepController`"
+            )
 
     def check_stands_still(self, command: str) -> None:
         """Raise an InputError if an obstacle moves, for a command that cannot allow for that."""
@@ -262,7 +294,8 @@ def scenario_of(file: ScenarioFile, robot: Robot, folder: Path, name: str, sourc
         added = read_scene(folder / os.path.expanduser(file.scene), robot) if file.scene else []
     with naming(source):
         robot = _in_scene(robot, file)
-        goal = file.goal.goal(robot)
+        task = task_of(file.steps or (), robot)
+        goal = file.goal.goal(robot) if file.goal else task[0].goal
         if file.mismatch:
             file.mismatch.check(robot)
     scenario = Scenario(
@@ -275,8 +308,15 @@ def scenario_of(file: ScenarioFile, robot: Robot, folder: Path, name: str, sourc
         duration=file.duration,
         obstacles=(*file.obstacles, *added),
         mismatch=file.mismatch,
+        task=task,
     )
+<<<<<<< HEAD
     if not _is_in_run(Path(source)):  # a run must open as it was made
+=======
+    if not _is_in_run(path):  # a run must open as it was made
+        for index, step in enumerate(task):
+            check_goal_units(robot, step.goal, f"{path}: steps[{index}]")
+>>>>>>> 3d84053 (Run a scenario's steps, with grasp and release)
         check_units(scenario.as_known().collider, scenario.start, goal, scenario.source)
     with naming(f"{source}: model"):
         fit = load_fit(folder / os.path.expanduser(file.model)) if file.model else None

@@ -46,6 +46,12 @@ def check_units(collider: Collider, start: Floats, goal: Goal, source: str) -> N
             raise InputError(f"{source}: {slip}")
 
 
+def check_goal_units(robot: Robot, goal: Goal, source: str) -> None:
+    """As `check_units`, for a goal alone."""
+    for slip in _goal_slips(robot, goal, source):
+        raise InputError(f"{source}: {slip}")
+
+
 def _robot_slips(robot: Robot) -> Slips:
     """A profile written by hand may point at a URDF that was never imported."""
     profile, place = robot.profile, f"robot: {robot.path}"

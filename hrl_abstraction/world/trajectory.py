@@ -2,8 +2,9 @@
 
 import csv
 import io
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from hrl_abstraction.arrays import Bools, Floats
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.files import write_atomically
 from hrl_abstraction.world.collision import Collider
+from hrl_abstraction.world.grasping import legs_through
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.plant import ArmState
 from hrl_abstraction.world.robot import Robot
@@ -19,6 +21,7 @@ from hrl_abstraction.world.scenario import Scenario
 
 TRAJECTORY_FILE = "trajectory.csv"
 _QUANTITIES = ("position", "velocity", "effort")
+_STEPS_DONE = "steps_done"
 BOUNCE = 0.01  # m; about as far as a link rebounds within a control step
 
 
@@ -29,6 +32,8 @@ class Trajectory:
     Attributes:
         efforts: A row's effort acts until the next row, and is 0 in the last.
         contacts: (rows,) whether the plant reported a contact since the row before.
+        done_at: The row at which each of a scenario's steps was done, as far as any was.
+        fault: What kept the next step from being done, if that is known.
     """
 
     joint_names: tuple[str, ...]
@@ -37,17 +42,24 @@ class Trajectory:
     velocities: Floats
     efforts: Floats
     contacts: Bools
+    done_at: tuple[int, ...] = ()
+    fault: str | None = None
 
     @property
     def times(self) -> Floats:
         return np.arange(len(self.positions)) * self.period
 
     def write_csv(self, path: Path) -> None:
-        """Write `time`, then `position_<joint>`, `velocity_<joint>` and `effort_<joint>`."""
+        """Write `time`, then `position_<joint>`, `velocity_<joint>` and `effort_<joint>`.
+
+        If any step was done, `steps_done` follows.
+        """
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(_header(self.joint_names))
+        writer.writerow(_header(self.joint_names) + [_STEPS_DONE] * bool(self.done_at))
         columns = [self.times.round(9), self.positions, self.velocities, self.efforts]
+        if self.done_at:
+            columns.append(np.searchsorted(self.done_at, range(len(self.times)), "right") * 1.0)
         writer.writerows(np.column_stack(columns).tolist())
         write_atomically(path, text.getvalue())
 
@@ -80,14 +92,32 @@ def read_trajectory(path: Path, scenario: Scenario) -> Trajectory:
     names = scenario.robot.joint_names
     try:
         header, *rows = filter(None, csv.reader(path.read_text("utf-8-sig").splitlines()))
-        if header != _header(names) or len(rows) < 2:
+        if header not in (_header(names), [*_header(names), _STEPS_DONE]) or len(rows) < 2:
             raise ValueError("its columns are not this robot's, or it has no motion")
         table = np.asarray_chkfinite(rows, float).reshape(len(rows), len(header))
     except (OSError, ValueError, csv.Error) as error:
         raise InputError(f"{path}: not a trajectory ({error}); run it again") from None
-    positions, velocities, efforts = np.hsplit(table[:, 1:], 3)
-    contacts = _swept_contacts(scenario, positions)
-    return Trajectory(names, scenario.control_period, positions, velocities, efforts, contacts)
+    positions, velocities, efforts = np.hsplit(table[:, 1 : len(_header(names))], 3)
+    counts = table[:, len(_header(names)) :].sum(axis=1)
+    done_at = tuple((1 + np.flatnonzero(np.diff(counts) > 0)).tolist())[: len(scenario.task)]
+    period, none = scenario.control_period, np.zeros(len(rows), bool)
+    motion = Trajectory(names, period, positions, velocities, efforts, none, done_at)
+    return replace(motion, contacts=_swept_contacts(scenario, motion))
+
+
+def legs_of(scenario: Scenario, trajectory: Trajectory) -> list[tuple[Scenario, slice]]:
+    """The scenario with one goal that holds between each two steps, and its rows, ends included."""
+    if not scenario.task:
+        return [(scenario, slice(0, len(trajectory.positions)))]
+    poses = tuple(tuple(trajectory.positions[row]) for row in trajectory.done_at)
+    ends = pairwise([0, *trajectory.done_at, len(trajectory.positions) - 1])
+    rows = (slice(first, last + 1) for first, last in ends)
+    return list(zip(legs_through(scenario, poses), rows, strict=True))
+
+
+def leg_at(scenario: Scenario, trajectory: Trajectory, row: int) -> Scenario:
+    """Of `legs_of`, the one in which the arm came to a row."""
+    return next(leg for leg, rows in legs_of(scenario, trajectory) if row < rows.stop)
 
 
 def trajectories_of(scenario: Scenario, states: Sequence[ArmState]) -> list[Trajectory]:
@@ -105,9 +135,14 @@ def trajectories_of(scenario: Scenario, states: Sequence[ArmState]) -> list[Traj
 
 def score(scenario: Scenario, trajectory: Trajectory) -> Score:
     """Success is the goal held for the last tenth, with no contact or excess speed at any time."""
-    goal, robot, poses = scenario.goal, scenario.robot, trajectory.positions
-    errors = goal.errors(robot, poses)
-    settled_from = int(np.flatnonzero(~goal.is_met(robot, poses)).max(initial=-1)) + 1
+    robot, poses = scenario.robot, trajectory.positions
+    errors, is_met = np.empty(len(poses)), np.empty(len(poses), bool)
+    for leg, rows in legs_of(scenario, trajectory):
+        errors[rows] = leg.goal.errors(robot, poses[rows])
+        is_met[rows] = leg.goal.is_met(robot, poses[rows])
+    if len(trajectory.done_at) < len(scenario.task):
+        is_met[:] = False
+    settled_from = int(np.flatnonzero(~is_met).max(initial=-1)) + 1
     load = trajectory.efforts / robot.effort_limit
     return Score(
         *_failure(scenario, trajectory, settled_from),
@@ -121,7 +156,7 @@ def least_clearance(scenario: Scenario, trajectory: Trajectory) -> float | None:
     """The nearest that a link came to an obstacle or the floor in metres; None with none near."""
     horizon = kinematics_of(scenario.robot).reach
     nearest = horizon
-    for collider, rows in scenario.in_time(trajectory.positions, trajectory.times):
+    for collider, rows in _scenes_along(scenario, trajectory):
         between = np.linspace(rows[:-1], rows[1:], 4, endpoint=False).reshape(-1, rows.shape[1])
         nearest = collider.least_clearance(np.vstack([between, rows[-1:]]), nearest)
     return nearest if nearest < horizon else None
@@ -130,18 +165,39 @@ def least_clearance(scenario: Scenario, trajectory: Trajectory) -> float | None:
 def step_to(scenario: Scenario, trajectory: Trajectory, row: int) -> list[tuple[Collider, Floats]]:
     """Each of the scene's colliders, with the poses at both ends of the step that ends at a row."""
     rows = [max(row - 1, 0), row]
-    return scenario.in_time(trajectory.positions[rows], trajectory.times[rows])
+    leg = leg_at(scenario, trajectory, row)
+    return leg.in_time(trajectory.positions[rows], trajectory.times[rows])
 
 
 def _header(joint_names: Sequence[str]) -> list[str]:
     return ["time", *(f"{quantity}_{joint}" for quantity in _QUANTITIES for joint in joint_names)]
 
 
-def _swept_contacts(scenario: Scenario, poses: Floats) -> Bools:
+def _scenes_along(scenario: Scenario, trajectory: Trajectory) -> Iterator[tuple[Collider, Floats]]:
+    for leg, rows in legs_of(scenario, trajectory):
+        yield from leg.in_time(trajectory.positions[rows], trajectory.times[rows])
+
+
+def _swept_contacts(scenario: Scenario, trajectory: Trajectory) -> Bools:
     """(rows,) whether the straight way from the row before touches anything."""
-    scenes = scenario.in_time(poses, np.arange(len(poses)) * scenario.control_period)
-    touched = [it.touches(np.stack([rows[:-1], rows[1:]], axis=1)) for it, rows in scenes]
-    return np.append(False, np.any(touched, axis=0))
+    touched = np.zeros(len(trajectory.positions), bool)
+    for leg, rows in legs_of(scenario, trajectory):
+        for collider, poses in leg.in_time(trajectory.positions[rows], trajectory.times[rows]):
+            touched[rows][1:] |= collider.touches(np.stack([poses[:-1], poses[1:]], axis=1))
+    return touched
+
+
+def _step_failure(scenario: Scenario, trajectory: Trajectory) -> tuple[str, int] | None:
+    """The first step that was done away from its goal, or was not done."""
+    for index, (leg, rows) in enumerate(legs_of(scenario, trajectory)[: len(scenario.task)]):
+        row, is_done = rows.stop - 1, index < len(trajectory.done_at)
+        pose, seconds = trajectory.positions[row], trajectory.times[row]
+        if not is_done and trajectory.fault:
+            return f"stopped after {seconds:.2f} s: {trajectory.fault}", row
+        if not (is_done and leg.goal.is_met(leg.robot, pose[None])[0]):
+            miss, verb = leg.goal.describe_miss(leg.robot, pose), "was" if is_done else "is not"
+            return f"steps[{index}] {verb} done at {seconds:.2f} s, {miss}", row
+    return None
 
 
 def _failure(
@@ -152,14 +208,16 @@ def _failure(
     if trajectory.contacts.any():
         row = int(trajectory.contacts.argmax())
         return f"contact at {times[row]:.2f} s{_culprits(scenario, trajectory, row)}", row
+    if undone := _step_failure(scenario, trajectory):
+        return undone
     if len(poses) <= scenario.steps:
         return f"stopped after {times[-1]:.2f} s", last
     if settled_from > len(poses) - scenario.steps // 10:
         row = settled_from - 1
-        miss = scenario.goal.describe_miss(scenario.robot, poses[row])
+        miss = leg_at(scenario, trajectory, row).goal.describe_miss(scenario.robot, poses[row])
         when = "it ends" if row == last else f"at {times[row]:.2f} s it is still"
         return f"not at the target for the last tenth; {when} {miss}", row
-    if (swept := _swept_contacts(scenario, poses)).any():
+    if (swept := _swept_contacts(scenario, trajectory)).any():
         row = int(swept.argmax())
         return f"contact between two control steps{_culprits(scenario, trajectory, row)}", row
     return _excess_speed(scenario.robot, trajectory)

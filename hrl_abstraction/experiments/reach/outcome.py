@@ -21,9 +21,14 @@ from hrl_abstraction.experiments.run_folder import (
     write_summary,
 )
 from hrl_abstraction.experiments.view.page import motion_view
+from hrl_abstraction.world.grasping import drop_of
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
+<<<<<<< HEAD
 from hrl_abstraction.world.trajectory import TRAJECTORY_FILE, Trajectory, least_clearance, score
+=======
+from hrl_abstraction.world.trajectory import Trajectory, least_clearance, legs_of, score
+>>>>>>> 3d84053 (Run a scenario's steps, with grasp and release)
 
 _UNITS = {"mean_error": " (m)", "clearance": " (m)", "time_to_target": " (s)"}
 _UNITS |= {"payload": " (kg)", "delay": " (s)"}
@@ -78,6 +83,7 @@ def record_motion(
         "time_to_target": result.time_to_target,
         "clearance": least_clearance(scenario, trajectory),
         "episode_length": len(trajectory.positions) - 1,
+        **_task_figures(scenario, trajectory),
         **figures,
     }
     trajectory.write_csv(folder / TRAJECTORY_FILE)
@@ -85,11 +91,29 @@ def record_motion(
     return summary
 
 
+def _task_figures(scenario: Scenario, trajectory: Trajectory) -> dict[str, Any]:
+    if not scenario.task:
+        return {}
+    steps: list[dict[str, Any]] = [{"does": step.deed} for step in scenario.task]
+    legs = [leg for leg, _ in legs_of(scenario, trajectory)]
+    for index, row in enumerate(trajectory.done_at):
+        steps[index]["time"] = round(float(trajectory.times[row]), 9)
+        if scenario.task[index].release:
+            steps[index]["object"] = legs[index + 1].obstacles[-1].model_dump(exclude_none=True)
+            steps[index]["drop"] = drop_of(legs[index + 1])
+    return {"steps_done": len(trajectory.done_at), "steps": steps}
+
+
 def summary_blocks(summary: Mapping[str, Any]) -> list[report.Block]:
     """The summary's plain figures as a table."""
     plain = {key: value for key, value in summary.items() if not isinstance(value, dict | list)}
     labelled = {key.replace("_", " ") + _UNITS.get(key, ""): value for key, value in plain.items()}
-    return [report.facts(labelled)]
+    steps = [
+        (index, step["does"], step.get("time"), step.get("drop"))
+        for index, step in enumerate(summary.get("steps", ()) if "steps_done" in summary else ())
+    ]
+    header = "step", "does", "done at (s)", "left above a surface (m)"
+    return [report.facts(labelled), *([report.table(header, steps)] if steps else [])]
 
 
 def episode_blocks(
@@ -114,6 +138,7 @@ def motion_blocks(
 ) -> list[report.Block]:
     """The motion, the paths over the scene and the efforts, of one or more trajectories."""
     paths = {name: trajectory.positions for name, trajectory in trajectories.items()}
+    left = [legs_of(scenario, each)[-1][0] for each in trajectories.values()]
     if len(scenario.target) == 2:
         legend = "Slowed down. Obstacles are red, the target is green and the start pose is grey."
         moving = report.image(scene.animation(scenario, trajectories), "image/gif", legend)
@@ -122,7 +147,9 @@ def motion_blocks(
     return [
         report.heading("Motion"),
         moving,
-        report.picture(scene.paths_figure(scenario, paths), "The tip's path, and the last pose."),
+        report.picture(
+            scene.paths_figure(scenario, paths, left), "The tip's path, and the last pose."
+        ),
         report.picture(plots.efforts_figure(scenario, trajectories), "The effort at each joint."),
     ]
 

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,13 @@ from matplotlib.patches import Circle
 from PIL import Image
 
 from hrl_abstraction.arrays import Floats
-from hrl_abstraction.experiments.reach.solids import draw_pieces
+from hrl_abstraction.experiments.reach.carried import (
+    at_each_goal,
+    displacements,
+    stretches_of,
+    unladen,
+)
+from hrl_abstraction.experiments.reach.solids import draw_pieces, outline_of
 from hrl_abstraction.world.goals.position import tip_pose
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.scenario import Scenario
@@ -69,7 +76,8 @@ def draw_scene(axes: Axes, scenario: Scenario, view: View = TOP) -> None:
     for obstacle in scenario.obstacles:
         draw_pieces(axes, obstacle.pieces, view.basis, _OBSTACLE)
     centre = scenario.target_point @ view.basis
-    _draw_goal(axes, scenario, view)
+    for aimed in at_each_goal(scenario):
+        _draw_goal(axes, aimed, view)
     _draw_held(axes, scenario, scenario.start, view, _START)
     start = arm_lines(scenario, scenario.start[None])[0] @ view.basis
     if scenario.robot.radian[0] == 1:  # the base, up to the first hinge
@@ -89,10 +97,18 @@ def arm_lines(scenario: Scenario, poses: Floats) -> Floats:
     return kinematics.skeleton(poses)[:, [*turns, True]]
 
 
-def paths_figure(scenario: Scenario, paths: Mapping[str, Floats]) -> Figure:
-    """Each named (n, joints) path as the line of its tip, with a few poses on the way."""
+def paths_figure(
+    scenario: Scenario, paths: Mapping[str, Floats], left: Sequence[Scenario] = ()
+) -> Figure:
+    """Each named (n, joints) path as the line of its tip, with a few poses on the way.
+
+    Args:
+        left: The scene as each path leaves it, if it moves things.
+    """
     figure, panels = scene_figure(scenario, paths.values())
-    for (name, poses), colour in zip(paths.items(), COLOURS, strict=False):
+    for (name, poses), colour, end in zip(
+        paths.items(), COLOURS, left or repeat(scenario), strict=False
+    ):
         lines = arm_lines(scenario, poses)
         travelled = np.append(0, np.linalg.norm(np.diff(poses, axis=0), axis=1).cumsum())
         shown = np.searchsorted(travelled, np.linspace(0, travelled[-1], 7)[1:-1])
@@ -101,7 +117,9 @@ def paths_figure(scenario: Scenario, paths: Mapping[str, Floats]) -> Figure:
                 axes.plot(*line.T, color=colour, alpha=0.25, linewidth=3)
             axes.plot(*(lines[-1] @ view.basis).T, "o-", color=colour, linewidth=3, zorder=4)
             axes.plot(*(lines[:, -1] @ view.basis).T, color=colour, label=name, zorder=4)
-            _draw_held(axes, scenario, poses[-1], view, colour)
+            _draw_held(axes, end, poses[-1], view, colour)
+            for moved in set(end.obstacles) - set(scenario.obstacles):
+                draw_pieces(axes, moved.pieces, view.basis, colour)
     if len(paths) > 1:
         panels[0][0].legend(fontsize="small")
     return figure
@@ -110,13 +128,16 @@ def paths_figure(scenario: Scenario, paths: Mapping[str, Floats]) -> Figure:
 def animation(scenario: Scenario, trajectories: Mapping[str, Trajectory]) -> bytes:
     """A GIF of the named trajectories in slow motion, until the last of them comes to rest."""
     figure, panels = scene_figure(scenario, (each.positions for each in trajectories.values()))
-    movers = []
+    movers, things = [], []
     for (name, trajectory), colour in zip(trajectories.items(), COLOURS, strict=False):
         lines = arm_lines(scenario, trajectory.positions)
         for axes, view in panels:
             (trail,) = axes.plot([], [], color=colour, linewidth=1, animated=True, label=name)
             (arm,) = axes.plot([], [], "o-", color=colour, linewidth=4, markersize=7, animated=True)
             movers.append((lines @ view.basis, trail, arm))
+            for index, moves in displacements(scenario, stretches_of(scenario, trajectory)).items():
+                [patch] = axes.fill([], [], color=colour, alpha=0.6, animated=True)
+                things.append((unladen(scenario).obstacles[index].pieces, moves, view, patch))
     if len(trajectories) > 1:
         for handle in panels[0][0].legend(fontsize="small").get_lines():
             handle.set_animated(False)
@@ -132,6 +153,9 @@ def animation(scenario: Scenario, trajectories: Mapping[str, Trajectory]) -> byt
             arm.set_data(*lines[min(row, len(lines) - 1)].T)
             figure.draw_artist(trail)
             figure.draw_artist(arm)
+        for pieces, moves, view, patch in things:
+            patch.set_xy(outline_of(pieces.placed(moves[min(row, len(moves) - 1)]), view.basis)[0])
+            figure.draw_artist(patch)
         clock.set_text(f"{row * scenario.control_period:.2f} s")
         figure.draw_artist(clock)
         frames.append(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"))

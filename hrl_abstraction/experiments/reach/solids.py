@@ -25,14 +25,19 @@ def draw_pieces(axes: Axes, pieces: Pieces, basis: Floats, colour: str) -> None:
         _draw_surface(axes, pieces, basis, colour)
 
 
+def outline_of(pieces: Pieces, basis: Floats) -> tuple[Floats, float]:
+    """The (n, 2) convex polygon round them as a basis projects them, and its area."""
+    points = outlines.swollen(outlines.core_corners(pieces), pieces.radii[0]) @ basis
+    hull = ConvexHull(points, qhull_options="QJ")
+    return points[hull.vertices], hull.volume
+
+
 def _draw_solid(axes: Axes, piece: Pieces, basis: Floats, colour: str) -> None:
     """As in an X-ray, a wall is dark when seen on edge and faint when seen through."""
-    points = outlines.swollen(outlines.core_corners(piece), piece.radii[0]) @ basis
-    outline = ConvexHull(points, qhull_options="QJ")
-    volume, area = np.prod(2 * (piece.halves + piece.radii)), outline.volume
+    volume, (outline, area) = np.prod(2 * (piece.halves + piece.radii)), outline_of(piece, basis)
     fill = to_rgba(colour, np.clip(volume / area**1.5, _FAINTEST, _DARKEST))
     edge = to_rgba(colour, _DARKEST)
-    axes.add_patch(Polygon(points[outline.vertices], fc=fill, ec=edge, linewidth=0.7, zorder=2))
+    axes.add_patch(Polygon(outline, fc=fill, ec=edge, linewidth=0.7, zorder=2))
 
 
 def _draw_cloud(axes: Axes, pieces: Pieces, basis: Floats, colour: str) -> None:

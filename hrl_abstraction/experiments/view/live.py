@@ -13,12 +13,22 @@ from matplotlib.colors import to_rgb
 from scipy.spatial.transform import Rotation
 
 from hrl_abstraction.abstraction.joint_graph import JointGraph
+from hrl_abstraction.abstraction.step_routes import plan_steps
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import HrlError, telling_disk_faults
+from hrl_abstraction.experiments.reach.carried import (
+    Stretches,
+    at_each_goal,
+    displacements,
+    stretches_of,
+    unladen,
+)
 from hrl_abstraction.experiments.view import parts
 from hrl_abstraction.files import new_folder
+from hrl_abstraction.world.grasping import first_leg
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.scenario import Scenario
+from hrl_abstraction.world.steps import Step
 from hrl_abstraction.world.trajectory import Trajectory, score
 
 _GOAL = "the goal"
@@ -49,8 +59,11 @@ class LiveView:
         arm = parts.arm_parts(scenario)
         self._links = [(part, self._draw(f"/link{i}", part)) for i, part in enumerate(arm)]
         self._obstacles = parts.obstacle_parts(scenario)
-        self._names = [_GOAL, *(f"{i}: {part.name}" for i, part in enumerate(self._obstacles))]
-        self._things = [self._draw("/goal", parts.goal_part(scenario))]
+        self._names = [f"steps[{i}]" for i in range(len(scenario.task))] or [_GOAL]
+        self._goal_count = len(self._names)
+        self._names += [f"{i}: {each.called(i)}" for i, each in enumerate(scenario.obstacles)]
+        goals = enumerate(parts.goal_parts(scenario))
+        self._things = [self._draw(f"/goal{i}", part) for i, part in goals]
         self._things += [self._draw(f"/thing{i}", part) for i, part in enumerate(self._obstacles)]
         self._homes = self._places()
         self._status: Any = gui.add_text("Status", "", multiline=True, disabled=True)
@@ -83,8 +96,8 @@ class LiveView:
         self.server.scene.add_line_segments(name, lines, _colour(role))
 
     def _places(self) -> Floats:
-        scenario = self._scenario
-        return np.array([scenario.target_point, *(each.centre for each in scenario.obstacles)])
+        goals = [aimed.target_point for aimed in at_each_goal(self._scenario)]
+        return np.array([*goals, *(each.centre for each in unladen(self._scenario).obstacles)])
 
     def _choose(self) -> None:
         with self._lock:
@@ -103,37 +116,42 @@ class LiveView:
             scenario, index = self._scenario, self._names.index(self._choice.value)
             if np.abs(self._places()[index] - place).max() < 5e-5:
                 return
-            if index:
+            if (number := index - self._goal_count) >= 0:
                 obstacles = list(scenario.obstacles)
                 moved = {"position": tuple(np.round(place, 4).tolist())}
-                obstacles[index - 1] = obstacles[index - 1].model_copy(update=moved)
+                obstacles[number] = obstacles[number].model_copy(update=moved)
                 self._scenario = replace(scenario, obstacles=tuple(obstacles))
             else:
                 point = np.round(place[: len(scenario.target)], 4)
-                self._scenario = replace(scenario, goal=scenario.goal.at(scenario.robot, point))
+                self._scenario = _with_goal_at(scenario, index, point)
             self._things[index].position = self._places()[index] - self._homes[index]
             self._plan()
 
     def _plan(self) -> None:
         self._mark(())
         try:
-            began, poses = time.perf_counter(), _PLANNER.route(self._scenario).poses
-            self._show(poses, f"A route, found in {1000 * (time.perf_counter() - began):.0f} ms")
+            began, route = time.perf_counter(), _route(self._scenario)
+            self._show(route, f"A route, found in {1000 * (time.perf_counter() - began):.0f} ms")
         except HrlError as error:
             fault = str(error).removeprefix(f"{self._scenario.source}: ")
-            self._show(self._scenario.start[None], f"No route. {fault}")
+            self._show(
+                [(unladen(self._scenario), self._scenario.start[None])], f"No route. {fault}"
+            )
 
     def _show_motion(self, motion: Trajectory) -> None:
         failure = score(self._scenario, motion).failure
         self._show(
-            motion.positions, f"The run failed: {failure}" if failure else "The run's motion"
+            stretches_of(self._scenario, motion),
+            f"The run failed: {failure}" if failure else "The run's motion",
         )
         if failure:
             mishap = parts.mishap_of(self._scenario, motion)
             self._mark(mishap.culprits)
             self._moment.value = mishap.row
 
-    def _show(self, poses: Floats, status: str) -> None:
+    def _show(self, stretches: Stretches, status: str) -> None:
+        poses = np.vstack([poses for _, poses in stretches])
+        self._moves = displacements(self._scenario, stretches)
         self._frames, self._status.value = self._kinematics.frames(poses), status
         tips = self._frames[:, -1, :, 3]
         self._draw_lines("/way", np.stack([tips[:-1], tips[1:]], axis=1), "arm")
@@ -142,7 +160,10 @@ class LiveView:
         self._pose_arm()
 
     def _mark(self, culprits: tuple[str, ...]) -> None:
-        for part, drawn in (*self._links, *zip(self._obstacles, self._things[1:], strict=True)):
+        for part, drawn in (
+            *self._links,
+            *zip(self._obstacles, self._things[self._goal_count :], strict=True),
+        ):
             if part.name in (*culprits, *self._culprits):
                 colour = _colour("culprit" if part.name in culprits else part.role)
                 setattr(drawn, "colors" if part.shape.ndim == 2 else "color", colour)
@@ -150,10 +171,14 @@ class LiveView:
 
     def _pose_arm(self) -> None:
         with self._lock, self.server.atomic():
-            frames = self._frames[min(self._moment.value, len(self._frames) - 1)]
+            frames = self._frames[row := min(self._moment.value, len(self._frames) - 1)]
             turns = Rotation.from_matrix(frames[..., :3]).as_quat(scalar_first=True)
             for part, drawn in self._links:
                 drawn.wxyz, drawn.position = turns[part.frame], frames[part.frame, :, 3]
+            for number, moves in self._moves.items():
+                drawn = self._things[index := self._goal_count + number]
+                drawn.wxyz = Rotation.from_matrix(moves[row, :, :3]).as_quat(scalar_first=True)
+                drawn.position = moves[row] @ [*(self._places() - self._homes)[index], 1]
 
     def _save(self) -> None:
         """Into a folder of its own, with its robot and meshes, so that nothing is replaced."""
@@ -167,6 +192,20 @@ class LiveView:
                 self._status.value = f"Saved {folder.resolve() / 'scenario.yaml'}"
             except HrlError as error:
                 self._status.value = f"Not saved. {error}"
+
+
+def _route(scenario: Scenario) -> Stretches:
+    if not scenario.task:
+        return [(scenario, _PLANNER.route(scenario).poses)]
+    legs = plan_steps(scenario, 0, first_leg(scenario), is_hasty=True)
+    return [(leg.scenario, leg.value_map.route) for leg in legs]
+
+
+def _with_goal_at(scenario: Scenario, index: int, point: Floats) -> Scenario:
+    """Its goal, or that of the step with this index, moved to a point."""
+    task = list(scenario.task or [Step(scenario.goal)])
+    task[index] = replace(task[index], goal=task[index].goal.at(scenario.robot, point))
+    return replace(scenario, goal=task[0].goal, task=tuple(task) if scenario.task else ())
 
 
 def _colour(role: str) -> tuple[int, int, int]:

@@ -108,7 +108,9 @@ function stage(gl) {
         motions.forEach((each) => paint(drawn, marked || each.colour, 1, each.frame(row, frame)));
       } else {
         const isClear = role === "obstacle" && !isCloud; // so that the arm shows inside a cage
-        paint(drawn, marked || data.colours[role], isClear ? (marked ? 0.45 : 0.17) : 1);
+        const place = motions[0].frame(row, frame);
+        const opacity = isClear ? (marked ? 0.45 : 0.17) : 1;
+        paint(drawn, marked || data.colours[role], opacity, place);
       }
     }
   };

@@ -3,7 +3,7 @@
 import base64
 import json
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib import resources
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import scene
+from hrl_abstraction.experiments.reach.carried import Stretches, displacements, stretches_of
 from hrl_abstraction.experiments.view import parts
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.scenario import Scenario
@@ -32,27 +33,39 @@ def motion_view(
         if not mishap and (failure := score(scenario, each).failure):
             mishap, caption = parts.mishap_of(scenario, each), f"The {name} failed: {failure}. "
             last = max(last, mishap.row)
-        motions[name] = each.positions[: last + 1]
+        motions[name] = stretches_of(scenario, each), last + 1
     extra = {"period": scenario.control_period, "mishap": mishap and asdict(mishap)}
     return _view(scenario, motions, route, extra, caption)
 
 
-def route_view(scenario: Scenario, route: Floats) -> report.Block:
-    """The arm at each of a route's (n, joints) poses."""
-    return _view(scenario, {"route": route}, route, {}, "")
+def route_view(scenario: Scenario, route: Stretches) -> report.Block:
+    """The arm at each of a route's poses."""
+    poses = np.vstack([poses for _, poses in route])
+    return _view(scenario, {"route": (route, len(poses))}, poses, {}, "")
 
 
 def _view(
     scenario: Scenario,
-    motions: Mapping[str, Floats],
+    motions: Mapping[str, tuple[Stretches, int]],
     route: Floats | None,
     extra: Mapping[str, Any],
     caption: str,
 ) -> report.Block:
     kinematics = kinematics_of(scenario.robot)
-    frames = {name: kinematics.frames(poses) for name, poses in motions.items()}
-    swept = np.vstack([scenario.target_point, *(f[..., 3].reshape(-1, 3) for f in frames.values())])
-    drawn = [*parts.arm_parts(scenario), parts.goal_part(scenario), *parts.obstacle_parts(scenario)]
+    frames, joints, obstacles = {}, [scenario.target_point], parts.obstacle_parts(scenario)
+    for name, (stretches, rows) in motions.items():
+        arm = kinematics.frames(np.vstack([poses for _, poses in stretches]))
+        moves = displacements(scenario, stretches)
+        columns = [*arm[:, :-1].swapaxes(0, 1), *moves.values(), arm[:, -1]]  # the tip stays last
+        frames[name] = np.stack(columns, axis=1)[:rows]
+        joints.append(arm[:rows, :, :, 3].reshape(-1, 3))
+        for frame, index in enumerate(moves, arm.shape[1] - 1):
+            obstacles[index] = replace(obstacles[index], frame=frame)
+    swept, obstacles = (
+        np.vstack(joints),
+        sorted(obstacles, key=lambda part: part.role),
+    )  # clear last
+    drawn = [*parts.arm_parts(scenario), *parts.goal_parts(scenario), *obstacles]
     data = {
         "colours": parts.COLOURS,
         "parts": [
@@ -72,6 +85,7 @@ def _view(
         **extra,
     }
     legend = "Obstacles are red, the goal is green, and the route is the black line."
+    legend += " What the arm carries is purple." * bool(scenario.task)
     return report.scripted(
         resources.files(__package__).joinpath("page.js").read_text("utf-8"),
         json.dumps(data),

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from hrl_abstraction.arrays import Floats
+from hrl_abstraction.experiments.reach.carried import at_each_goal, carried_indices, unladen
 from hrl_abstraction.geometry.pieces import Pieces, box
 from hrl_abstraction.world import outlines
 from hrl_abstraction.world.body import THE_FLOOR, body_of
@@ -14,6 +15,7 @@ from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.trajectory import BOUNCE, Trajectory, score, step_to
 
 COLOURS = {"arm": "#1f6fb2", "obstacle": "#b5483d", "goal": "#2e9e4f", "culprit": "#ffc400"}
+COLOURS["carried"] = "#8450a8"
 _MOST_DRAWN = 100_000  # triangles or points, over all obstacles
 _LEAST_BALL = 0.01  # of the reach, so that a fine tolerance still shows
 
@@ -29,7 +31,7 @@ class Part:
     """
 
     name: str
-    role: Literal["arm", "obstacle", "goal"]
+    role: Literal["arm", "obstacle", "carried", "goal"]
     shape: Floats
     frame: int = 0
 
@@ -44,7 +46,7 @@ class Mishap:
 
 def arm_parts(scenario: Scenario) -> list[Part]:
     """The collision shapes of the links, and of what the arm holds."""
-    body = body_of(scenario.robot)
+    body = body_of(unladen(scenario).robot)
     return [
         Part(name, "arm", outlines.triangles_of(piece), int(frame))
         for name, piece, frame in zip(body.names, _singly(body.pieces), body.frames, strict=True)
@@ -54,15 +56,24 @@ def arm_parts(scenario: Scenario) -> list[Part]:
 
 def obstacle_parts(scenario: Scenario) -> list[Part]:
     """One for each obstacle. Large meshes and clouds are thinned."""
+    scenario, carried = unladen(scenario), carried_indices(scenario)
     most = _MOST_DRAWN // max(1, sum(len(each.pieces.kinds) > 1 for each in scenario.obstacles))
     return [
-        Part(scenario.collider.obstacle_name(index), "obstacle", _shape_of(each.pieces, most))
+        Part(
+            each.called(index),
+            "carried" if index in carried else "obstacle",
+            _shape_of(each.pieces, most),
+        )
         for index, each in enumerate(scenario.obstacles)
     ]
 
 
-def goal_part(scenario: Scenario) -> Part:
-    """A ball of the tolerance round the target."""
+def goal_parts(scenario: Scenario) -> list[Part]:
+    """A ball of the tolerance round the target, or round each step's."""
+    return [_goal_part(aimed) for aimed in at_each_goal(scenario)]
+
+
+def _goal_part(scenario: Scenario) -> Part:
     radius = max(scenario.tolerance, _LEAST_BALL * kinematics_of(scenario.robot).reach)
     ball = outlines.triangles_of(box(np.zeros(3), radius))
     return Part("goal", "goal", ball + scenario.target_point)
@@ -70,8 +81,10 @@ def goal_part(scenario: Scenario) -> Part:
 
 def goal_lines(scenario: Scenario) -> Floats:
     """(n, 2, 3) a line from the target for each axis of the tip that is given."""
-    ways = 0.1 * kinematics_of(scenario.robot).reach * scenario.goal.directions()[1]
-    return scenario.target_point + np.stack([0 * ways, ways], axis=1)
+    ends = np.array([0, 0.1 * kinematics_of(scenario.robot).reach])[:, None]
+    return np.concatenate(
+        [it.target_point + ends * it.goal.directions()[1][:, None] for it in at_each_goal(scenario)]
+    )
 
 
 def mishap_of(scenario: Scenario, trajectory: Trajectory) -> Mishap:

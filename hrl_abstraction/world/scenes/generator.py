@@ -30,8 +30,9 @@ TOLERANCE, ANGLE, JOINT_TOLERANCE = 0.005, 0.05, 0.01  # m, rad, rad
 _PERIOD = 0.02  # s
 _LONGEST_WAY = 9.0  # rad; an episode lasts as long as this takes at cruise speed
 _BEARING, _SKEW = 1.2, 0.3  # rad that furniture may be to one side, and turned from the base
-_LEEWAYS = (0.0, 0.5, 1.5)  # rad off the drawn grasp, each for an arm that cannot do with less
-_DRAWS, _GUESSES = 300, 32  # for each leeway, and at each draw's goal poses
+# Rad off the drawn grasp, at each draw: the later are for an arm that cannot do with less.
+LEEWAYS = np.repeat((0.0, 0.5, 1.5), 300)
+GUESSES = 32  # at each draw's goal poses
 
 
 def generate_scene(
@@ -48,12 +49,13 @@ def generate_scene(
     furniture, goal_at = look_up(KINDS, kind, "kind"), look_up(GOALS, goal, "goal")
     robot = robot if isinstance(robot, Robot) else load_robot(robot)
     arm, rng = measure(robot), np.random.default_rng([seed, *kind.encode()])
-    for leeway in np.repeat(_LEEWAYS, _DRAWS):
-        obstacles, grasp = _draw(furniture, robot, leeway, rng)
+    for leeway in LEEWAYS:
+        bearing = arm.facing + rng.uniform(-_BEARING, _BEARING)
+        obstacles, grasp = draw(furniture, robot, leeway, rng, bearing)
         collider = Collider(robot, obstacles)
         if not len(roomy(collider, arm.ready[None], ROOM * arm.span)):
             continue
-        found = grasp.joint_poses(robot, random_poses(robot, _GUESSES, rng))
+        found = grasp.joint_poses(robot, random_poses(robot, GUESSES, rng))
         poses = roomy(collider, found, ROOM * arm.span)
         if len(poses) and collider.blocked(np.tile(arm.ready, (len(poses), 1)), poses).all():
             nearest = poses[np.linalg.norm((poses - arm.ready) / robot.radian, axis=1).argmin()]
@@ -73,12 +75,11 @@ def generate_scene(
     )
 
 
-def _draw(
-    kind: Kind, robot: Robot, leeway: float, rng: np.random.Generator
+def draw(
+    kind: Kind, robot: Robot, leeway: float, rng: np.random.Generator, bearing: float
 ) -> tuple[tuple[Obstacle, ...], Goal]:
-    """One piece of furniture somewhere before the arm, and the grasp of its can."""
+    """One piece of furniture at this bearing from the arm, and the grasp of its can."""
     arm = measure(robot)
-    bearing = arm.facing + rng.uniform(-_BEARING, _BEARING)
     nearest, farthest = kind.distance
     # An arm that cannot bend enough for the grasp may not fold up enough for the usual place.
     distance, height = rng.uniform(nearest, 1.0 if leeway else farthest), rng.uniform(*kind.height)
