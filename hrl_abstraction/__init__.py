@@ -15,6 +15,7 @@ TYPE_CHECKING = False  # as in `typing`, which is slow to import
 if TYPE_CHECKING:
     from hrl_abstraction.abstraction.value_map import ValueMap as ValueMap
     from hrl_abstraction.control.policy import Policy as Policy
+    from hrl_abstraction.control.steps import StepController as StepController
     from hrl_abstraction.errors import HrlError as HrlError
     from hrl_abstraction.errors import InputError as InputError
     from hrl_abstraction.errors import InterruptError as InterruptError
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from hrl_abstraction.world.scenario import Scenario as Scenario
     from hrl_abstraction.world.scenario import load_scenario as load_scenario
     from hrl_abstraction.world.scenes.generator import generate_scene as generate_scene
+    from hrl_abstraction.world.scenes.tasks import generate_task as generate_task
     from hrl_abstraction.world.trajectory import Trajectory as Trajectory
 
 __version__ = "0.1.0"
@@ -44,6 +46,7 @@ __version__ = "0.1.0"
 _NAMES = {
     "abstraction.value_map": ["ValueMap"],
     "control.policy": ["Policy"],
+    "control.steps": ["StepController"],
     "errors": ["HrlError", "InputError", "InterruptError", "NoRouteError"],
     "interface.arms": ["import_robot", "load_policy", "plan"],
     "interface.commands": ["adapt", "evaluate", "optimize", "train"],
@@ -54,6 +57,7 @@ _NAMES = {
     "world.robot": ["Robot", "load_robot"],
     "world.scenario": ["Scenario", "load_scenario"],
     "world.scenes.generator": ["generate_scene"],
+    "world.scenes.tasks": ["generate_task"],
     "world.trajectory": ["Trajectory"],
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}

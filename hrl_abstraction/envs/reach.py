@@ -60,6 +60,7 @@ class ReachTask:
         value_map: ValueMap | None = None,
         discount: float = 0.99,
     ) -> None:
+        scenario.check_has_one_goal("an environment")
         self.scenario, self.plant, self.value_map = scenario, plant, value_map
         self.rule, self.discount, self.weights = rule_named(guidance), discount, RewardWeights()
         self.observer = Observer(scenario.robot, self.rule.sees_slope)

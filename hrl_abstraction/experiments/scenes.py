@@ -1,6 +1,7 @@
 """Write generated scenes as scenario files."""
 
 import os
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -10,11 +11,13 @@ from pydantic import Field
 from hrl_abstraction.errors import InputError, naming
 from hrl_abstraction.options import OneOf, Options, Seed
 from hrl_abstraction.world.robot import load_robot
+from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.scenes.furniture import KINDS
 from hrl_abstraction.world.scenes.generator import GOALS, generate_scene
 from hrl_abstraction.world.scenes.tasks import TASK_KIND, generate_task
 
-_KINDS = (*KINDS, TASK_KIND)
+_KINDS: dict[str, Callable[..., Scenario]] = {kind: partial(generate_scene, kind) for kind in KINDS}
+_KINDS[TASK_KIND] = generate_task
 
 
 class SceneOptions(Options):
@@ -42,8 +45,7 @@ def write_scenes(options: SceneOptions, out: Path) -> list[Path]:
     with naming("robot"):
         robot, folder = load_robot(options.robot), paths[0].parent
     name = robot.name if robot.is_shipped else os.path.relpath(robot.path, folder.resolve())
-    generate = generate_task if options.kind == TASK_KIND else partial(generate_scene, options.kind)
-    scenes = [generate(robot, options.goal, seed) for seed in seeds]
+    scenes = [_KINDS[options.kind](robot, options.goal, seed) for seed in seeds]
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for path, seed, scene in zip(paths, seeds, scenes, strict=True):

@@ -42,10 +42,12 @@ def changed(scenario: Scenario, **changes: Any) -> Scenario:
     """What `Scenario.changed` gives."""
     file = scenario.as_file()
     keys = {key: value for key, value in file if key not in ("robot", "goal", "model")}
-    goal = file.goal.model_dump()
+    goal = file.goal.model_dump() if file.goal else {}
     # A tolerance in metres must not become one in radians, so another kind of goal starts afresh.
     places = {"target", "target_joints"} - goal.keys()
-    if "goal" not in changes and all(changes.get(key) is None for key in places):
+    if any(changes.get(key) is not None for key in ("goal", "steps", *places)):
+        del keys["steps"]
+    else:
         keys |= goal
     robot = _loaded(changes.pop("robot", scenario.robot))
     name = str(changes.pop("name", scenario.name))

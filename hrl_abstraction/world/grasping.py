@@ -67,7 +67,8 @@ def handled(scenario: Scenario, step: Step, pose: Floats) -> Scenario:
 
 def in_hand(robot: Robot, thing: Obstacle, pose: Floats) -> Holding:
     """An obstacle as the tip has it, at a pose of the joints."""
-    return Holding(**_seen_from(_square(tip_pose(robot, pose)), thing) | {"mass": mass_of(thing)})
+    keys = _seen_from(_square(tip_pose(robot, pose)), thing)
+    return Holding.model_validate(keys | {"mass": mass_of(thing)})
 
 
 def put_down(robot: Robot, held: Holding, pose: Floats) -> Obstacle:

@@ -310,13 +310,9 @@ def scenario_of(file: ScenarioFile, robot: Robot, folder: Path, name: str, sourc
         mismatch=file.mismatch,
         task=task,
     )
-<<<<<<< HEAD
     if not _is_in_run(Path(source)):  # a run must open as it was made
-=======
-    if not _is_in_run(path):  # a run must open as it was made
         for index, step in enumerate(task):
-            check_goal_units(robot, step.goal, f"{path}: steps[{index}]")
->>>>>>> 3d84053 (Run a scenario's steps, with grasp and release)
+            check_goal_units(robot, step.goal, f"{source}: steps[{index}]")
         check_units(scenario.as_known().collider, scenario.start, goal, scenario.source)
     with naming(f"{source}: model"):
         fit = load_fit(folder / os.path.expanduser(file.model)) if file.model else None

@@ -8,7 +8,7 @@ from hrl_abstraction.cli import options
 
 def register(commands: options.Commands) -> None:
     """Add the command."""
-    summary = "make up a shelf, table, bin or cage for an arm to reach into"
+    summary = "make up a shelf, table, bin or cage for an arm to reach into, or a can to move"
     options.add_command(commands, "scene", summary, _scene, _declare)
 
 

@@ -13,6 +13,7 @@ from hrl_abstraction.control.controller import play
 from hrl_abstraction.control.pilots import Pilot, pilot_and_scenario
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome
+from hrl_abstraction.experiments.reach.steps import simulate_steps
 from hrl_abstraction.learning.progress import ROBUST_STARTS, moved_successes
 from hrl_abstraction.options import Options, Seed
 from hrl_abstraction.world.scenario import Scenario
@@ -42,11 +43,15 @@ def run_evaluation(
     """Run a pilot from the start pose, and from moved starts for its success rate."""
     pilot, scenario = pilot_and_scenario(run, scenario_name)
     began, rng = time.perf_counter(), np.random.default_rng(seed)
-    plant, controller = Simulator(scenario, seed=seed), pilot.controller(scenario)
-    value_map = controller.value_map
-    [trajectory] = play(scenario, plant, controller)
-    moved = moved_successes(scenario, plant, partial(pilot.controller, scenario, value_map), rng)
-    figures = {"success_rate": moved / ROBUST_STARTS, "seconds": time.perf_counter() - began}
+    if scenario.task:
+        trajectory, value_map, figures = simulate_steps(pilot, scenario, seed), None, {}
+    else:
+        plant, controller = Simulator(scenario, seed=seed), pilot.controller(scenario)
+        value_map = controller.value_map
+        [trajectory] = play(scenario, plant, controller)
+        make = partial(pilot.controller, scenario, value_map)
+        figures = {"success_rate": moved_successes(scenario, plant, make, rng) / ROBUST_STARTS}
+    figures["seconds"] = time.perf_counter() - began
     recorded = {"policy": str(run), "seed": seed}
     with outcome.claim(out, f"evaluate-{scenario.name}", scenario, recorded) as folder:
         if not draws:

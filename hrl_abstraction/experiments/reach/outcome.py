@@ -24,11 +24,13 @@ from hrl_abstraction.experiments.view.page import motion_view
 from hrl_abstraction.world.grasping import drop_of
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
-<<<<<<< HEAD
-from hrl_abstraction.world.trajectory import TRAJECTORY_FILE, Trajectory, least_clearance, score
-=======
-from hrl_abstraction.world.trajectory import Trajectory, least_clearance, legs_of, score
->>>>>>> 3d84053 (Run a scenario's steps, with grasp and release)
+from hrl_abstraction.world.trajectory import (
+    TRAJECTORY_FILE,
+    Trajectory,
+    least_clearance,
+    legs_of,
+    score,
+)
 
 _UNITS = {"mean_error": " (m)", "clearance": " (m)", "time_to_target": " (s)"}
 _UNITS |= {"payload": " (kg)", "delay": " (s)"}

@@ -87,7 +87,7 @@ def _poses_near(
 
 
 def _round_can(drawn: Sequence[Obstacle], loaded: Robot, pose: Floats) -> list[Obstacle]:
-    """A bin without its own can, moved so that the can which is held at a pose lies on its bottom."""
+    """A bin without its own can, moved so that the one held at a pose lies on its bottom."""
     assert loaded.holding
     (bottom, *_, own), can = drawn, put_down(loaded, loaded.holding, pose)
     rise = core_corners(can.pieces)[:, 2].min() - core_corners(bottom.pieces)[:, 2].max()
