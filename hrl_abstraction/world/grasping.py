@@ -77,15 +77,20 @@ def put_down(robot: Robot, held: Holding, pose: Floats) -> Obstacle:
     return Obstacle(**keys | {"name": held.name or HELD})
 
 
-def carrying(robot: Robot, holding: Holding | None, skin: float = SKIN) -> Robot:
-    """The robot with this in its hand in place of whatever is there, on its floor and its fit."""
+def carrying(robot: Robot, holding: Holding | None, margin: float = 0.0) -> Robot:
+    """The robot with this in its hand in place of whatever is there, on its floor and its fit.
+
+    Args:
+        margin: Metres that are added to its skin. So is a servo's count, at the arm's reach.
+    """
     if not (holding or robot.holding):
         return robot
     from hrl_abstraction.world.importer.fitted import with_fit  # trimesh is slow to import
     from hrl_abstraction.world.importer.held import with_held
 
     changed = with_floor(robot.bare, robot.profile.floor)
-    changed = with_held(changed, holding, skin) if holding else changed
+    count = servo.resolution * kinematics_of(changed).reach if (servo := robot.profile.servo) else 0
+    changed = with_held(changed, holding, SKIN + count + margin) if holding else changed
     return with_fit(changed, robot.fit) if robot.fit else changed
 
 
