@@ -1,6 +1,7 @@
 """A controller whose goal and scene may change while the arm moves."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -82,8 +83,7 @@ class LiveController:
         fit: Fit | None = None,
     ) -> None:
         scenario.check_has_one_goal("`controller`")
-        # What blocks the goal now may move away, which is no reason to refuse the scenario.
-        waits, scenario = bool(scenario.movers) or not plans, scenario.as_known(fit)
+        may_clear, scenario = bool(scenario.movers), scenario.as_known(fit)
         self._method, self._sight = method, Sight(scenario)
         self._reroutes = method.abstraction == DEFAULT_ABSTRACTION
         plan = JointGraph(_MOST_POSES).solve if self._reroutes else method.plan
@@ -95,9 +95,12 @@ class LiveController:
         self._planned_for: Scenario | None = None
         self._steering: tuple[Course | None, Controller] | None = None
         self.value_map: ValueMap | None = None
-        self._is_live = bool(method.abstraction) and not value_map and waits
+        if plans and not value_map:
+            with suppress(*[InputError] * may_clear):  # what is in the way now may move off
+                value_map = method.plan(scenario)
+        self._is_live = bool(method.abstraction) and not value_map
         if not self._is_live:
-            self._follow(scenario, value_map or method.plan(scenario))
+            self._follow(scenario, value_map)
 
     def __call__(self, positions: Floats, velocities: Floats) -> Floats:
         return self._outer(positions, velocities)

@@ -90,9 +90,12 @@ def evaluate(
     """
     from hrl_abstraction.experiments.reach.evaluate import EvaluateSettings, run_evaluation
     from hrl_abstraction.experiments.reach.survey import run_survey
+    from hrl_abstraction.experiments.reach.throws import with_throw
 
     pilot, loaded = pilot_and_scenario(policy, scenario and _checked(scenario))
     with _call("evaluate", EvaluateSettings, options, run=str(pilot)) as (settings, out):
+        if settings.throw:
+            loaded = with_throw(loaded, pilot, settings.throw, settings.seed)
         if count := settings.random_layouts:
             return load_run(run_survey(pilot, loaded, count, out, settings.seed)[0])
         return load_run(run_evaluation(pilot, loaded, out, settings.seed, report)[0])

@@ -53,6 +53,7 @@ class EvaluateKeywords(RunKeywords, total=False):
     """Of `EvaluateSettings`."""
 
     random_layouts: int | None
+    throw: float | None
     seed: int
 
 

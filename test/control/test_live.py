@@ -42,7 +42,7 @@ def top_acceleration(motion):
 def test_it_gives_way_to_balls_that_hit_an_arm_that_does_not_look(name, layout):
     pilot, scenario, hits = load_pilot(name), replace(load_scenario(layout), duration=3.0), 0
     for seed in range(3):
-        thrown = with_throw(scenario, pilot, 0.3, np.random.default_rng(seed))
+        thrown = with_throw(scenario, pilot, 0.3, seed)
         [motion] = play(thrown, Simulator(thrown), pilot.controller(thrown))
         assert score(thrown, motion).failure is None
         hits += "touches 'ball'" in str(score(thrown, run(thrown, pilot.controller(scenario))[0]))

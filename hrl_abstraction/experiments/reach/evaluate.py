@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 
 from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.control.controller import play
@@ -18,7 +18,7 @@ from hrl_abstraction.learning.progress import ROBUST_STARTS, moved_successes
 from hrl_abstraction.options import Options, Seed
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.simulator import Simulator
-from hrl_abstraction.world.trajectory import Trajectory
+from hrl_abstraction.world.trajectory import Trajectory, score
 
 
 class EvaluateSettings(Options):
@@ -30,6 +30,8 @@ class EvaluateSettings(Options):
     """A layout; by default the run's own."""
     random_layouts: PositiveInt | None = None
     """Run it beside the follower on this many random layouts like the scenario."""
+    throw: float | None = Field(default=None, gt=0, le=20)
+    """Add a ball, aimed at this many m/s at where the hand would be halfway."""
     seed: Seed = 0
 
 
@@ -51,6 +53,9 @@ def run_evaluation(
         [trajectory] = play(scenario, plant, controller)
         make = partial(pilot.controller, scenario, value_map)
         figures = {"success_rate": moved_successes(scenario, plant, make, rng) / ROBUST_STARTS}
+        if scenario.movers and value_map:
+            [blind] = play(scenario, plant, make().__call__)  # which cannot be shown the scene
+            figures["success_if_blind"] = score(scenario, blind).success
     figures["seconds"] = time.perf_counter() - began
     recorded = {"policy": str(run), "seed": seed}
     with outcome.claim(out, f"evaluate-{scenario.name}", scenario, recorded) as folder:

@@ -17,9 +17,7 @@ _CLEAR = 0.02  # m from the arm, at which the ball starts at least
 _DIRECTIONS = 200
 
 
-def with_throw(
-    scenario: Scenario, pilot: Pilot, speed: float, rng: np.random.Generator
-) -> Scenario:
+def with_throw(scenario: Scenario, pilot: Pilot, speed: float, seed: int) -> Scenario:
     """With a ball, from a random side, that meets the tip halfway through its undisturbed motion.
 
     The ball passes through the furniture, and may go on through the goal or the arm's base.
@@ -33,6 +31,7 @@ def with_throw(
     )
     halfway = (len(motion.positions) - 1) // 2
     [aim] = kinematics.tips(motion.positions[halfway, None])
+    rng = np.random.default_rng([seed, *scenario.name.encode()])  # so each problem has its own
     ways = rng.normal(size=(_DIRECTIONS, 3)) * (np.arange(3) < kinematics.tip_axes)
     for velocity in speed * ways / np.linalg.norm(ways, axis=1, keepdims=True):
         ball = Obstacle(
