@@ -257,8 +257,9 @@ class Scenario:
                 "and run these steps with `hrl evaluate` or a `StepController`"
             )
 
-    def check_stands_still(self, command: str) -> None:
-        """Raise an InputError if an obstacle moves, for a command that cannot allow for that."""
+    def check_is_one_reach(self, command: str) -> None:
+        """As `check_has_one_goal`, for a command that also takes the scene to stand still."""
+        self.check_has_one_goal(command)
         for index, obstacle in enumerate(self.obstacles):
             if obstacle.velocity:
                 raise InputError(

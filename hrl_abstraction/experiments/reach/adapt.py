@@ -57,7 +57,7 @@ def adapt_on(
     guarded: Bounds | None = None,
 ) -> tuple[Path, dict[str, Any]]:
     """Adapt a pilot to a plant, within what any guard allows. Returns the folder and summary."""
-    scenario.check_has_one_goal("adapting")
+    scenario.check_is_one_reach("adapting")
     _check(scenario, pilot, out)
     if settings.learn_steps:
         check_suits_any_scene(pilot, f"{settings.run}: --learn-steps")

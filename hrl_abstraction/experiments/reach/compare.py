@@ -69,7 +69,7 @@ def run_comparison(
 
     It succeeds if the policy, the follower and the optimiser all do.
     """
-    scenario.check_has_one_goal("a comparison")
+    scenario.check_is_one_reach("a comparison")
     training = TrainSettings.among(dict(settings))
     optimizing = OptimizeSettings.among(dict(settings))
     recorded = optimizing.model_dump()

@@ -21,7 +21,7 @@ def run_optimization(
     scenario: Scenario, settings: OptimizeSettings, out: Path | None = None, draws: bool = True
 ) -> tuple[Path, dict[str, Any]]:
     """Optimise and execute in this process. Returns the run folder and its summary."""
-    scenario.check_has_one_goal("the optimiser")
+    scenario.check_is_one_reach("the optimiser")
     recorded = settings.model_dump() | outcome.scenario_settings(scenario)
     with claim_run_folder(out, f"optimize-{scenario.name}", recorded) as folder:
         with deferred_interrupts():  # a solver's call cannot be broken off

@@ -54,7 +54,7 @@ def run_survey(
 ) -> tuple[Path, dict[str, Any]]:
     """Run both on random layouts like the scenario, with its mismatch or else with several."""
     named, like = pilot_and_scenario(run, layout)
-    like.check_has_one_goal("--random-layouts")
+    like.check_is_one_reach("--random-layouts")
     check_suits_any_scene(named, f"{run}: --random-layouts")
     pilots = {pilot.name: pilot for pilot in (named, FOLLOWER)}
     pilots |= {OBSERVER.name: OBSERVER} if like.mismatch else {}

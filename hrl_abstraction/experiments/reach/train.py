@@ -62,7 +62,7 @@ def run_training(
 
     A resumed run keeps the settings that are not given.
     """
-    scenario.check_has_one_goal("training")
+    scenario.check_is_one_reach("training")
     resumed = out if resume else None
     settings = training_settings(settings.model_dump(exclude_unset=True), resumed)
     settings = custom.settings(settings).resolved(scenario.robot)
