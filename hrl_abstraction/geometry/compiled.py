@@ -1,18 +1,13 @@
-"""How functions are compiled, and where the result is kept so that only the first start waits."""
+"""How functions are compiled."""
 
-import contextlib
-import hashlib
-import inspect
 import sys
-from collections.abc import Callable, Iterator
-from functools import cache
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import filelock
 import numba
-import platformdirs
 from numba.core import event
+
+from hrl_abstraction.geometry.kept import kept_on_disk
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = Any
@@ -48,7 +43,7 @@ def entry(*argument_types: Any) -> Callable[[Function], Function]:
 
     def prepare(function: Function) -> Function:
         dispatcher = numba.njit(function, nogil=True, **_OPTIONS)
-        with _kept_on_disk(dispatcher), event.install_listener("numba:compile", _Notice(function)):
+        with kept_on_disk(dispatcher), event.install_listener("numba:compile", _Notice(function)):
             dispatcher.compile(argument_types)
         dispatcher.disable_compile()
         return cast(Function, dispatcher)
@@ -68,31 +63,6 @@ def _for_any_value(dispatcher: Any) -> Any:
         tuple(map(numba.types.unliteral, given)), named
     )
     return dispatcher
-
-
-@contextlib.contextmanager
-def _kept_on_disk(dispatcher: Any) -> Iterator[None]:
-    """Numba notices changes only to a function's own file, so each version gets its own folder.
-
-    Nodes that start together take turns, and all but the first find the work done.
-    """
-    settings: Any = numba.config
-    users_own = settings.CACHE_DIR
-    home = Path(users_own or platformdirs.user_cache_dir("hrl_abstraction"))
-    folder = home / _digest(Path(inspect.getfile(dispatcher.py_func)).parent)
-    with contextlib.ExitStack() as stack:
-        with contextlib.suppress(OSError):  # with nowhere to write, every start compiles
-            stack.enter_context(filelock.FileLock(folder / "lock"))
-            stack.callback(setattr, settings, "CACHE_DIR", users_own)
-            settings.CACHE_DIR = str(folder)
-            dispatcher.enable_caching()
-        yield
-
-
-@cache
-def _digest(folder: Path) -> str:
-    sources = sorted({*Path(__file__).parent.glob("*.py"), *folder.glob("*.py")})
-    return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:16]
 
 
 class _Notice(event.Listener):  # type: ignore[misc]

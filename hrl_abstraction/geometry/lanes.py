@@ -23,7 +23,6 @@ from numba.extending import (
     register_model,
     type_callable,
 )
-from numba.np.arrayobj import populate_array
 
 from hrl_abstraction.arrays import Floats
 
@@ -167,7 +166,7 @@ def as_lanes(_: Any, singles: Any) -> Any:
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
         given = context.make_array(singles)(context, builder, values[0])
-        view = populate_array(
+        view = context.populate_array(
             context.make_array(kind)(context, builder),
             data=builder.bitcast(given.data, _VECTOR.as_pointer()),
             shape=cgutils.unpack_tuple(builder, given.shape)[:-1],
