@@ -10,6 +10,7 @@ from hrl_abstraction.abstraction.learned_map import new_explorer, solve_from_exp
 from hrl_abstraction.abstraction.tip_grid import TipGrid
 from hrl_abstraction.abstraction.value_map import VALUE_MAP_FILE, ValueMap, load_value_map
 from hrl_abstraction.options import look_up
+from hrl_abstraction.plugins import Table
 from hrl_abstraction.world.scenario import SAVED_SCENARIO, Scenario, ScenarioFile
 
 
@@ -35,7 +36,7 @@ class Abstraction:
 
 
 DEFAULT_ABSTRACTION = "joint-graph"
-ABSTRACTIONS = {
+_OWN = {
     "joint-graph": Abstraction(
         JointGraph().solve,
         knows="the target, the obstacles and the arm's geometry",
@@ -54,6 +55,7 @@ ABSTRACTIONS = {
         explorer=new_explorer,
     ),
 }
+ABSTRACTIONS = Table("abstractions", Abstraction, _OWN)
 
 
 def abstraction_named(name: str) -> Abstraction:

@@ -11,6 +11,7 @@ from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.observation import MapReading
 from hrl_abstraction.options import look_up
+from hrl_abstraction.plugins import Table
 
 PROGRESS_WEIGHT = 5.0  # per unit of cost gained
 REMAINING_WEIGHT = 0.1  # per unit of cost left
@@ -59,7 +60,7 @@ def _progress(step: Step) -> Floats:
     return step.progress_weight * gained + REMAINING_WEIGHT * step.after
 
 
-GUIDANCES = {
+_OWN = {
     "none": Rule(lambda step: np.zeros_like(step.after)),
     "distance": Rule(lambda step: step.after),
     "rs": Rule(_shaping, lambda here: here.value, "tip-grid"),
@@ -67,6 +68,7 @@ GUIDANCES = {
     "rhd": Rule(lambda step: step.after, lambda here: -here.cost, "tip-grid"),
     "progress": Rule(_progress, lambda here: -here.cost, "joint-graph", sees_slope=True),
 }
+GUIDANCES = Table("guidances", Rule, _OWN)
 
 
 def rule_named(name: str) -> Rule:
@@ -84,7 +86,8 @@ class Guidance:
     progress_weight: float = PROGRESS_WEIGHT
 
     def __post_init__(self) -> None:
-        map_rules = {name: rule for name, rule in GUIDANCES.items() if rule.potential}
+        look_up(GUIDANCES, self.name, "guidance")
+        map_rules = {name: rule for name, rule in GUIDANCES.loaded.items() if rule.potential}
         look_up(map_rules, self.name, "guidance by a value map")
 
     def potential(self, points: Floats) -> Floats:

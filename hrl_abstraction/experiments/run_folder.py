@@ -15,6 +15,7 @@ import filelock
 from hrl_abstraction import __version__
 from hrl_abstraction.errors import InputError, telling_disk_faults
 from hrl_abstraction.files import write_atomically
+from hrl_abstraction.plugins import plugin_versions
 
 FORMAT = 1
 SETTINGS = "settings.json"
@@ -118,7 +119,7 @@ def _refuse_other_settings(
 
 def library_versions() -> dict[str, str]:
     """This package's version, and those of what its results depend on."""
-    libraries = {name: metadata.version(name) for name in _LIBRARIES}
+    libraries = {name: metadata.version(name) for name in _LIBRARIES} | plugin_versions()
     return {"hrl_abstraction": __version__, "python": platform.python_version(), **libraries}
 
 

@@ -5,10 +5,14 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
-from hrl_abstraction.abstraction.catalogue import ABSTRACTIONS, DEFAULT_ABSTRACTION
+from hrl_abstraction.abstraction.catalogue import (
+    ABSTRACTIONS,
+    DEFAULT_ABSTRACTION,
+    abstraction_named,
+)
 from hrl_abstraction.control.actions import Actions, meaning_of
 from hrl_abstraction.control.observation import Observer
-from hrl_abstraction.envs.guidance import GUIDANCES, Rule
+from hrl_abstraction.envs.guidance import GUIDANCES, Rule, rule_named
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.options import Metres, OneOf, Options, Seed
 from hrl_abstraction.world.kinematics import kinematics_of
@@ -106,16 +110,17 @@ class TrainSettings(Options):
         """The guidance and the abstraction. Either one implies the other."""
         chosen = self.abstraction or (_taking("reuse")[0] if self.reuse else None)
         usual = chosen or ("tip-grid" if self.preset == "paper" else DEFAULT_ABSTRACTION)
-        guidance = self.guidance or ABSTRACTIONS[usual].guidance
-        made_for = GUIDANCES[guidance].abstraction
+        guidance = self.guidance or abstraction_named(usual).guidance
+        made_for = rule_named(guidance).abstraction
         made_for = made_for or (DEFAULT_ABSTRACTION if self.observes == "map" else None)
         abstraction = made_for and (chosen or made_for)
+        takes = abstraction_named(abstraction).options if abstraction else ()
         for option, value in self:
-            if value and (takers := _taking(option)) and abstraction not in takers:
+            if value and option not in takes and (takers := _taking(option)):
                 flag = "--" + option.replace("_", "-")
                 raise InputError(f"{flag}: needs --abstraction {' or '.join(takers)}")
         return guidance, abstraction
 
 
 def _taking(option: str) -> list[str]:
-    return [name for name, abstraction in ABSTRACTIONS.items() if option in abstraction.options]
+    return [name for name, each in ABSTRACTIONS.loaded.items() if option in each.options]

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from hrl_abstraction.abstraction.catalogue import abstraction_named
+from hrl_abstraction.abstraction.catalogue import ABSTRACTIONS
 from hrl_abstraction.abstraction.value_map import SmoothValueMap, ValueMap
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.actions import meaning_of
@@ -38,7 +38,9 @@ _UNITS |= {"payload": " (kg)", "delay": " (s)"}
 
 def prior_knowledge(pilot: Pilot, robot: Robot) -> str:
     """What a pilot was told beforehand."""
-    knows = abstraction_named(pilot.abstraction).knows if pilot.abstraction else "the target"
+    knows = f"what {pilot.abstraction} is told" if pilot.abstraction else "the target"
+    if pilot.abstraction in ABSTRACTIONS.loaded:  # a stored run has no plug-in imported for this
+        knows = ABSTRACTIONS[pilot.abstraction].knows
     if fit := robot.fit or pilot.fit:
         doubt = f", which are in doubt: {fit.doubt}" if fit.doubt else ""
         return f"{knows}; the dynamics that were fitted to the arm's motion{doubt}"
