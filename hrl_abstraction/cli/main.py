@@ -11,7 +11,9 @@ from hrl_abstraction import __version__
 from hrl_abstraction.cli import commands as command_package
 from hrl_abstraction.cli.options import Command
 from hrl_abstraction.errors import HrlError, is_disk_fault, telling_disk_faults
+from hrl_abstraction.extras import telling_missing_extras
 from hrl_abstraction.interrupts import end_soon_after_interrupts
+from hrl_abstraction.startup import start_quickly
 
 _MAY_DRIVE_AN_ARM = {"hardware", "launch"}  # these take the time that it needs to stop
 
@@ -30,6 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:  # the process is ours alone
         threading.excepthook = _report_from_thread
         if not _MAY_DRIVE_AN_ARM.intersection(sys.argv[1:2]):
+            start_quickly()
             exit_with = end_soon_after_interrupts()
             exit_with(status := _carry_out(parser, arguments))
             return status
@@ -38,8 +41,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _carry_out(parser: Command, arguments: Sequence[str] | None) -> int:
     try:
-        options = parser.parse_args(arguments)  # which imports, and may compile, the command's code
-        with telling_disk_faults():
+        with telling_missing_extras(), telling_disk_faults():
+            options = parser.parse_args(arguments)  # which imports, and may compile, its code
             return int(options.carry_out(options))
     except HrlError as error:
         print(f"hrl: {error}", file=sys.stderr)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 REPORT = "report.html"
+COLOURS = ("#1f6fb2", "#e08a1e", "#8450a8", "#3a9a9a")  # of motions that are shown together
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #222; max-width: 64rem; margin: 2rem auto;
   padding: 0 1rem }

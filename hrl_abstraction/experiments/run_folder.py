@@ -5,7 +5,7 @@ import platform
 import tempfile
 import time
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -119,7 +119,11 @@ def _refuse_other_settings(
 
 def library_versions() -> dict[str, str]:
     """This package's version, and those of what its results depend on."""
-    libraries = {name: metadata.version(name) for name in _LIBRARIES} | plugin_versions()
+    libraries = {}
+    for name in _LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):  # an extra
+            libraries[name] = metadata.version(name)
+    libraries |= plugin_versions()
     return {"hrl_abstraction": __version__, "python": platform.python_version(), **libraries}
 
 

@@ -11,6 +11,7 @@ from typing import Any, TypeVar, Unpack
 from hrl_abstraction.control.pilots import Pilot, pilot_and_scenario
 from hrl_abstraction.control.policy import Policy
 from hrl_abstraction.errors import InputError, telling_disk_faults
+from hrl_abstraction.extras import telling_missing_extras
 from hrl_abstraction.interface import keywords
 from hrl_abstraction.interface.arms import PathLike, expanded
 from hrl_abstraction.interface.run import Run, load_run
@@ -51,6 +52,7 @@ def train(
     return load_run(done[0])
 
 
+@telling_missing_extras()
 def optimize(
     scenario: Scenario | PathLike,
     *,
@@ -101,6 +103,7 @@ def evaluate(
         return load_run(run_evaluation(pilot, loaded, out, settings.seed, report)[0])
 
 
+@telling_missing_extras()
 def adapt(
     policy: Policy | Pilot | PathLike,
     scenario: Scenario | PathLike | None = None,

@@ -18,6 +18,7 @@ from hrl_abstraction.ros.map_listener import MapListener
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode, run_node
 from hrl_abstraction.ros.scene import Scene
+from hrl_abstraction.startup import start_quickly
 from hrl_abstraction.stopwatch import Stopwatch
 
 
@@ -88,6 +89,7 @@ def _work(node: HrlNode) -> int:
 
 def main() -> int:
     """Run the node."""
+    start_quickly()
     return run_node("learner", _work)
 
 

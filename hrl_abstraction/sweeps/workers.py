@@ -51,10 +51,8 @@ def run_on_cluster(jobs: Sequence[Job], address: str, patience: float) -> Result
     Args:
         patience: Seconds to go without any worker before giving up.
     """
-    try:
-        import distributed
-    except ImportError:
-        raise InputError("--cluster: Dask is not installed; add the extra [cluster]") from None
+    import distributed
+
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS)
     except (OSError, ValueError) as error:

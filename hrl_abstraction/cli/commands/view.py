@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import importlib.util
 import signal
 from pathlib import Path
 
@@ -21,8 +20,6 @@ def register(commands: options.Commands) -> None:
 
 
 def _view(given: argparse.Namespace) -> int:
-    if not importlib.util.find_spec("viser"):
-        raise InputError("the viewer is not installed; run `pip install '.[view]'` in the checkout")
     if not 1024 <= given.port <= _LAST_PORT:
         raise InputError(f"--port: is {given.port}; give one from 1024 to {_LAST_PORT}")
     from hrl_abstraction.experiments.view.live import LiveView

@@ -52,8 +52,8 @@ def _efforts_figure(scenario: Scenario, check: Check) -> Figure:
         efforts = np.array([check.measured, check.predicted, check.nominal]) / weights
         measured, predicted, nominal = efforts[..., joint]
         axes.plot(times, measured, color="#bbb", lw=4, label="measured")
-        axes.plot(times, predicted, color=scene.COLOURS[0], lw=1.3, label="fit")
-        axes.plot(times, nominal, "--", color=scene.COLOURS[1], lw=1, label="URDF")
+        axes.plot(times, predicted, color=report.COLOURS[0], lw=1.3, label="fit")
+        axes.plot(times, nominal, "--", color=report.COLOURS[1], lw=1, label="URDF")
         for fold in np.array_split(times, FOLDS)[1:]:
             axes.axvline(fold[0], color="#ddd", lw=1, zorder=0)
     panels[0].legend(fontsize="small", ncols=3)

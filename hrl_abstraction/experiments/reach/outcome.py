@@ -12,7 +12,6 @@ from hrl_abstraction.control.actions import meaning_of
 from hrl_abstraction.control.observation import tips_of_states
 from hrl_abstraction.control.pilots import Pilot
 from hrl_abstraction.experiments import report
-from hrl_abstraction.experiments.reach import plots, scene
 from hrl_abstraction.experiments.run_folder import (
     SETTINGS,
     claim_run_folder,
@@ -141,6 +140,8 @@ def motion_blocks(
     scenario: Scenario, trajectories: Mapping[str, Trajectory], route: Floats | None = None
 ) -> list[report.Block]:
     """The motion, the paths over the scene and the efforts, of one or more trajectories."""
+    from hrl_abstraction.experiments.reach import plots, scene  # Matplotlib is slow to import
+
     paths = {name: trajectory.positions for name, trajectory in trajectories.items()}
     left = [legs_of(scenario, each)[-1][0] for each in trajectories.values()]
     if len(scenario.target) == 2:
@@ -162,5 +163,7 @@ def value_map_blocks(scenario: Scenario, value_map: ValueMap | None) -> Sequence
     """The value map's section, if there is a map over the joints or over the tip."""
     if value_map is None or (tips := tips_of_states(scenario, value_map)) is None:
         return []
+    from hrl_abstraction.experiments.reach import plots
+
     figure, caption = plots.value_map_figure(scenario, value_map, tips)
     return [report.heading("Value map"), report.picture(figure, caption)]

@@ -39,8 +39,12 @@ def run_plan(
         write_summary(folder, summary)
         blocks, route = outcome.summary_blocks(summary), outcome.route_of(scenario, value_map)
         if route is not None and len(scenario.target) == 3:
-            blocks += [report.heading("Route"), route_view(scenario, [(scenario, route)])]
-        blocks += outcome.value_map_blocks(scenario, value_map)
+            blocks += [
+                report.heading("Route and value map"),
+                route_view(scenario, [(scenario, route)], value_map),
+            ]
+        else:
+            blocks += outcome.value_map_blocks(scenario, value_map)
         report.write_report(
             folder / report.REPORT, f"{scenario.name}: {settings.abstraction}", blocks
         )

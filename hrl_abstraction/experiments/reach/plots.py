@@ -10,7 +10,8 @@ from matplotlib.ticker import EngFormatter
 
 from hrl_abstraction.abstraction.value_map import SmoothValueMap, ValueMap
 from hrl_abstraction.arrays import Floats
-from hrl_abstraction.experiments.reach.scene import COLOURS, arm_lines, scene_figure
+from hrl_abstraction.experiments.reach.scene import arm_lines, scene_figure
+from hrl_abstraction.experiments.report import COLOURS
 from hrl_abstraction.learning.progress import Progress
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario

@@ -21,12 +21,12 @@ from hrl_abstraction.experiments.reach.carried import (
     unladen,
 )
 from hrl_abstraction.experiments.reach.solids import draw_pieces, outline_of
+from hrl_abstraction.experiments.report import COLOURS
 from hrl_abstraction.world.goals.position import tip_pose
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.trajectory import Trajectory
 
-COLOURS = ("#1f6fb2", "#e08a1e", "#8450a8", "#3a9a9a")
 _OBSTACLE, _TARGET, _START = "#b5483d", "#2e9e4f", "#aaa"
 _MAX_FRAMES = 40
 _SLOW_MOTION = 3.0

@@ -102,7 +102,7 @@ function stage(gl) {
     const culprits = data.mishap && row >= data.mishap.row ? data.mishap.culprits : [];
     begin(camera);
     lines.forEach((line) => paint(...line));
-    for (const { name, role, drawn, frame, isCloud } of parts) {
+    for (const { name, role, drawn, frame, isCloud, colour } of parts) {
       const marked = culprits.includes(name) && data.colours.culprit;
       if (role === "arm") {
         motions.forEach((each) => paint(drawn, marked || each.colour, 1, each.frame(row, frame)));
@@ -110,7 +110,7 @@ function stage(gl) {
         const isClear = role === "obstacle" && !isCloud; // so that the arm shows inside a cage
         const place = motions[0].frame(row, frame);
         const opacity = isClear ? (marked ? 0.45 : 0.17) : 1;
-        paint(drawn, marked || data.colours[role], opacity, place);
+        paint(drawn, marked || colour || data.colours[role], opacity, place);
       }
     }
   };

@@ -2,16 +2,16 @@
 
 import base64
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from importlib import resources
 from typing import Any
 
 import numpy as np
 
+from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.experiments import report
-from hrl_abstraction.experiments.reach import scene
 from hrl_abstraction.experiments.reach.carried import Stretches, displacements, stretches_of
 from hrl_abstraction.experiments.view import parts
 from hrl_abstraction.world.kinematics import kinematics_of
@@ -19,6 +19,7 @@ from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.trajectory import Trajectory, score
 
 _STILL = 1e-3  # rad from its last pose, within which the rest of a motion is left out
+_STATES = "Each cube is an abstract state, a whole pose, at its tip. Darker ones are worth more. "
 _HELP = "Drag to turn, drag with Shift to move, and scroll with Ctrl to zoom."
 
 
@@ -38,10 +39,14 @@ def motion_view(
     return _view(scenario, motions, route, extra, caption)
 
 
-def route_view(scenario: Scenario, route: Stretches) -> report.Block:
-    """The arm at each of a route's poses."""
+def route_view(
+    scenario: Scenario, route: Stretches, value_map: ValueMap | None = None
+) -> report.Block:
+    """The arm at each of a route's poses, and the states of its map."""
     poses = np.vstack([poses for _, poses in route])
-    return _view(scenario, {"route": (route, len(poses))}, poses, {}, "")
+    states = parts.state_parts(scenario, value_map) if value_map else []
+    caption = _STATES * bool(states)
+    return _view(scenario, {"route": (route, len(poses))}, poses, {}, caption, states)
 
 
 def _view(
@@ -50,6 +55,7 @@ def _view(
     route: Floats | None,
     extra: Mapping[str, Any],
     caption: str,
+    marks: Sequence[parts.Part] = (),
 ) -> report.Block:
     kinematics = kinematics_of(scenario.robot)
     frames, joints, obstacles = {}, [scenario.target_point], parts.obstacle_parts(scenario)
@@ -65,7 +71,7 @@ def _view(
         np.vstack(joints),
         sorted(obstacles, key=lambda part: part.role),
     )  # clear last
-    drawn = [*parts.arm_parts(scenario), *parts.goal_parts(scenario), *obstacles]
+    drawn = [*parts.arm_parts(scenario), *parts.goal_parts(scenario), *marks, *obstacles]
     data = {
         "colours": parts.COLOURS,
         "parts": [
@@ -74,7 +80,7 @@ def _view(
         ],
         "motions": [
             {"name": name, "colour": colour, "rows": len(each), "frames": _packed(each.mT)}
-            for (name, each), colour in zip(frames.items(), scene.COLOURS, strict=False)
+            for (name, each), colour in zip(frames.items(), report.COLOURS, strict=False)
         ],
         "goalLines": _packed(parts.goal_lines(scenario)),
         "route": _packed(np.empty(0) if route is None else kinematics.tips(route)),

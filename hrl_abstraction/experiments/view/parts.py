@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.experiments.reach.carried import at_each_goal, carried_indices, unladen
 from hrl_abstraction.geometry.pieces import Pieces, box
@@ -16,6 +17,7 @@ from hrl_abstraction.world.trajectory import BOUNCE, Trajectory, score, step_to
 
 COLOURS = {"arm": "#1f6fb2", "obstacle": "#b5483d", "goal": "#2e9e4f", "culprit": "#ffc400"}
 COLOURS["carried"] = "#8450a8"
+_VALUES = ("#e3c000", "#8fbf3f", "#2fa8a0", "#2a6fc0", "#16226e")  # from the lowest
 _MOST_DRAWN = 100_000  # triangles or points, over all obstacles
 _LEAST_BALL = 0.01  # of the reach, so that a fine tolerance still shows
 
@@ -28,12 +30,14 @@ class Part:
         name: As messages call it.
         shape: (n, 3, 3) triangles, or the (n, 3) points of a cloud.
         frame: The frame of the chain that it is given in; 0 is the world's.
+        colour: In place of its role's.
     """
 
     name: str
-    role: Literal["arm", "obstacle", "carried", "goal"]
+    role: Literal["arm", "obstacle", "carried", "goal", "state"]
     shape: Floats
     frame: int = 0
+    colour: str | None = None
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,17 @@ def _goal_part(scenario: Scenario) -> Part:
     radius = max(scenario.tolerance, _LEAST_BALL * kinematics_of(scenario.robot).reach)
     ball = outlines.triangles_of(box(np.zeros(3), radius))
     return Part("goal", "goal", ball + scenario.target_point)
+
+
+def state_parts(scenario: Scenario, value_map: ValueMap) -> list[Part]:
+    """A small cube at the tip of each state of a map over the joints, coloured by its value."""
+    kinematics = kinematics_of(scenario.robot)
+    cube = outlines.triangles_of(box(np.full(3, _LEAST_BALL * kinematics.reach / 2)))
+    cubes = kinematics.tips(value_map.centres[value_map.values.argsort()])[:, None, None] + cube
+    return [
+        Part("states", "state", band.reshape(-1, 3, 3), colour=colour)
+        for band, colour in zip(np.array_split(cubes, len(_VALUES)), _VALUES, strict=True)
+    ]
 
 
 def goal_lines(scenario: Scenario) -> Floats:
