@@ -6,7 +6,16 @@ from setuptools import find_packages, setup
 
 NAME = "hrl_abstraction"
 ROS_WHEELS_EXIST = "sys_platform == 'linux' and platform_machine == 'x86_64'"
-DYNAMIXEL_SDK, FEETECH_SDK = "dynamixel-sdk>=4", "ftservo-python-sdk>=2.0.1"
+EXTRAS = {
+    "adapt": "pin>=3.4",
+    "cluster": "dask[distributed]",
+    "dynamixel": "dynamixel-sdk>=4",
+    "export": "onnx",
+    "feetech": "ftservo-python-sdk>=2.0.1",
+    "optimize": "casadi>=3.7",
+    "view": "viser>=1.1",
+}
+ALL = list(EXTRAS.values())  # but [ros], which must not be mixed with an installed ROS 2
 ROS_MESSAGES = (
     "diagnostic-msgs",
     "sensor-msgs",
@@ -38,7 +47,6 @@ setup(
         *shared_files(),
     ],
     install_requires=[
-        "casadi>=3.7",
         "coacd",
         "filelock",
         "gymnasium>=1.2",
@@ -47,9 +55,7 @@ setup(
         "mujoco>=4.2",
         "numba>=0.61",
         "numpy",
-        "onnx",
         "pillow",
-        "pin>=3.4",
         "platformdirs",
         "pycollada",
         "pydantic>=2.7",
@@ -69,14 +75,10 @@ setup(
             f"ros-rclpy[fastrtps]==9.1.2; {ROS_WHEELS_EXIST}",
             *(f"ros-{name}==5.5.1; {ROS_WHEELS_EXIST}" for name in ROS_MESSAGES),
         ],
-        "cluster": ["dask[distributed]"],
-        "dynamixel": [DYNAMIXEL_SDK],
-        "feetech": [FEETECH_SDK],
-        "view": ["viser>=1.1"],
+        **{name: [library] for name, library in EXTRAS.items()},
+        "all": ALL,
         "test": [
-            DYNAMIXEL_SDK,
-            FEETECH_SDK,
-            "dask[distributed]",
+            *ALL,
             "hypothesis",
             "import-linter",
             "mypy",
@@ -87,8 +89,8 @@ setup(
             "pytest-timeout",
             "pytest-xdist",
             "ruff",
+            "setuptools>=70.1",  # to install the example plug-in
             "types-PyYAML",
-            "viser",
         ],
     },
     entry_points={"console_scripts": [f"hrl = {NAME}.cli.main:main"]},

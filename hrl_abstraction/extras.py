@@ -1,18 +1,25 @@
 """The libraries that only some jobs need, and how to get one that is missing."""
 
+import importlib.util
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from hrl_abstraction.errors import InputError
 
-EXTRAS = {
-    "casadi": ("optimize", "casadi"),
-    "distributed": ("cluster", "dask[distributed]"),
-    "onnx": ("export", "onnx"),
-    "pinocchio": ("adapt", "pin"),
-    "viser": ("view", "viser"),
+CURES = {
+    "casadi": "run `pip install casadi`, which is the extra [optimize]",
+    "distributed": "run `pip install 'dask[distributed]'`, which is the extra [cluster]",
+    "onnx": "run `pip install onnx`, which is the extra [export]",
+    "pinocchio": "run `pip install pin`, which is the extra [adapt]",
+    "rclpy": "source ROS 2, or run `pip install '.[ros]'` in the checkout",
+    "viser": "run `pip install viser`, which is the extra [view]",
 }
-"""By module, our extra that has it and its name for pip."""
+
+
+def require(module: str) -> None:
+    """Raise an InputError if it is missing, for a job that would find out only later."""
+    if not importlib.util.find_spec(module):
+        raise _missing(module)
 
 
 @contextmanager
@@ -21,10 +28,10 @@ def telling_missing_extras() -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        if error.name not in EXTRAS:
+        if error.name not in CURES:
             raise
-        extra, package = EXTRAS[error.name]
-        raise InputError(
-            f"{error.name} is not installed; run `pip install '{package}'`, "
-            f"or install this package with its extra [{extra}]"
-        ) from None
+        raise _missing(error.name) from None
+
+
+def _missing(module: str) -> InputError:
+    return InputError(f"{module} is not installed; {CURES[module]}")

@@ -1,7 +1,6 @@
 """`hrl launch`: start a launch file's nodes as processes, and leave none behind."""
 
 import ctypes
-import importlib.util
 import json
 import os
 import signal
@@ -12,7 +11,7 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
-from hrl_abstraction.errors import InputError
+from hrl_abstraction.extras import require
 from hrl_abstraction.files import locate
 from hrl_abstraction.interrupts import deferred_interrupts, stop_requested
 from hrl_abstraction.ros.launch_file import NodeSpec, read_launch_file
@@ -25,8 +24,9 @@ _PR_SET_PDEATHSIG = 1
 def launch(file: str, arguments: Mapping[str, str]) -> int:
     """Run until a required node ends or fails, or until Ctrl-C. Returns a failed node's status."""
     nodes = read_launch_file(locate(file, "launch", ".launch.xml"), arguments)
-    if importlib.util.find_spec("rclpy") is None:
-        raise InputError("no rclpy is installed; source ROS 2, add the extra [ros], or `hrl train`")
+    require("rclpy")
+    if any(node.executable in ("optimizer", "comparer") for node in nodes):
+        require("casadi")
     running: dict[str, subprocess.Popen[bytes]] = {}
     with deferred_interrupts(), tempfile.TemporaryDirectory() as scratch:
         try:

@@ -10,6 +10,7 @@ from hrl_abstraction.errors import InterruptError
 from hrl_abstraction.experiments.reach.evaluate import record_evaluation
 from hrl_abstraction.experiments.reach.train import train_task, training_explorer
 from hrl_abstraction.experiments.report import announce
+from hrl_abstraction.extras import require
 from hrl_abstraction.ros.autopilot import link_for
 from hrl_abstraction.ros.exploring import RemoteExplorer
 from hrl_abstraction.ros.link import ArmLink, BatchLink
@@ -81,6 +82,7 @@ def _work(node: HrlNode) -> int:
     if not experiment.is_simulated:  # a misfit with the arm is the first thing to tell
         experiment.load_setup(experiment.load_scenario())
     if experiment.mode == "adapt":
+        require("pinocchio")
         from hrl_abstraction.ros.adapting import adapt  # Pinocchio is slow to import
 
         return adapt(node, experiment)

@@ -14,13 +14,12 @@ from typing import Any, Literal
 
 import hrl_abstraction
 from hrl_abstraction.errors import HrlError, InputError
-from hrl_abstraction.experiments.reach.compare import CompareSettings, run_comparison
-from hrl_abstraction.experiments.reach.optimize import run_optimization
 from hrl_abstraction.experiments.reach.plan import run_plan
 from hrl_abstraction.experiments.reach.retarget import run_second_target
 from hrl_abstraction.experiments.reach.speed import run_bare_physics, run_over_ros
 from hrl_abstraction.experiments.reach.train import run_training
 from hrl_abstraction.experiments.run_folder import library_versions
+from hrl_abstraction.extras import require
 from hrl_abstraction.files import Files, locate, read_files, write_files
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.schema import read_yaml
@@ -150,6 +149,8 @@ def _settings(command: Command, path: str, options: Mapping[str, Any], source: s
         settings = StarSettings.parse({**options, "maze": path}, source)
         settings.read_layout()
         return settings
+    if command in ("optimize", "compare"):
+        require("casadi")
     if command == "optimize":  # which involves no chance
         return OptimizeSettings.parse({k: v for k, v in options.items() if k != "seed"}, source)
     return TrainSettings.parse(dict(options), source).resolved(load_scenario(path).robot)
@@ -167,8 +168,12 @@ def _run(job: Job, out: Path) -> None:
         case "plan":
             run_plan(load_scenario(job.path), settings, out)
         case "optimize":
+            from hrl_abstraction.experiments.reach.optimize import run_optimization
+
             run_optimization(load_scenario(job.path), settings, out, job.draws_report)
         case "compare":
+            from hrl_abstraction.experiments.reach.compare import CompareSettings, run_comparison
+
             comparing = CompareSettings.among(dict(settings))
             run_comparison(load_scenario(job.path), comparing, out, quiet=True)
         case "physics":

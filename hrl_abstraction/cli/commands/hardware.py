@@ -1,11 +1,10 @@
 """`hrl hardware`: try a real arm's profile, stand in for the arm, and stop it."""
 
 import argparse
-import importlib.util
 from typing import TYPE_CHECKING
 
 from hrl_abstraction.cli import options
-from hrl_abstraction.errors import InputError
+from hrl_abstraction.extras import require
 
 if TYPE_CHECKING:
     from hrl_abstraction.hardware.setup import Setup
@@ -47,8 +46,7 @@ def register(commands: options.Commands) -> None:
 
 
 def _need_ros() -> None:
-    if importlib.util.find_spec("rclpy") is None:
-        raise InputError("no rclpy is installed; source ROS 2, or add the extra [ros]")
+    require("rclpy")
 
 
 def _setup(hardware: str, scenario: str | None) -> "Setup":
