@@ -10,12 +10,12 @@ EXTRAS = {
     "adapt": "pin>=3.4",
     "cluster": "dask[distributed]",
     "dynamixel": "dynamixel-sdk>=4",
-    "export": "onnx",
+    "export": "onnx onnxruntime",
     "feetech": "ftservo-python-sdk>=2.0.1",
     "optimize": "casadi>=3.7",
     "view": "viser>=1.1",
 }
-ALL = list(EXTRAS.values())  # but [ros], which must not be mixed with an installed ROS 2
+ALL = " ".join(EXTRAS.values()).split()  # but [ros], which must not meet an installed ROS 2
 ROS_MESSAGES = (
     "diagnostic-msgs",
     "sensor-msgs",
@@ -75,14 +75,13 @@ setup(
             f"ros-rclpy[fastrtps]==9.1.2; {ROS_WHEELS_EXIST}",
             *(f"ros-{name}==5.5.1; {ROS_WHEELS_EXIST}" for name in ROS_MESSAGES),
         ],
-        **{name: [library] for name, library in EXTRAS.items()},
+        **{name: libraries.split() for name, libraries in EXTRAS.items()},
         "all": ALL,
         "test": [
             *ALL,
             "hypothesis",
             "import-linter",
             "mypy",
-            "onnxruntime",
             "playwright",
             "psutil",
             "pytest",

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from hrl_abstraction.interface.arms import plan as plan
     from hrl_abstraction.interface.commands import adapt as adapt
     from hrl_abstraction.interface.commands import evaluate as evaluate
+    from hrl_abstraction.interface.commands import export as export
     from hrl_abstraction.interface.commands import optimize as optimize
     from hrl_abstraction.interface.commands import train as train
     from hrl_abstraction.interface.run import Run as Run
@@ -49,7 +50,7 @@ _NAMES = {
     "control.steps": ["StepController"],
     "errors": ["HrlError", "InputError", "InterruptError", "NoRouteError"],
     "interface.arms": ["import_robot", "load_policy", "plan"],
-    "interface.commands": ["adapt", "evaluate", "optimize", "train"],
+    "interface.commands": ["adapt", "evaluate", "export", "optimize", "train"],
     "interface.run": ["Run", "load_run"],
     "world.building": ["make_goal", "make_scenario"],
     "world.goal": ["Goal"],

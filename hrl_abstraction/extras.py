@@ -9,7 +9,8 @@ from hrl_abstraction.errors import InputError
 CURES = {
     "casadi": "run `pip install casadi`, which is the extra [optimize]",
     "distributed": "run `pip install 'dask[distributed]'`, which is the extra [cluster]",
-    "onnx": "run `pip install onnx`, which is the extra [export]",
+    "onnx": "run `pip install onnx onnxruntime`, which are the extra [export]",
+    "onnxruntime": "run `pip install onnxruntime`, which is in the extra [export]",
     "pinocchio": "run `pip install pin`, which is the extra [adapt]",
     "rclpy": "source ROS 2, or run `pip install '.[ros]'` in the checkout",
     "viser": "run `pip install viser`, which is the extra [view]",

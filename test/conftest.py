@@ -14,6 +14,7 @@ os.environ |= {
     "ROS_DOMAIN_ID": str(1 + os.getpid() % 100),
     "ROS_PYTHON_CHECK_FIELDS": "1",
     "OMP_NUM_THREADS": "1",
+    "ORT_DISABLE_TELEMETRY": "1",
 }
 
 

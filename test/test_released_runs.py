@@ -74,12 +74,13 @@ def test_a_policy_moves_as_it_did(name):
 
 @pytest.mark.parametrize("name", POLICIES)
 def test_a_policy_is_exported(name):
-    assert run(f"export {name} --out policy.onnx") == 0
+    assert run(f"export {name} --out controller.onnx") == 0
+    assert [each.name for each in onnx.load("controller.onnx").graph.output] == ["command"]
+    assert run(f"export {name} --network --out policy.onnx") == 0
     metadata = {each.key: each.value for each in onnx.load("policy.onnx").metadata_props}
-    assert "action_scale" in json.loads(metadata["card"])
-    assert metadata["action"] == {"servo": "steps", "imported": "accelerations"}.get(
-        name, "efforts"
-    )
+    meaning = {"servo": "steps", "imported": "accelerations"}.get(name, "efforts")
+    assert metadata["action"] == meaning
+    assert ("action_scale" in json.loads(metadata["card"])) == (meaning == "efforts")
 
 
 def test_resuming_a_finished_training_changes_no_result():

@@ -5,7 +5,7 @@ import numpy as np
 from hrl_abstraction.arrays import Floats, Ints
 from hrl_abstraction.geometry.compiled import FLOATS, FLOATS_2D, compiled, entry
 
-_BLENDED = 4  # cones; the next nearest sets where their weights vanish
+BLENDED = 4  # cones; the next nearest sets where their weights vanish
 
 
 @compiled
@@ -34,7 +34,7 @@ def blend_cones(
     """The cost and slope at (n, axes) points. `centres` is (axes, states), for vector registers."""
     count, axes = points.shape
     costs, slopes = np.zeros(count), np.zeros((count, axes))
-    squared, weights = np.empty(len(rates)), np.empty(min(_BLENDED + 1, len(rates)))
+    squared, weights = np.empty(len(rates)), np.empty(min(BLENDED + 1, len(rates)))
     nearest = np.empty(len(weights), np.int64)
     for row in range(count):
         _find_nearest(points[row], centres, squared, nearest)

@@ -37,8 +37,8 @@ class ValueMap:
 
     def locate(self, points: Floats) -> Ints:
         """The map phi: (n, axes) points to the index of the box that holds each, or is nearest."""
-        if self._equal_boxes is not None:
-            tree, scale = self._equal_boxes
+        if self.equal_boxes is not None:
+            tree, scale = self.equal_boxes
             return tree.query(points / scale)[1]
         beyond = np.abs(points[:, None] - self.centres) - self.extents / 2
         return beyond.max(axis=2).argmin(axis=1)
@@ -77,7 +77,7 @@ class ValueMap:
         return np.minimum(self.costs, self.costs[np.isfinite(self.costs)].max(initial=0.0))
 
     @cached_property
-    def _equal_boxes(self) -> tuple[KDTree, Floats] | None:
+    def equal_boxes(self) -> tuple[KDTree, Floats] | None:
         """Among equal boxes the nearest centre decides, and a tree finds it in log time."""
         if (self.extents != self.extents[0]).any():
             return None
@@ -115,13 +115,14 @@ class SmoothValueMap(ValueMap):
     def descent(self, points: Floats) -> tuple[Floats, Floats]:
         """The cost, and the way up it: of length 1, or less within an extent of the waypoint."""
         scaled = np.ascontiguousarray(points / self.extents[0])
-        return blend_cones(scaled.reshape(len(points), len(self.coordinates)), *self._cones)
+        return blend_cones(scaled.reshape(len(points), len(self.coordinates)), *self.cones)
 
     def columns(self) -> dict[str, Floats]:
         return super().columns() | self._named("waypoint_{}", self.waypoints) | {"rate": self.rates}
 
     @cached_property
-    def _cones(self) -> list[Floats]:
+    def cones(self) -> list[Floats]:
+        """The tables that `blend_cones` takes, in extents."""
         centres, waypoints = self.centres / self.extents, self.waypoints / self.extents
         drop = self.rates * np.linalg.norm(centres - waypoints, axis=1)
         tables = centres.T, waypoints, self.costs - drop, self.rates

@@ -12,9 +12,9 @@ from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.scenario import Scenario
 
 _FITTED_GAIN = 0.05  # a fit leaves little to observe
-_SPEED_GAIN = 0.5  # of the gap between a predicted speed and the measured one
-_CREEP = 0.003  # rad/s, below which friction is only partly made up for
-_MOST_DISTURBANCE = 0.5  # of the effort limit
+SPEED_GAIN = 0.5  # of the gap between a predicted speed and the measured one
+CREEP = 0.003  # rad/s, below which friction is only partly made up for
+MOST_DISTURBANCE = 0.5  # of the effort limit
 
 
 class Compensated:
@@ -30,19 +30,19 @@ class Compensated:
     """
 
     def __init__(self, scenario: Scenario, inner: Controller, delay: float, gain: float) -> None:
-        self._robot, self._inner, self._gain = scenario.robot, inner, gain
-        self._period, self._substeps = scenario.control_period, scenario.substeps
+        self.robot, self._inner, self.gain = scenario.robot, inner, gain
+        self.period, self.substeps = scenario.control_period, scenario.substeps
         self._servo = scenario.robot.profile.servo
-        self._model = model = copy.copy(kinematics_of(scenario.robot).model)
+        self.model = model = copy.copy(kinematics_of(scenario.robot).model)
         bits = mujoco.mjtDisableBit
         model.opt.disableflags = int(bits.mjDSBL_CONTACT) | int(bits.mjDSBL_LIMIT)
-        model.opt.timestep = self._period / self._substeps
-        self._late = round(delay / model.opt.timestep)
+        model.opt.timestep = self.period / self.substeps
+        self.late = round(delay / model.opt.timestep)
         # A servo's controllers are made for the delay in its profile.
         allowed_for = round(self._servo.delay / model.opt.timestep) if self._servo else 0
-        self._ahead = max(self._late - allowed_for, 0)
+        self.ahead = max(self.late - allowed_for, 0)
         self._batch: Batch | None = None
-        self._sent: Floats = np.empty(0)  # (arms, physics steps, joints), from the last reading on
+        self.sent: Floats = np.empty(0)  # (arms, physics steps, joints), from the last reading on
 
     def __call__(self, positions: Floats, velocities: Floats) -> Floats:
         poses, speeds = np.atleast_2d(positions, velocities)
@@ -50,52 +50,52 @@ class Compensated:
             self._begin(poses, speeds)
         else:
             self._observe(poses, speeds)
-        soon = self._simulate(poses, self._speeds, self._sent[:, : self._ahead], self._disturbance)
+        soon = self._simulate(poses, self.speeds, self.sent[:, : self.ahead], self.disturbance)
         commands = self._inner(soon[0], speeds if self._servo else soon[1])
-        commands = self._with_efforts(commands, self._friction(*soon, commands) - self._disturbance)
-        self._sent = np.hstack([self._sent, np.repeat(commands[:, None], self._substeps, axis=1)])
+        commands = self._with_efforts(commands, self._friction(*soon, commands) - self.disturbance)
+        self.sent = np.hstack([self.sent, np.repeat(commands[:, None], self.substeps, axis=1)])
         return commands.reshape(np.shape(positions))
 
     def _begin(self, poses: Floats, speeds: Floats) -> None:
-        self._batch = Batch(self._model, len(poses), nthread=1)
+        self._batch = Batch(self.model, len(poses), nthread=1)
         self._frictions = self._batch.expand("dof_frictionloss")
         self._applied = self._batch.bind("qfrc_applied")
-        self._poses, self._speeds = poses.copy(), speeds.copy()
-        self._disturbance = np.zeros(poses.shape)
+        self.poses, self.speeds = poses.copy(), speeds.copy()
+        self.disturbance = np.zeros(poses.shape)
         # Until the first command arrives, the arm is held.
-        self._sent = np.repeat(self._holding(poses)[:, None], self._late, axis=1)
+        self.sent = np.repeat(self._holding(poses)[:, None], self.late, axis=1)
 
     def _observe(self, poses: Floats, speeds: Floats) -> None:
-        acted, self._sent = np.split(self._sent, [self._substeps], axis=1)
-        expected = self._simulate(self._poses, self._speeds, acted, self._disturbance)
+        acted, self.sent = np.split(self.sent, [self.substeps], axis=1)
+        expected = self._simulate(self.poses, self.speeds, acted, self.disturbance)
         if self._servo:  # it gives way to a load, and measures no speed
-            unexplained, self._speeds = self._servo.gain * (poses - expected[0]), expected[1]
+            unexplained, self.speeds = self._servo.gain * (poses - expected[0]), expected[1]
         else:
-            gap, efforts = speeds - expected[1], kinematics_of(self._robot).inverse_dynamics
-            unexplained = efforts(poses, 0 * gap, gap / self._period) - self._holding(poses)
-            self._speeds = expected[1] + _SPEED_GAIN * gap
-        most = _MOST_DISTURBANCE * self._robot.effort_limit
-        self._disturbance = (self._disturbance + self._gain * unexplained).clip(-most, most)
-        self._poses = poses.copy()
+            gap, efforts = speeds - expected[1], kinematics_of(self.robot).inverse_dynamics
+            unexplained = efforts(poses, 0 * gap, gap / self.period) - self._holding(poses)
+            self.speeds = expected[1] + SPEED_GAIN * gap
+        most = MOST_DISTURBANCE * self.robot.effort_limit
+        self.disturbance = (self.disturbance + self.gain * unexplained).clip(-most, most)
+        self.poses = poses.copy()
 
     def _friction(self, poses: Floats, speeds: Floats, commands: Floats) -> Floats | float:
         """Its mean over the period, in the motion that the command would give without it."""
-        if not self._robot.friction.any():
+        if not self.robot.friction.any():
             return 0.0
-        held = np.repeat(commands[:, None], self._substeps, axis=1)
+        held = np.repeat(commands[:, None], self.substeps, axis=1)
         later = self._simulate(poses, speeds, held, 0.0, has_friction=False)[1]
-        way = (speeds + later) / (np.abs(speeds) + np.abs(later) + _CREEP * self._robot.radian)
-        return self._robot.friction * way
+        way = (speeds + later) / (np.abs(speeds) + np.abs(later) + CREEP * self.robot.radian)
+        return self.robot.friction * way
 
     def _holding(self, poses: Floats) -> Floats:
         rest = np.zeros(poses.shape)
-        weight = kinematics_of(self._robot).inverse_dynamics(poses, rest, rest)
+        weight = kinematics_of(self.robot).inverse_dynamics(poses, rest, rest)
         return poses + weight / self._servo.gain if self._servo else weight
 
     def _with_efforts(self, commands: Floats, efforts: Floats) -> Floats:
         if self._servo:
             return commands + efforts / self._servo.gain
-        return np.clip(commands + efforts, -self._robot.effort_limit, self._robot.effort_limit)
+        return np.clip(commands + efforts, -self.robot.effort_limit, self.robot.effort_limit)
 
     def _simulate(
         self,
@@ -109,10 +109,10 @@ class Compensated:
         if not commands.size:
             return poses, speeds
         assert self._batch is not None
-        batch, coupling = self._batch, self._robot.coupling
+        batch, coupling = self._batch, self.robot.coupling
         batch.qpos[:], batch.qvel[:] = coupling.positions(poses), coupling.speeds(speeds)
         self._applied[:, coupling.driven] = disturbance
-        self._frictions[:, coupling.driven] = self._robot.friction * has_friction
+        self._frictions[:, coupling.driven] = self.robot.friction * has_friction
         batch.rollout(commands.shape[1], np.ascontiguousarray(commands))
         return batch.qpos[:, coupling.driven], batch.qvel[:, coupling.driven]
 

@@ -35,7 +35,7 @@ class Follower:
         robot, period = scenario.robot, float(scenario.control_period)
         if not isinstance(value_map, SmoothValueMap) or value_map.coordinates != robot.joint_names:
             raise InputError("abstraction: the follower needs a route of joints; use joint-graph")
-        self._robot, self._map, rate = robot, value_map, 1 / max(period, 0.02)
+        self.robot, self.value_map, rate = robot, value_map, 1 / max(period, 0.02)
         lead = servo_lag(robot, period) if robot.profile.servo else 0.0
         self.law = Law(robot.radian, period, _DAMPING * rate, lead)
         self.curve, self.timing = timed_curve(
@@ -46,16 +46,16 @@ class Follower:
         self, positions: Floats, velocities: Floats, extra: Floats | float = 0.0
     ) -> Floats:
         """`extra` is added to its accelerations, or to a servo arm's goals."""
-        robot, law = self._robot, self.law
+        robot, law = self.robot, self.law
         poses, speeds = arm_rows(robot, positions, velocities)
         alongs, backs, aparts, farthest = locate(self.curve, law.radian, poses)
         if farthest > TUBE:  # something may be in the straight way
             is_far = aparts > TUBE
-            backs[is_far] = -aparts[is_far, None] * self._map.descent(poses[is_far])[1]
+            backs[is_far] = -aparts[is_far, None] * self.value_map.descent(poses[is_far])[1]
         wanted = steer(self.curve, self.timing, law, alongs, backs, aparts, speeds)
         if law.lead:
             goals = poses + wanted
-            commands = goals + extra + sag(robot, goals)
+            commands: Floats = goals + extra + sag(robot, goals)
         else:
             wanted += extra
             commands = efforts_within_limits(robot, poses, speeds, wanted, law.period, midway=True)
@@ -63,7 +63,7 @@ class Follower:
 
     def forecast(self, pose: Floats, velocity: Floats) -> tuple[Floats, Floats, Floats]:
         """The (n,) seconds at which one arm will be at (n, joints) poses, and the velocity kept."""
-        radian, (poses, speeds) = self.law.radian, arm_rows(self._robot, pose, velocity)
+        radian, (poses, speeds) = self.law.radian, arm_rows(self.robot, pose, velocity)
         [along] = locate(self.curve, radian, poses)[0]
         seconds, kept = forecast(self.curve, self.timing, along, speeds[0] / radian)
         return seconds, self.curve.points.T[-len(seconds) :] * radian, kept * radian

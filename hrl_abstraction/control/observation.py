@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -39,15 +40,19 @@ class MapReading:
 
 def read_map(scenario: Scenario, value_map: ValueMap, poses: Floats) -> MapReading:
     """The map where arms in (arms, joints) poses are, whichever coordinates it has."""
-    coordinates, joints = value_map.coordinates, scenario.robot.joint_names
-    if coordinates == joints:
+    if value_map.coordinates == scenario.robot.joint_names:
         return MapReading(value_map, poses)
-    tips = scenario.tips(poses)
-    names = joints + TIP_COORDINATES[: tips.shape[1]]
+    places = np.hstack([poses, scenario.tips(poses)])
+    return MapReading(value_map, places[:, map_columns(scenario, value_map)])
+
+
+def map_columns(scenario: Scenario, value_map: ValueMap) -> list[int]:
+    """Where each of the map's coordinates is, among the joints and then the tip's."""
+    coordinates = value_map.coordinates
+    names = scenario.robot.joint_names + TIP_COORDINATES[: len(scenario.target)]
     if not set(coordinates) <= set(names):
         raise InputError(f"value map: its coordinates {coordinates} must be among {names}")
-    columns = [names.index(name) for name in coordinates]
-    return MapReading(value_map, np.hstack([poses, tips])[:, columns])
+    return [names.index(name) for name in coordinates]
 
 
 def tips_of_states(scenario: Scenario, value_map: ValueMap) -> Floats | None:
@@ -104,16 +109,16 @@ class Observer:
         keys = ("position_middle", "position_half_range", "speed", "offset", "cost")
         robot, (_, cruise, reach) = self.robot, self._constants
         middle, half_range = (robot.upper + robot.lower) / 2, (robot.upper - robot.lower) / 2
-        values = middle, half_range, cruise * robot.radian, [reach], [COST_SCALE]
-        return {key: list(map(float, value)) for key, value in zip(keys, values, strict=True)}
+        values: tuple[Any, ...] = middle, half_range, cruise * robot.radian, reach, COST_SCALE
+        return {key: np.atleast_1d(value).tolist() for key, value in zip(keys, values, strict=True)}
 
     def _descent(self, reading: MapReading) -> tuple[Floats, Floats, Floats]:
         """The cost, the slope, and the slope an extent further down."""
         value_map, (cost, slope) = reading.value_map, reading.descent
-        if value_map.coordinates != self.robot.joint_names:  # its slope says nothing of joints
-            slope = ahead = np.zeros((len(slope), self.robot.joint_count))
-        else:
+        if value_map.coordinates == self.robot.joint_names:
             ahead = value_map.descent(reading.points - slope * value_map.extents[0])[1]
+        else:  # its slope says nothing of joints
+            slope = ahead = np.zeros((len(slope), self.robot.joint_count))
         own = np.ascontiguousarray  # a map may be a user's
         return own(cost, float), own(slope, float), own(ahead, float)
 

@@ -74,13 +74,15 @@ class Policy:
         return np.tanh(means) if self.card.algo == "sac" else clipped(means)
 
     def means(self, observations: Floats) -> Floats:
-        """The actions before they are bounded."""
+        """The actions before they are bounded. An export runs this too, on its tensors."""
         is_sac, hidden = self.card.algo == "sac", observations
         for matrix, bias in self.layers[:-1]:
             hidden = hidden @ matrix + bias
             hidden = np.maximum(hidden, 0) if is_sac else np.tanh(hidden)
         matrix, bias = self.layers[-1]
         outputs, joints = hidden @ matrix + bias, len(self.card.joint_names)
+        if not len(self.gained_inputs):
+            return outputs
         feedback = outputs[:, None, joints:] @ observations.take(self.gained_inputs, axis=1)
         return outputs[:, :joints] + feedback[:, 0]
 

@@ -1,4 +1,4 @@
-"""The functions that leave a run folder. Each imports only the libraries that it uses.
+"""The functions that leave a run folder or a file. Each imports only the libraries that it uses.
 
 A run that misses its goal is returned, with `success` false. Bad input raises an InputError.
 """
@@ -6,7 +6,7 @@ A run that misses its goal is returned, with `success` false. Bad input raises a
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
 from hrl_abstraction.control.pilots import Pilot, pilot_and_scenario
 from hrl_abstraction.control.policy import Policy
@@ -18,6 +18,9 @@ from hrl_abstraction.interface.run import Run, load_run
 from hrl_abstraction.interrupts import own_stop
 from hrl_abstraction.options import Options
 from hrl_abstraction.world.scenario import Scenario, load_scenario
+
+if TYPE_CHECKING:
+    from hrl_abstraction.experiments.reach.export import Export
 
 Settings = TypeVar("Settings", bound=Options)
 
@@ -123,6 +126,24 @@ def adapt(
     with _call("adapt", AdaptSettings, options, run=str(pilot)) as (settings, out):
         plant = Simulator(loaded, seed=settings.seed)
         return load_run(adapt_on(plant, loaded, pilot, settings, out)[0])
+
+
+def export(
+    policy: Policy | Pilot | PathLike,
+    scenario: Scenario | PathLike | None = None,
+    *,
+    out: PathLike = "policy.onnx",
+) -> "Export":
+    """Write a controller as one ONNX graph, from positions and velocities to the command.
+
+    Args:
+        policy: What `load_policy` takes or gives.
+        scenario: By default, that of the policy's run.
+    """
+    from hrl_abstraction.experiments.reach.export import export_controller
+
+    pilot, loaded = pilot_and_scenario(policy, scenario and _checked(scenario))
+    return export_controller(pilot, loaded, expanded(out))
 
 
 @contextmanager

@@ -54,8 +54,8 @@ def efforts_within_limits(
         midway: Whether they are worked out for the middle of the period, or for its start.
     """
     kinematics = kinematics_of(robot)
-    states = kinematics.states(poses, speeds, wanted)
-    return limited_efforts(kinematics.dynamics, *states, period, midway * period / 2)
+    rows, ahead = kinematics.states(poses, speeds, wanted), midway * period / 2
+    return limited_efforts(kinematics.dynamics, rows[0], rows[1], rows[2], period, ahead)
 
 
 def efforts_for(robot: Robot, poses: Floats, speeds: Floats, accelerations: Floats) -> Floats:

@@ -19,16 +19,16 @@ from hrl_abstraction.abstraction.random_layouts import random_layouts
 from hrl_abstraction.control.controller import play
 from hrl_abstraction.control.follower import Follower
 from hrl_abstraction.control.observation import Observer
-from hrl_abstraction.control.pilots import pilot_and_scenario
+from hrl_abstraction.control.pilots import load_pilot, pilot_and_scenario
 from hrl_abstraction.control.policy import load_policy
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments.reach.evaluate import run_evaluation
+from hrl_abstraction.experiments.reach.export import export_network
 from hrl_abstraction.experiments.reach.survey import run_survey
 from hrl_abstraction.experiments.reach.train import run_training
 from hrl_abstraction.learning import recipes
 from hrl_abstraction.learning.learners import new_learner
 from hrl_abstraction.learning.networks import card_for, snapshot
-from hrl_abstraction.learning.onnx_export import export_onnx
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.world.models import mujoco_spec
 from hrl_abstraction.world.scenario import load_scenario
@@ -149,7 +149,7 @@ def test_a_saved_policy_and_its_onnx_act_as_the_learner_does(options, tmp_path):
     for weights in learner.policy.parameters():
         weights.data += 0.02 * torch.randn_like(weights)
     snapshot(learner, card_for(scenario, settings)).save(tmp_path / "policy.safetensors")
-    export_onnx(load_policy(tmp_path), tmp_path / "policy.onnx")
+    export_network(load_pilot(tmp_path), tmp_path / "policy.onnx")
     observations = np.random.default_rng(0).uniform(-1, 1, (50, len(observer.names))).astype("f4")
     expected = learner.predict(observations, deterministic=True)[0]
     session = onnxruntime.InferenceSession(
