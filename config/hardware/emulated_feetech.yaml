@@ -15,3 +15,4 @@ joints:
 - {joint: joint2, sign: -1, max_speed: 3}
 - {joint: joint3, sign: 1, max_speed: 3}
 - {joint: joint4, sign: 1, max_speed: 3}
+gripper: {interface: servo, id: 6, open: 3000, closed: 2000}  # for scenario:=marrtino_servo_pick

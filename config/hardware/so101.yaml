@@ -11,10 +11,12 @@ safe_action: keep_goal  # once the servos stop answering; with torque_off the ar
 homing_speed: 0.3  # rad/s
 margin: 0.005  # m kept from obstacles and the floor
 # The calibration gives each joint's id and range, and its zero is the middle of that range. Add an
-# `offset`, in counts, where that is not the model's zero. The gripper is left as it is.
+# `offset`, in counts, where that is not the model's zero.
 joints:
 - {joint: shoulder_pan, sign: 1, max_speed: 2}
 - {joint: shoulder_lift, sign: 1, max_speed: 2}
 - {joint: elbow_flex, sign: 1, max_speed: 2}
 - {joint: wrist_flex, sign: 1, max_speed: 2}
 - {joint: wrist_roll, sign: 1, max_speed: 2}
+# For steps that grasp; see docs/pick-and-place.md. Otherwise the gripper is left as it is.
+# gripper: {interface: servo, id: 6, open: 2900, closed: 2040}  # counts: put in your own

@@ -17,7 +17,7 @@ from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.scenario import Scenario
 
 _HASTY, _THOROUGH = JointGraph(max_poses=20_000), JointGraph()
-_OTHER_ENDS = 40  # poses at one step's goal that are tried after the planner's own choice
+_OTHER_ENDS, _FEW_ENDS = 40, 4  # poses at a step's goal, tried after the planner's own choice
 _MOST_DEAD_ENDS = 120  # over all steps
 _DISTINCT = 0.3  # rad between two of those poses
 _EXACT = 1e-3  # rad
@@ -62,7 +62,7 @@ class _Search:
     """
 
     def __init__(self, scenario: Scenario) -> None:
-        self._scenario, self._dead_ends = scenario, 0
+        self._scenario, self._dead_ends, self._has_timed_out = scenario, 0, False
         self.faults: dict[int, InputError] = {}
 
     def legs(self, index: int, leg: Scenario, planner: JointGraph) -> list[Leg]:
@@ -74,8 +74,11 @@ class _Search:
             return []
         if (rest := self._rest(index, leg, own.end, planner)) is not None:
             return [own, *rest]
-        for end in _other_ends(leg, own.end) if planner is _HASTY else ():
-            if self._dead_ends >= _MOST_DEAD_ENDS:
+        is_grip_fixed = len(leg.goal.directions()[0]) == 3
+        for count, end in enumerate(_other_ends(leg, own.end) if planner is _HASTY else ()):
+            # With the tip's pose given, another elbow opens other ways, but seldom frees a goal.
+            is_futile = is_grip_fixed and count >= _FEW_ENDS and not self._has_timed_out
+            if is_futile or self._dead_ends >= _MOST_DEAD_ENDS:
                 break
             try:
                 value_map = planner.solve(ending_at(leg, end))
@@ -105,6 +108,7 @@ class _Search:
     def _note(self, index: int, error: InputError) -> None:
         self.faults.setdefault(index, error)
         self._dead_ends += 1
+        self._has_timed_out |= isinstance(error, NoRouteError) and error.cause == "time-out"
 
 
 def _other_ends(leg: Scenario, tried: Floats) -> Iterator[Floats]:

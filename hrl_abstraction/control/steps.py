@@ -16,6 +16,7 @@ from hrl_abstraction.errors import HrlError, InputError, InterruptError
 from hrl_abstraction.world.grasping import first_leg, next_leg
 from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.plant import Plant
+from hrl_abstraction.world.robot import HELD
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.steps import Step
 from hrl_abstraction.world.trajectory import Trajectory, trajectories_of
@@ -95,7 +96,7 @@ class StepController:
     def set_obstacles(self, obstacles: Sequence[Obstacle], seconds: float | None = None) -> None:
         """As for a `LiveController`. One with the name of what is held is passed over."""
         held = self._live.scenario.robot.holding
-        others = [each for each in obstacles if not (held and held.name and each.name == held.name)]
+        others = [each for each in obstacles if not (held and each.name == (held.name or HELD))]
         self._live.set_obstacles(others, seconds)
 
     def hold(self, cause: str) -> None:

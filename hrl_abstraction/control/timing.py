@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hrl_abstraction.arrays import Floats
-from hrl_abstraction.control.kernels.curve import Curve, curve_through
+from hrl_abstraction.control.kernels.curve import STEP, Curve, curve_through
 from hrl_abstraction.control.kernels.pacing import Bounds, Timing, time_curve
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.dynamics.newton_euler import efforts_of_motions
@@ -41,6 +41,8 @@ def timed_curve(
     knots = kinematics.rows(route if len(route) > 1 else route[[0, 0]]) / radian
     if not np.abs(knots[1:] - knots[:-1]).sum() < _LONGEST:
         raise InputError(f"value map: its route must be finite and under {_LONGEST:g} rad long")
+    if np.abs(knots - knots[-1]).max() < STEP:  # its bends would be so sharp as to throw the arm
+        knots = knots[[0, -1]]
     curve, places = curve_through(knots)
     poses, headings, bends = places * radian
     speeds, pushes = np.zeros((2, *places.shape))

@@ -8,8 +8,10 @@ import numpy as np
 
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.hardware.setup import Setup
-from hrl_abstraction.world.mismatch import Encoders, Mismatch, can_carry
+from hrl_abstraction.world.grasping import first_leg
+from hrl_abstraction.world.mismatch import PAYLOAD, Encoders, Mismatch, can_carry
 from hrl_abstraction.world.models import mujoco_spec
+from hrl_abstraction.world.robot import HELD
 
 
 class EmulatedArm:
@@ -24,9 +26,11 @@ class EmulatedArm:
     """
 
     def __init__(self, setup: Setup, step: float) -> None:
-        self._setup, robot = setup, setup.robot.nominal
-        mismatch = setup.scenario.mismatch or Mismatch()
-        spec = can_carry(mujoco_spec(robot, setup.scenario.obstacles), robot)
+        scenario = first_leg(setup.scenario) if setup.scenario.task else setup.scenario
+        self._setup, robot, graspable = setup, scenario.robot.nominal, setup.scenario.graspable
+        self._mismatch = mismatch = scenario.mismatch or Mismatch()
+        fixed = [each for each in scenario.obstacles if each not in graspable]
+        spec = can_carry(mujoco_spec(robot, fixed), robot)
         for body in spec.bodies:
             body.gravcomp = bool(setup.profile.driver_adds_gravity)
         self.model = spec.compile()
@@ -67,6 +71,16 @@ class EmulatedArm:
             self.command = values[setup.slots] * np.sign(setup.scale)
         else:
             self.command = setup.positions_from(values)
+
+    def carry(self, mass: float) -> None:
+        """Have so many kilograms at the tip, in place of whatever it held."""
+        model = self.model
+        if self._setup.robot.holding:
+            model.body(HELD).mass[:] = 0
+            is_held = model.geom_bodyid == model.body(HELD).id
+            model.geom_contype[is_held] = model.geom_conaffinity[is_held] = 0
+        model.body(PAYLOAD).mass[:] = self._mismatch.payload + mass
+        mujoco.mj_setConst(model, mujoco.MjData(model))
 
     def step(self) -> None:
         if self._is_parked:

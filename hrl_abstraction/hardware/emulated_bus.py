@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
 from hrl_abstraction.errors import InputError
+from hrl_abstraction.hardware.servos.emulated.gripper import EmulatedGripperServo
 from hrl_abstraction.hardware.servos.emulated.servos import STEP, EmulatedServos
 from hrl_abstraction.hardware.setup import Setup
 
@@ -30,6 +31,10 @@ class EmulatedBus:
         self.noise: Callable[[bytes], bytes] = lambda data: data
         self.servos.noise = lambda data: self.noise(data)
         self.arm, self.goals_heard_at = self.servos.arm, -math.inf
+        self._listeners = [self.servos]
+        if setup.profile.gripper:
+            self._listeners.append(servo := EmulatedGripperServo(setup, self.servos))
+            self.gripper = servo.gripper
         self._setup, self._stepped_at = setup, time.monotonic()
         self._open()
 
@@ -39,11 +44,13 @@ class EmulatedBus:
         self._stepped_at = max(self._stepped_at, time.monotonic() - _LONGEST_CATCH_UP)
         while self._stepped_at + STEP <= time.monotonic():
             self._stepped_at += STEP
-            self.servos.step()
+            for servos in self._listeners:
+                servos.step()
         if is_asked:
             goals = self.servos.goals_heard
             with suppress(BlockingIOError):  # nobody is reading
-                os.write(self._wire, self.servos.hear(os.read(self._wire, 4096)))
+                heard = os.read(self._wire, 4096)
+                os.write(self._wire, b"".join(servos.hear(heard) for servos in self._listeners))
             if self.servos.goals_heard > goals:
                 self.goals_heard_at = time.monotonic()
 

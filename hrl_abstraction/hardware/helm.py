@@ -50,6 +50,13 @@ class Helm:
         settling = 0.0 if self._is_still(self._arm) else _SETTLING_SECONDS
         return self._clock() >= self._braked_at + settling
 
+    def change_load(self, setup: Setup) -> None:
+        """Go on with a robot that holds something else. Its driver has not been told."""
+        before, self._setup = self.control, setup
+        self.control = type(before)(setup)
+        if isinstance(before, EffortControl) and isinstance(self.control, EffortControl):
+            self.control.drivers_weight = before.drivers_weight
+
     def take(self, arm: Reading) -> None:
         """Steer by this reading from now on."""
         self._observation: Reading = self._observed(arm)

@@ -53,6 +53,36 @@ class HardwareJoint(Schema):
     """N m at the joint for each ampere, where efforts are sent as currents."""
 
 
+class GripperProfile(Schema):
+    """docs/pick-and-place.md explains each field. Positions are in the device's own unit."""
+
+    interface: Literal[
+        "servo", "ros2_control", "joint_trajectory", "gripper_command", "parallel_gripper_command"
+    ]
+    id: int | None = Field(default=None, ge=0, le=253)
+    name: str | None = None
+    topic: Topic | None = None
+    states_topic: Topic | None = None
+    open: float
+    closed: float
+    max_effort: PositiveFloat | None = None
+    timeout: float = Field(default=5.0, ge=0.5, le=60)
+
+    @model_validator(mode="after")
+    def _check_interface(self) -> Self:
+        needs = {"servo": ["id"], "gripper_command": ["name", "topic", "max_effort"]}
+        for field in needs.get(self.interface, ["name", "topic"]):
+            if getattr(self, field) in (None, ""):
+                raise ValueError(f"{field}: missing; {self.interface} needs it")
+        if self.open == self.closed:
+            raise ValueError("open and closed are the same; give the two ends of the stroke")
+        if self.max_effort and self.interface in ("ros2_control", "joint_trajectory"):
+            raise ValueError(f"max_effort: {self.interface} sends none; set it in the driver")
+        if self.interface == "servo" and (self.max_effort or 0) > 1:
+            raise ValueError("max_effort: is a share of the servo's own; for 50% write 0.5")
+        return self
+
+
 class HardwareProfile(Schema):
     """The contents of a hardware profile's YAML file. docs/buses.md explains each field."""
 
@@ -83,6 +113,7 @@ class HardwareProfile(Schema):
     timeout: float | None = Field(default=None, ge=0.01, le=1)
     joints: tuple[HardwareJoint, ...] = Field(min_length=1)
     """In the order of the controller's commands."""
+    gripper: GripperProfile | None = None
 
     @property
     def bus(self) -> Bus:
@@ -126,6 +157,19 @@ class HardwareProfile(Schema):
             raise ValueError(f"command: {self.interface} takes no {self.command}s; {cure}")
         if self.safe_action not in actions:
             raise ValueError(f"safe_action: for this arm, use one of: {', '.join(actions)}")
+        return self
+
+    @model_validator(mode="after")
+    def _check_gripper(self) -> Self:
+        if not (gripper := self.gripper):
+            return self
+        if (gripper.interface == "servo") != self.bus.has_port:
+            cure = "servo, with its id" if self.bus.has_port else "that of its controller"
+            raise ValueError(f"gripper.interface: for an arm on {self.interface}, give {cure}")
+        if gripper.id is not None and gripper.id in self.addresses:
+            raise ValueError(f"gripper.id: {gripper.id} is a joint of the arm; give the gripper's")
+        if gripper.topic and gripper.topic == self.commands_topic:
+            raise ValueError("gripper.topic: is the arm's; give the gripper its own controller")
         return self
 
     @model_validator(mode="after")

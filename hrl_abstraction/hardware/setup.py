@@ -94,7 +94,7 @@ def load_setup(hardware: str | Path, scenario: Scenario) -> Setup:
     (profile, calibration), robot = calibrated(profile, path), scenario.robot
     period = 1 / profile.rate if profile.is_replay else scenario.control_period
     misfit = _drive_fault(profile, robot, period) or _joints_fault(profile, robot)
-    if fault := misfit or next(unit_faults(profile, robot), None):
+    if fault := misfit or _task_fault(profile, scenario) or next(unit_faults(profile, robot), None):
         raise InputError(f"{path}: {fault}")
     if profile.command == "effort" and profile.driver_adds_gravity is None:
         raise InputError(
@@ -151,6 +151,14 @@ def _drive_fault(profile: HardwareProfile, robot: Robot, period: float) -> str |
             f"rate: {profile.rate:g} Hz gives {states:g} states in a control_period of {period:g} "
             "s; change one of them so that it is a whole number"
         )
+    return None
+
+
+def _task_fault(profile: HardwareProfile, scenario: Scenario) -> str | None:
+    if scenario.task and profile.is_replay:
+        return "interface: this arm reports nothing, so it cannot run steps; give it one goal"
+    if scenario.uses_gripper and not profile.gripper:
+        return f"gripper: missing, and {scenario.name} grasps or releases; add it"
     return None
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import filelock
 import platformdirs
 
-from hrl_abstraction.hardware.profile import HardwareProfile
+from hrl_abstraction.hardware.profile import GripperProfile, HardwareProfile
 
 _STAND_INS = "/emulated"  # the namespace of their topics
 
@@ -26,7 +26,16 @@ def wired(profile: HardwareProfile, path: Path) -> HardwareProfile:
         "states_topic": _STAND_INS + profile.states_topic,
         "commands_topic": _STAND_INS + profile.commands_topic,
     }
-    return profile.model_copy(update=addresses | {"joints": joints})
+    gripper = profile.gripper and _rehearsed(profile.gripper)
+    return profile.model_copy(update=addresses | {"joints": joints, "gripper": gripper})
+
+
+def _rehearsed(gripper: GripperProfile) -> GripperProfile:
+    """A stand-in serves no action, so it takes a forward controller's commands in place of one."""
+    topics = {key: getattr(gripper, key) for key in ("topic", "states_topic")}
+    changes = {key: topic and _STAND_INS + topic for key, topic in topics.items()}
+    is_action = gripper.interface.endswith("gripper_command")
+    return gripper.model_copy(update=changes | ({"interface": "ros2_control"} if is_action else {}))
 
 
 def wire_of(profile: HardwareProfile) -> str:

@@ -26,21 +26,25 @@ _FARTHEST_DROP = 2.0  # m
 _DENSITY, _LIGHTEST, _HEAVIEST = 500.0, 0.001, 0.5  # kg/m^3 and kg, where no mass is given
 
 
-def first_leg(scenario: Scenario) -> Scenario:
+def first_leg(scenario: Scenario, margin: float = 0.0) -> Scenario:
     """The way to the first of a scenario's steps, as a scenario with one goal."""
-    robot = carrying(scenario.robot, scenario.robot.holding)
+    robot = carrying(scenario.robot, scenario.robot.holding, margin)
     source = f"{scenario.source}: steps[0]"
     return replace(scenario, source=source, robot=robot, goal=scenario.task[0].goal, task=())
 
 
-def next_leg(scenario: Scenario, index: int, leg: Scenario, pose: Floats) -> Scenario:
+def next_leg(
+    scenario: Scenario, index: int, leg: Scenario, pose: Floats, margin: float = 0.0
+) -> Scenario:
     """What follows the leg to the step with this index, once that is done at a pose of the joints.
 
     After the last step it is to stay at that step's goal.
     """
     following = min(index + 1, len(scenario.task) - 1)
     source, goal = f"{scenario.source}: steps[{following}]", scenario.task[following].goal
-    return replace(handled(leg, scenario.task[index], pose), source=source, start=pose, goal=goal)
+    return replace(
+        handled(leg, scenario.task[index], pose, margin), source=source, start=pose, goal=goal
+    )
 
 
 @lru_cache(maxsize=2)
@@ -52,7 +56,7 @@ def legs_through(scenario: Scenario, poses: tuple[tuple[float, ...], ...]) -> li
     return legs
 
 
-def handled(scenario: Scenario, step: Step, pose: Floats) -> Scenario:
+def handled(scenario: Scenario, step: Step, pose: Floats, margin: float = 0.0) -> Scenario:
     """The scene after a step's grasp or release, at a pose of the joints."""
     robot, obstacles = scenario.robot, scenario.obstacles
     if step.release and (held := robot.holding):
@@ -62,7 +66,9 @@ def handled(scenario: Scenario, step: Step, pose: Floats) -> Scenario:
         return scenario
     thing = named(scenario, step.grasp)
     others = tuple(each for each in obstacles if each is not thing)
-    return replace(scenario, robot=carrying(robot, in_hand(robot, thing, pose)), obstacles=others)
+    return replace(
+        scenario, robot=carrying(robot, in_hand(robot, thing, pose), margin), obstacles=others
+    )
 
 
 def in_hand(robot: Robot, thing: Obstacle, pose: Floats) -> Holding:

@@ -12,7 +12,7 @@ from hrl_abstraction.schema import Schema
 from hrl_abstraction.world.profile import PerJoint
 from hrl_abstraction.world.robot import HELD, Robot
 
-_PAYLOAD = "hrl/payload"
+PAYLOAD = "hrl/payload"
 _MOST_SCALE = 10
 
 
@@ -63,7 +63,7 @@ class Mismatch(Schema):
         if robot.holding:
             scales[model.body(HELD).id] = 1.0
         masses = model.body_mass * scales
-        masses[model.body(_PAYLOAD).id] = self.payload
+        masses[model.body(PAYLOAD).id] = self.payload
         return {
             "body_mass": masses,
             "body_inertia": model.body_inertia * scales[:, None],
@@ -74,7 +74,7 @@ class Mismatch(Schema):
 
 def can_carry(spec: mujoco.MjSpec, robot: Robot) -> mujoco.MjSpec:
     """The robot's spec, with a point at its tip that can be given a payload's mass."""
-    spec.body(robot.profile.tip).add_body(name=_PAYLOAD, explicitinertial=True, ipos=[0, 0, 0])
+    spec.body(robot.profile.tip).add_body(name=PAYLOAD, explicitinertial=True, ipos=[0, 0, 0])
     return spec
 
 

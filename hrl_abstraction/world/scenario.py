@@ -26,7 +26,7 @@ from hrl_abstraction.world.mismatch import Mismatch
 from hrl_abstraction.world.moveit import read_scene
 from hrl_abstraction.world.movers import Mover
 from hrl_abstraction.world.obstacles import MAX_OBSTACLES, Holding, Obstacle
-from hrl_abstraction.world.robot import Robot, load_robot, with_floor
+from hrl_abstraction.world.robot import HELD, Robot, load_robot, with_floor
 from hrl_abstraction.world.shape import MAX_ELEMENTS, ShapeFile
 from hrl_abstraction.world.slips import check_goal_units, check_units
 from hrl_abstraction.world.steps import (
@@ -146,6 +146,23 @@ class Scenario:
     def steps(self) -> int:
         """Control steps in an episode."""
         return round(self.duration / self.control_period)
+
+    @property
+    def uses_gripper(self) -> bool:
+        return any(step.uses_gripper for step in self.task)
+
+    @property
+    def handled_names(self) -> set[str]:
+        """Of all that is in the hand at some time of its steps."""
+        held = self.robot.holding if self.task else None
+        names = {held.name or HELD} if held else set()
+        return names | {step.grasp for step in self.task if step.grasp}
+
+    @property
+    def graspable(self) -> list[Obstacle]:
+        """The obstacles that a step grasps."""
+        names = self.handled_names
+        return [each for each in self.obstacles if each.name in names]
 
     @property
     def substeps(self) -> int:

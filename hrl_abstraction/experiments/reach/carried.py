@@ -37,9 +37,8 @@ def at_each_goal(scenario: Scenario) -> list[Scenario]:
 
 def carried_indices(scenario: Scenario) -> list[int]:
     """Of the obstacles in the `unladen` scene that the hand holds at some time."""
-    names, count = {step.grasp for step in scenario.task if step.grasp}, len(scenario.obstacles)
-    obstacles = enumerate(unladen(scenario).obstacles)
-    return [index for index, each in obstacles if each.name in names or index >= count]
+    grasped = map(scenario.obstacles.index, scenario.graspable)
+    return [*grasped, *range(len(scenario.obstacles), len(unladen(scenario).obstacles))]
 
 
 def displacements(scenario: Scenario, stretches: Stretches) -> dict[int, Floats]:

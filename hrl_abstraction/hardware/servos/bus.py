@@ -82,6 +82,10 @@ class ServoBus(ABC):
         positions = self._setup.positions_from(chain.column(self.MAKE.POSITION))
         return Reading(self._began, positions, self._speeds())
 
+    def chain_of(self, ids: list[int]) -> Chain:
+        """Other servos on the same wire."""
+        return self._chain.only(ids)
+
     def relax(self) -> None:
         self._chain.write({self.MAKE.TORQUE: 0})
 

@@ -22,6 +22,7 @@ from hrl_abstraction.hardware.wires import stand_in_lock
 from hrl_abstraction.interrupts import deferred_interrupts, stop_requested
 from hrl_abstraction.ros import messages
 from hrl_abstraction.ros.hardware.controller_status import ACTIVITY
+from hrl_abstraction.ros.hardware.emulated_fingers import serve_gripper
 from hrl_abstraction.ros.runtime import HrlNode, tool_node
 
 
@@ -53,6 +54,8 @@ class EmulatedDriver:
                 node.declare_parameter("joints", profile.addresses)
             self._reports = node.create_publisher(DiagnosticArray, "/diagnostics", 1)
             node.create_timer(1.0, self.report)
+        if profile.gripper:
+            self.gripper = serve_gripper(node, setup, self.arm)
         node.create_timer(1 / profile.rate, self._tick)
 
     def hear(self, message: JointTrajectory | Float64MultiArray) -> None:

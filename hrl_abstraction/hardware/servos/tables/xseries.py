@@ -42,6 +42,7 @@ MOST, LEAST = Register(48, 4), Register(52, 4)
 TORQUE = Register(64)  # while it is on, nothing under this address can be written
 HARDWARE_ERROR = Register(70)
 WATCHDOG = Register(98, is_signed=True)  # any packet feeds it, a read too
+GOAL_PWM = Register(100, 2, is_signed=True)  # bounds the output in every mode; 885 is all
 GOAL_CURRENT = Register(102, 2, is_signed=True)
 ACCELERATION = Register(108, 4)  # 0 means no limit
 GOAL_SPEED = Register(112, 4)  # likewise
