@@ -29,7 +29,7 @@ def test_training_needs_no_extra_and_each_other_job_names_its_own(tmp_path):
         "optimize ball_paper01": "casadi",
         "compare ball_paper01": "casadi",
         "adapt follower --scenario ball_paper01": "pin",
-        "export reacher3": "onnx",
+        "export reacher3": "onnx onnxruntime",
         "view ball_paper01": "viser",
         "launch reacher.launch.xml": "'.[ros]'",
     }
