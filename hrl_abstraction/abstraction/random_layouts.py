@@ -1,5 +1,6 @@
 """Random layouts that can be solved, but not by moving straight to the target."""
 
+import contextlib
 import dataclasses
 from collections.abc import Iterator
 
@@ -10,6 +11,7 @@ from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.collision import Collider
+from hrl_abstraction.world.goal import Goal
 from hrl_abstraction.world.goals.position import PositionGoal
 from hrl_abstraction.world.kinematics import kinematics_of, random_poses
 from hrl_abstraction.world.obstacles import Obstacle
@@ -96,6 +98,23 @@ def another_target(scenario: Scenario, rng: np.random.Generator) -> Floats:
         if len(goals) and _map_if_hard_but_solvable(layout, goals):
             return layout.target
     raise InputError(f"{scenario.source}: obstacles: they block the way to no target; add some")
+
+
+def random_goal(like: Scenario, rng: np.random.Generator) -> Goal:
+    """The scenario's kind of goal at a random pose, to which its arm has a way from the start."""
+    robot, collider = like.robot, like.collider
+    for _ in range(_MAX_REJECTS):
+        [pose] = poses = _inner_poses(like, 1, rng)
+        if collider.clearance(poses)[0] <= _ROOM:
+            continue
+        goal = like.goal.moved_to(robot, pose)
+        if goal.is_met(robot, like.start[None])[0]:
+            continue
+        with contextlib.suppress(NoRouteError):
+            if collider.touches(np.array([[like.start, pose]]))[0]:
+                JointGraph(max_poses=3000).path(like.in_same_scene(goal=goal))
+            return goal
+    raise InputError(f"{like.source}: obstacles: they leave a way to no random goal; remove some")
 
 
 def _map_if_hard_but_solvable(layout: Scenario, goals: Floats) -> ValueMap | None:

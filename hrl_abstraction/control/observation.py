@@ -12,7 +12,6 @@ from hrl_abstraction.control.controller import arm_rows
 from hrl_abstraction.control.kernels.sensing import COST_SCALE, observe_arms, observe_map
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.geometry.chain import Chain
-from hrl_abstraction.world.goal import Goal
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
@@ -78,13 +77,13 @@ class Observer:
     sees_slope: bool
 
     def __call__(
-        self, goal: Goal, positions: Floats, velocities: Floats, reading: MapReading | None
+        self, targets: Floats, positions: Floats, velocities: Floats, reading: MapReading | None
     ) -> Floats:
-        """The (arms, len(names)) observations."""
+        """The (arms, len(names)) observations. `targets` has a row for each arm, or one for all."""
         poses, speeds = arm_rows(self.robot, positions, velocities)
-        assert len(goal.point) == self._axes
+        assert len(targets) and targets.shape[1] == self._axes
         seen = np.empty((len(poses), len(self.names)), np.float32)
-        observe_arms(*self._constants, np.array(goal.point, float), poses, speeds, seen)
+        observe_arms(*self._constants, targets, poses, speeds, seen)
         if self.sees_slope:
             assert reading is not None and len(reading.points) == len(poses)
             observe_map(*self._descent(reading), seen)

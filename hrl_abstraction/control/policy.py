@@ -107,11 +107,12 @@ class Policy:
         observer = Observer(scenario.robot, self.card.sees_slope)
         seen_map = value_map if observer.sees_slope else None
         command = commander(self.card.actions, scenario, seen_map)
+        target = np.array([scenario.target], float)
 
         def control(positions: Floats, velocities: Floats) -> Floats:
             poses, speeds = arm_rows(scenario.robot, positions, velocities)
             reading = read_map(scenario, seen_map, poses) if seen_map else None
-            commands = command(self(observer(scenario.goal, poses, speeds, reading)), poses, speeds)
+            commands = command(self(observer(target, poses, speeds, reading)), poses, speeds)
             return commands if np.ndim(positions) == 2 else commands[0]
 
         return control

@@ -1,5 +1,6 @@
 """The reaching task for N arms at once: observation and reward, above any plant."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from hrl_abstraction.control.compensation import compensated
 from hrl_abstraction.control.observation import Observer, read_map
 from hrl_abstraction.envs.guidance import PROGRESS_WEIGHT, Step, rule_named
 from hrl_abstraction.stopwatch import Stopwatch
+from hrl_abstraction.world.goal import Goal
 from hrl_abstraction.world.plant import ArmState, Plant
 from hrl_abstraction.world.scenario import Scenario
 
@@ -74,11 +76,18 @@ class ReachTask:
 
     @property
     def errors(self) -> Floats:
-        """Each arm's metres from the goal. It costs forward kinematics, and few rewards need it."""
-        return self.scenario.goal.errors(self.scenario.robot, self.state.positions)
+        """Each arm's metres from its goal."""
+        return np.sqrt(np.square(self.achieved - self.desired).sum(axis=1))
 
-    def reset(self, starts: Floats) -> Floats:
-        """Begin an episode from (arms, joints) poses, and return the observations."""
+    def reset(self, starts: Floats, goals: Sequence[Goal] = ()) -> Floats:
+        """Begin an episode from (arms, joints) poses, and return the observations.
+
+        Args:
+            goals: The scenario's own, moved elsewhere for each arm. No map can serve them all.
+        """
+        goals = goals or [self.scenario.goal]
+        self._targets = np.array([goal.point for goal in goals], float)
+        self.desired: Floats = np.array([goal.aim.target for goal in goals])
         with self.stopwatch.timing("physics"):
             self.steps_taken, state = 0, self.plant.reset(starts)
             command = commander(self.actions, self.scenario, self.value_map)
@@ -97,18 +106,20 @@ class ReachTask:
             return observations, self._reward(speeds), self._guidance(before, speeds)
 
     def _observe(self, state: ArmState) -> Floats:
-        self.state, reading = state, None
+        self.state, reading, goal = state, None, self.scenario.goal
+        self.achieved = goal.achieved(self.scenario.robot, state.positions)
+        self.is_met = goal.misses_by(self.achieved - self.desired) < 1
         if self.rule.potential or self.observer.sees_slope:
             assert self.value_map is not None
             reading = read_map(self.scenario, self.value_map, state.positions)
         read = self.rule.potential
         self._potential = read(reading) if read and reading else -self.errors
-        return self.observer(self.scenario.goal, state.positions, state.velocities, reading)
+        return self.observer(self._targets, state.positions, state.velocities, reading)
 
     def _reward(self, squared_speeds: Floats) -> Floats:
         scenario, state, weights = self.scenario, self.state, self.weights
         reward = (
-            weights.within_tolerance * scenario.goal.is_met(scenario.robot, state.positions)
+            weights.within_tolerance * self.is_met
             - weights.contact * state.contacts
             - (weights.error and weights.error * self.errors)
             - weights.effort * np.square(state.efforts / scenario.robot.effort_limit).sum(axis=1)

@@ -14,7 +14,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.observation import Observer
 from hrl_abstraction.control.policy import PolicyCard
-from hrl_abstraction.envs.reach_env import spaces_of
+from hrl_abstraction.envs.arms import spaces_of
 from hrl_abstraction.learning.networks import JointGainPolicy, card_for, snapshot
 from hrl_abstraction.learning.recipes import Recipe
 from hrl_abstraction.learning.settings import TrainSettings

@@ -73,12 +73,21 @@ class Goal(ABC):
 
     def errors(self, robot: Robot, poses: Floats) -> Floats:
         """(n,) metres from the goal. For a position alone it is the tip's distance."""
-        return np.sqrt(self._squared_offsets(robot, poses).sum(axis=1))
+        return np.sqrt(np.square(self.achieved(robot, poses) - self.aim.target).sum(axis=1))
 
     def misses(self, robot: Robot, poses: Floats) -> Floats:
         """(n,) how far the worst condition is off, as a share of what it allows."""
+        return self.misses_by(self.achieved(robot, poses) - self.aim.target)
+
+    def misses_by(self, offsets: Floats) -> Floats:
+        """As `misses`, given how far what is `achieved` is from this or a moved goal's target."""
         radii, members = self._rows[2:]
-        return np.sqrt((self._squared_offsets(robot, poses) / radii**2 @ members).max(axis=1))
+        return np.sqrt((np.square(offsets / radii) @ members).max(axis=-1))
+
+    def achieved(self, robot: Robot, poses: Floats) -> Floats:
+        """(n, rows) what each pose makes of the conditions, to be held against `aim.target`."""
+        matrix = self.aim.matrix
+        return kinematics_of(robot).tip_states(poses)[:, : matrix.shape[1]] @ matrix.T
 
     def is_met(self, robot: Robot, poses: Floats) -> Bools:
         """(n,) which poses are at the goal."""
@@ -104,11 +113,6 @@ class Goal(ABC):
     def _pins_every_joint(self) -> bool:
         on_joints = self.aim.matrix[:, POSE_SIZE:]
         return on_joints.size > 0 and bool(on_joints.any(axis=0).all())
-
-    def _squared_offsets(self, robot: Robot, poses: Floats) -> Floats:
-        matrix, target = self._rows[:2]
-        states = kinematics_of(robot).tip_states(poses)
-        return np.square(states[:, : matrix.shape[1]] @ matrix.T - target)
 
     @cached_property
     def _rows(self) -> tuple[Floats, Floats, Floats, Floats]:

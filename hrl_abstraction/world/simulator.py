@@ -25,7 +25,10 @@ class Simulator:
     """
 
     def __init__(
-        self, scenario: Scenario, mismatches: Sequence[Mismatch] = (), seed: int = 0
+        self,
+        scenario: Scenario,
+        mismatches: Sequence[Mismatch] = (),
+        seed: int | np.random.Generator = 0,
     ) -> None:
         self.scenario, self._rng = scenario, np.random.default_rng(seed)
         is_stated = scenario.mismatch and not mismatches

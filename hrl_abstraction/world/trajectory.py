@@ -233,11 +233,15 @@ def _culprits(scenario: Scenario, trajectory: Trajectory, row: int) -> str:
     return next((f": probably {contact}" for contact in likely if contact), "")
 
 
+def allowed_speeds(robot: Robot, period: float) -> Floats:
+    """A servo's speed is the difference of two rounded positions, so it may read one count high."""
+    servo = robot.profile.servo
+    return robot.speed_limit + (servo.resolution / period if servo else 0.0)
+
+
 def _excess_speed(robot: Robot, trajectory: Trajectory) -> tuple[str | None, int]:
-    # A servo's speed is the difference of two rounded positions, so it may read one count high.
-    misread = robot.profile.servo.resolution / trajectory.period if robot.profile.servo else 0.0
     speeds = np.abs(trajectory.velocities)
-    shares = (speeds - misread) / robot.speed_limit
+    shares = speeds / allowed_speeds(robot, trajectory.period)
     row, joint = np.unravel_index(shares.argmax(), shares.shape)
     if shares[row, joint] <= 1:
         return None, 0

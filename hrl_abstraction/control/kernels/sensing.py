@@ -9,17 +9,17 @@ from hrl_abstraction.geometry.compiled import FLOAT, FLOATS, FLOATS_2D, SINGLES_
 COST_SCALE = 2.0  # rad
 
 
-@entry(CHAIN, FLOAT, FLOAT, FLOATS, FLOATS_2D, FLOATS_2D, SINGLES_2D)
+@entry(CHAIN, FLOAT, FLOAT, FLOATS_2D, FLOATS_2D, FLOATS_2D, SINGLES_2D)
 def observe_arms(
     chain: Chain,
     cruise: float,
     reach: float,
-    target: Floats,
+    targets: Floats,
     poses: Floats,
     speeds: Floats,
     seen: Floats,
 ) -> None:
-    """Fill the first columns of `seen`: four for each joint, and one for each of the target's."""
+    """Fill the first columns of `seen`: four for each joint, and one for each axis of a target."""
     joints, frames = len(chain.joints), np.empty((len(chain.axes) + 2, 4, 3))
     for arm in range(len(poses)):
         for index in range(joints):
@@ -30,6 +30,7 @@ def observe_arms(
             seen[arm, 2 * joints + index] = np.cos(position / joint.radian)
             seen[arm, 3 * joints + index] = speeds[arm, index] / (cruise * joint.radian)
         place_frames(chain, poses[arm], frames)
+        target = targets[arm % len(targets)]
         for axis in range(len(target)):
             seen[arm, 4 * joints + axis] = (frames[-1, 3, axis] - target[axis]) / reach
 
