@@ -8,6 +8,7 @@ NAME = "hrl_abstraction"
 ROS_WHEELS_EXIST = "sys_platform == 'linux' and platform_machine == 'x86_64'"
 EXTRAS = {
     "adapt": "pin>=3.4",
+    "bag": "rosbags>=0.11",
     "cluster": "dask[distributed]",
     "dynamixel": "dynamixel-sdk>=4",
     "export": "onnx onnxruntime",
@@ -81,6 +82,7 @@ setup(
             *ALL,
             "hypothesis",
             "import-linter",
+            "mcap-ros2-support",  # reads bags independently of their writer
             "mypy",
             "playwright",
             "psutil",

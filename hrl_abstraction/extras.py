@@ -12,7 +12,9 @@ CURES = {
     "onnx": "run `pip install onnx onnxruntime`, which are the extra [export]",
     "onnxruntime": "run `pip install onnxruntime`, which is in the extra [export]",
     "pinocchio": "run `pip install pin`, which is the extra [adapt]",
+    "psutil": "run `pip install psutil`",
     "rclpy": "source ROS 2, or run `pip install '.[ros]'` in the checkout",
+    "rosbags": "run `pip install rosbags`, which is the extra [bag]",
     "viser": "run `pip install viser`, which is the extra [view]",
 }
 

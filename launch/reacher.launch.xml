@@ -37,6 +37,7 @@
   <arg name="solver" default="" description="As for hrl optimize"/>
   <arg name="time_limit" default="" description="As for hrl optimize"/>
   <arg name="keep_running" default="" description="Follow new targets and obstacles after the first episode; by default true in mode run, false in mode optimize"/>
+  <arg name="bag" default="" description="Also write the episodes of a live run as an MCAP bag"/>
   <arg name="viewer" default="false" description="Show the simulated arm in a MuJoCo window"/>
   <arg name="namespace" default="hrl" description="Experiments in different namespaces run side by side"/>
   <arg name="params_file" default="$(find-pkg-share hrl_abstraction)/config/nodes.yaml" description="Further parameters"/>
@@ -102,6 +103,7 @@
     <param name="random_layouts" value="$(var random_layouts)" type="str"/>
     <param name="seconds" value="$(var seconds)" type="str"/>
     <param name="keep_running" value="$(var keep_running)" type="str"/>
+    <param name="bag" value="$(var bag)" type="str"/>
     <param name="autopilot" value="true" type="str"/>
   </node>
 
@@ -119,5 +121,6 @@
     <param name="solver" value="$(var solver)" type="str"/>
     <param name="time_limit" value="$(var time_limit)" type="str"/>
     <param name="keep_running" value="$(var keep_running)" type="str"/>
+    <param name="bag" value="$(var bag)" type="str"/>
   </node>
 </launch>

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -61,9 +62,11 @@ class JointGraph:
 
     Attributes:
         max_poses: How many poses the search may try before it gives up.
+        max_batches: Of `goal_poses`, if not all. The first two come from one quick look.
     """
 
     max_poses: int = 1_000_000
+    max_batches: int | None = None
 
     def solve(self, scenario: Scenario) -> SmoothValueMap:
         """The map of its `route`."""
@@ -88,7 +91,7 @@ class JointGraph:
         robot, collider = scenario.robot, scenario.collider
         ends = kinematics_of(robot).rows(scenario.start[None])
         spent, has_path = 0, False
-        for more in goal_poses(scenario):
+        for more in islice(goal_poses(scenario), self.max_batches):
             ends = np.concatenate([ends, more])
             rates, _, rooms = survey(*collider.tables, ends)
             if rooms[0] <= LEAST_ROOM or collider.at_stop(ends[0]):
@@ -140,7 +143,7 @@ def _room_along(robot: Robot, route: Route) -> Floats:
     lengths = np.sqrt(np.square(legs).sum(axis=1)) + 1e-9
     turns = np.sqrt(np.square(np.diff(legs / lengths[:, None], axis=0)).sum(axis=1))
     bends = np.concatenate([[0.0], turns / lengths[1:], [0.0]]) + 1e-9
-    sight = np.sqrt(route.clearance / (bends * _LEVER * kinematics_of(robot).reach))
+    sight = np.sqrt(route.clearance.clip(0) / (bends * _LEVER * kinematics_of(robot).reach))
     return np.minimum((route.clearance - _TIGHT) / (_WIDE - _TIGHT), 1.5 * sight / LOOKAHEAD - 0.5)
 
 

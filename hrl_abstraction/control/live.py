@@ -129,8 +129,8 @@ class LiveController:
         else:
             self._offered = value_map
 
-    def hear_no_route(self, cause: str) -> None:
-        """A planner found none. The arm stops, unless its own way is still good."""
+    def hear_no_route(self, cause: str | None) -> None:
+        """A planner found none, so the arm stops unless its way is still good. None revokes it."""
         self._helmsman.navigator.cause = cause
 
     def hold(self, cause: str) -> None:
@@ -145,6 +145,11 @@ class LiveController:
     def scenario(self) -> Scenario:
         """As it knows it: the newest goal, and the obstacles that stand still."""
         return self._sight.scenario
+
+    @property
+    def reroutes(self) -> bool:
+        """Whether it mends a map of an earlier scene to suit the newest."""
+        return self._reroutes
 
     @property
     def status(self) -> Status:

@@ -38,6 +38,7 @@ class Guard:
     Attributes:
         arm: The newest reading, with any missing velocities estimated.
         collider: The known scene. While it is None, the arm is held.
+        forecast: The scene with what moves also where it soon will be. Commands keep clear of it.
         reason: Why it is stopped.
         on_latch: Called with the reason for each stop, and with "" when it is cleared.
     """
@@ -48,6 +49,7 @@ class Guard:
         self.mode, self.reason, self.helm = Mode.IDLE, "", Helm(setup, device, clock)
         self.arm: Reading | None = None
         self.collider: Collider | None = setup.scenario.collider
+        self.forecast: Collider | None = None
         self.on_latch: Callable[[str], None] = lambda reason: None
         self._setup, self._device, self._clock = setup, device, clock
         self._symptoms, self._late = Symptoms(setup), _LATE_PERIODS * setup.period
@@ -249,7 +251,7 @@ class Guard:
         if collider and self.mode == Mode.HOMING:
             helm.follow(helm.control.toward(arm, self._move.aim, self._move.speeds), collider, 0.0)
         elif collider and self.mode == Mode.FOLLOWING and now - self._commanded_at < self._late:
-            helm.follow(self._command, collider, self._setup.profile.margin)
+            helm.follow(self._command, self.forecast or collider, self._setup.profile.margin)
         else:
             helm.rest(collider)
 

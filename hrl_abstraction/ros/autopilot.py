@@ -8,7 +8,7 @@ from std_msgs.msg import Bool
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.controller import Controller
 from hrl_abstraction.ros.link import ArmLink
-from hrl_abstraction.ros.live_controller import LiveController
+from hrl_abstraction.ros.live_pilot import LivePilot
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode
 from hrl_abstraction.world.scenario import Scenario
@@ -28,14 +28,9 @@ class _SwitchLink(ArmLink):
 
 
 def link_for(
-    node: HrlNode, scenario: Scenario, experiment: Experiment, live: LiveController
+    node: HrlNode, scenario: Scenario, experiment: Experiment, live: LivePilot
 ) -> tuple[ArmLink, Controller]:
     """The link to the bridge's arm, and what to play on it so that this pilot drives the arm."""
     if not experiment.has_autopilot:
         return ArmLink(node, scenario, experiment), live
-
-    def look_on(positions: Floats, _velocities: Floats) -> Floats:
-        live.keep_up()  # for the report, which shows the last scene and map
-        return positions
-
-    return _SwitchLink(node, scenario, experiment), look_on
+    return _SwitchLink(node, scenario, experiment), lambda positions, _velocities: positions

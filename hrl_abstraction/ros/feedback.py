@@ -18,7 +18,7 @@ from hrl_abstraction.world.plant import ArmState
 FEEDBACK = QoSProfile(depth=100, durability=messages.LATCHED.durability)
 _PERIOD = 0.1  # s between messages while the state stays the same
 _SETTLING_SECONDS = 0.1  # at the goal, so that passing through it is not reaching it
-_ENDS = ("reached", "failed", "cancelled")
+ENDS = ("reached", "failed", "cancelled")
 _LEVELS = {
     **dict.fromkeys(["blocked", "held", "cancelled", "replaced"], DiagnosticStatus.WARN),
     **dict.fromkeys(["failed", "refused"], DiagnosticStatus.ERROR),
@@ -67,7 +67,7 @@ class Feedback:
         """Answer a new goal, or a cancellation."""
         before, self._order = self._order, self._scene.order
         if self._order.number != before.number:
-            if self._arm and self._said[0] not in _ENDS:
+            if self._arm and self._said[0] not in ENDS:
                 self._publisher.publish(feedback_message(before.stamp, "replaced"))
             self._said = "", ""
             self.restart()

@@ -2,23 +2,25 @@
 
 import contextlib
 import sys
-import time
 
-from hrl_abstraction.control.controller import play
+from hrl_abstraction.abstraction.value_map import VALUE_MAP_FILE
 from hrl_abstraction.envs.reach import ReachTask
-from hrl_abstraction.errors import InterruptError
-from hrl_abstraction.experiments.reach.evaluate import record_evaluation
+from hrl_abstraction.errors import HrlError, InterruptError
+from hrl_abstraction.experiments.live.journal import episode_folder
+from hrl_abstraction.experiments.reach.outcome import prior_knowledge
 from hrl_abstraction.experiments.reach.train import train_task, training_explorer
 from hrl_abstraction.experiments.report import announce
+from hrl_abstraction.experiments.run_folder import SUMMARY, read_summary
 from hrl_abstraction.extras import require
 from hrl_abstraction.ros.autopilot import link_for
 from hrl_abstraction.ros.exploring import RemoteExplorer
 from hrl_abstraction.ros.link import ArmLink, BatchLink
-from hrl_abstraction.ros.live_controller import LiveController
+from hrl_abstraction.ros.live_pilot import LivePilot
 from hrl_abstraction.ros.map_listener import MapListener
 from hrl_abstraction.ros.parameters import Experiment
-from hrl_abstraction.ros.runtime import HrlNode, run_node
-from hrl_abstraction.ros.scene import Scene
+from hrl_abstraction.ros.recorder import Recorder
+from hrl_abstraction.ros.runtime import HrlNode, run_node, spare_the_collector
+from hrl_abstraction.ros.scene import KEEPS_RUNNING, Scene
 from hrl_abstraction.startup import start_quickly
 from hrl_abstraction.stopwatch import Stopwatch
 
@@ -58,23 +60,29 @@ def _run(node: HrlNode, experiment: Experiment) -> int:
         from hrl_abstraction.ros.hardware.replay import replay  # compiles the guard's kernel
 
         return replay(node, experiment, pilot, setup)
-    live = LiveController(node, pilot, Scene(node, scenario))
+    scene = Scene(node, scenario)
+    live = LivePilot(node, pilot, scene)
     live.await_map(experiment.startup_timeout)
     link, controller = link_for(node, scenario, experiment, live)
+    about = {"driver": pilot.kind, "knows": prior_knowledge(pilot, scenario.robot)}
     with experiment.claim_folder("run", scenario) as folder:
-        first, began = link.reset(scenario.start[None]), time.perf_counter()
-        [motion] = play(scenario, link, controller, first)
-        figures = {"seconds": time.perf_counter() - began}
-        live.scenario.save(folder)
-        summary = record_evaluation(folder, live.scenario, live.value_map, pilot, motion, figures)
-        status = announce(folder, summary)
-    if experiment.keep_running:
-        node.get_logger().info("publish on target or obstacles to move the arm; Ctrl-C ends")
-        with contextlib.suppress(InterruptError):
-            state = link.skip_backlog()
-            while True:
-                state = link.step(controller(state.positions, state.velocities))
-    return status
+        if live.value_map:
+            episode_folder(folder, 1).mkdir(parents=True)
+            live.value_map.save(episode_folder(folder, 1) / VALUE_MAP_FILE)
+        with Recorder(node, scene, folder, about, experiment.bag) as recorder, link:
+            live.restart()
+            spare_the_collector()
+            recorder.add(state := link.reset(scenario.start[None]))
+            for _ in range(scenario.steps):
+                recorder.add(state := link.drive(controller, state))
+            if experiment.keep_running:
+                node.get_logger().info(KEEPS_RUNNING)
+                with contextlib.suppress(InterruptError):
+                    while True:
+                        recorder.add(state := link.drive(controller, state))
+    if not (folder / SUMMARY).exists():
+        raise HrlError(f"{folder}: the run was not scored; run `hrl episodes {folder}`")
+    return 0 if read_summary(folder)["success"] else 1
 
 
 def _work(node: HrlNode) -> int:

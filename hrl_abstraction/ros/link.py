@@ -1,8 +1,8 @@
 """The ROS link: a plant whose arm is behind a bridge node, simulated or real."""
 
-import gc
 from collections import deque
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Self
 
 import numpy as np
 from sensor_msgs.msg import JointState, Joy, PointCloud2
@@ -10,13 +10,14 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from hrl_abstraction.arrays import Floats
+from hrl_abstraction.control.controller import Controller
 from hrl_abstraction.errors import HrlError
 from hrl_abstraction.hardware.profile import load_hardware
 from hrl_abstraction.hardware.wires import wired
 from hrl_abstraction.ros import messages
 from hrl_abstraction.ros.hardware.identity import refuse_other_arm
 from hrl_abstraction.ros.parameters import Experiment
-from hrl_abstraction.ros.runtime import HrlNode
+from hrl_abstraction.ros.runtime import HrlNode, spare_the_collector
 from hrl_abstraction.world.plant import ArmState
 from hrl_abstraction.world.scenario import Scenario
 
@@ -33,6 +34,9 @@ class ArmLink:
 
     A real arm takes a silence between commands for a fault, unless it was told to `hold`. A
     reset tells it so too, as does taking states without a command.
+
+    Attributes:
+        on_state: Called with each state that is handed on.
     """
 
     def __init__(self, node: HrlNode, scenario: Scenario, experiment: Experiment) -> None:
@@ -41,8 +45,8 @@ class ArmLink:
         self._is_real, self._is_driving, self._guard = not experiment.is_simulated, False, ""
         self._halves = messages.ArmHalves(self._robot.joint_names)
         self._states: deque[tuple[int, ArmState]] = deque(maxlen=_BACKLOG)
-        if self._is_real:
-            node.spin_quickly()
+        self.on_state: Callable[[ArmState], None] = lambda state: None
+        node.spin_quickly()
         node.listen(JointState, "joint_states", self._hear, messages.STREAM)
         node.listen(Joy, "contacts", self._hear, messages.STREAM)
         node.listen(String, "guard", self._hear_guard, messages.LATCHED)
@@ -61,6 +65,13 @@ class ArmLink:
             node, wired(*load_hardware(experiment.hardware)) if self._is_real else None
         )
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """However a block ends, the arm is told that no more commands will come."""
+        self.hold()
+
     def reset(self, starts: Floats) -> ArmState:
         if not np.array_equal(starts, self._start[None]):
             raise HrlError("one arm behind a bridge starts only from the scenario's start pose")
@@ -74,14 +85,20 @@ class ArmLink:
 
     def step(self, commands: Floats) -> ArmState:
         if self._is_real and not self._is_driving:
-            gc.collect()  # now, and of these objects never again: it can outlast the time-out
-            gc.freeze()
+            spare_the_collector()
             self.skip_backlog()  # the states of a held arm answer no command
             self._await_state()
             self._is_driving = True
         if not self._is_behind():
             self._send(commands[0])
         return self._await_state()
+
+    def drive(self, controller: Controller, state: ArmState) -> ArmState:
+        """One step. No time is spent on the command for a state that is already out of date."""
+        self._node.catch_up()
+        if self._is_behind() and (self._is_driving or not self._is_real):
+            return self._await_state()
+        return self.step(controller(state.positions, state.velocities))
 
     @property
     def stamp(self) -> int:
@@ -129,6 +146,7 @@ class ArmLink:
             self._is_driving = False
             raise HrlError(f"the arm is {self._guard}")
         self._stamp, state = self._states.popleft()
+        self.on_state(state)
         return state
 
     def _hear_guard(self, message: String) -> None:

@@ -10,10 +10,12 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.ros import markers
+from hrl_abstraction.ros.geometry import point_messages
 from hrl_abstraction.world.obstacles import MAX_OBSTACLES, Obstacle
 
 MAX_MESSAGE_BYTES = 1_000_000  # about 40,000 points, which take a tenth of a second to unpack
 _MAX_MARKERS, _MAX_POINTS = 2 * MAX_OBSTACLES, 200_000
+_FARTHEST = 20.0  # m that an obstacle is seen to move, so that the scene comes to rest
 _LOST = "lost"  # the ns of the fault that stands for markers which were not kept
 
 
@@ -31,6 +33,9 @@ class MarkerScene:
 
     Args:
         known: The scenario's obstacles, whose meshes and clouds a marker can only refer to.
+
+    Attributes:
+        seconds: For which the scenario's obstacles that have a velocity have moved.
     """
 
     def __init__(
@@ -38,12 +43,19 @@ class MarkerScene:
     ) -> None:
         self._shapes, self._clock = markers.shapes_by_label(known), clock
         self._entries: dict[tuple[str, int], _Entry] = {}
+        self.seconds = 0.0
         self._sensed: dict[str, tuple[tuple[Obstacle, ...], str | None]] = {}
 
     @property
     def obstacles(self) -> tuple[Obstacle, ...]:
-        marked = (each for entry in self._entries.values() for each in entry.obstacles)
-        return (*marked, *(each for seen, _ in self._sensed.values() for each in seen))
+        """Where they are, and not how they move."""
+        sensed = (each for seen, _ in self._sensed.values() for each in seen)
+        return (*map(self._as_seen, self.marked), *sensed)
+
+    @property
+    def marked(self) -> tuple[Obstacle, ...]:
+        """Those of the scenario and of markers, as they were stated."""
+        return tuple(each for entry in self._entries.values() for each in entry.obstacles)
 
     @property
     def fault(self) -> str | None:
@@ -55,7 +67,12 @@ class MarkerScene:
 
     def message(self) -> MarkerArray:
         """The whole scene."""
-        drawn = [entry.marker for entry in self._entries.values() if entry.obstacles]
+        drawn = []
+        for entry in self._entries.values():
+            for first in entry.obstacles[:1]:
+                if first.velocity:
+                    (entry.marker.pose.position,) = point_messages(self._as_seen(first).centre)
+                drawn.append(entry.marker)
         for source, (seen, _) in self._sensed.items():
             drawn += markers.sensed_markers(source, seen)
         return markers.whole_scene(drawn)
@@ -97,6 +114,11 @@ class MarkerScene:
         now, count = self._clock(), len(self._entries)
         self._entries = {key: e for key, e in self._entries.items() if e.expires > now}
         return len(self._entries) < count
+
+    def _as_seen(self, obstacle: Obstacle) -> Obstacle:
+        if not obstacle.velocity:
+            return obstacle
+        return obstacle.at(min(self.seconds, _FARTHEST / (math.hypot(*obstacle.velocity) or 1)))
 
     def _points_beside(self, key: tuple[str, int]) -> int:
         return sum(entry.points for other, entry in self._entries.items() if other != key)

@@ -5,7 +5,7 @@ rclpy sends an int or a NumPy float32 in a float64 field as garbage.
 
 import array
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -38,7 +38,7 @@ def stamp_of(message: JointState | JointTrajectory | Joy | PointCloud2) -> int:
     return int(message.header.stamp.sec * 10**9 + message.header.stamp.nanosec)
 
 
-def json_fields(text: str, **types: type) -> list[Any]:
+def json_fields(text: str, **types: Callable[[Any], Any]) -> list[Any]:
     """The named fields of a JSON object, each as its type, or an InputError."""
     try:
         fields = json.loads(text)

@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import sys
 from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 from rclpy.duration import Duration
@@ -20,8 +21,9 @@ from hrl_abstraction.hardware.setup import load_setup
 from hrl_abstraction.ros import messages
 from hrl_abstraction.ros.link import ArmLink
 from hrl_abstraction.ros.parameters import Experiment
+from hrl_abstraction.ros.recorder import Recorder
 from hrl_abstraction.ros.runtime import HrlNode, run_node
-from hrl_abstraction.ros.scene import Scene
+from hrl_abstraction.ros.scene import KEEPS_RUNNING, Scene
 from hrl_abstraction.trajopt.clearance import MARGIN
 from hrl_abstraction.trajopt.motion import Motion
 from hrl_abstraction.trajopt.optimizer import Result, optimize
@@ -71,6 +73,7 @@ class Optimizer:
         self._plans = node.create_publisher(JointTrajectory, "joint_trajectory", messages.LATCHED)
         self._scene = Scene(node, scenario)
         self._link = ArmLink(node, scenario, parameters)
+        self._folder = Path()
         self._link.skip_backlog()  # by now the latched scene has come too
         self._planned_for: int | None = self._scene.id
         self._order = self._scene.order
@@ -86,10 +89,19 @@ class Optimizer:
                 self._link.reset(scenario.start[None])
                 trajectory = self._execute(result.rehearsal.motion)
             summary = report_optimization(folder, scenario, self._settings, result, trajectory)
+        self._folder = folder
         return announce(folder, summary)
 
     def follow_the_scene(self) -> None:
         """After each change of target or obstacles, plan from where the arm is, and go."""
+        about = {"driver": "optimiser", "knows": "the target, the obstacles and the arm's model"}
+        bag = self._parameters.bag
+        with Recorder(self._node, self._scene, self._folder, about, bag, 2) as recorder, self._link:
+            self._link.skip_backlog()
+            self._link.on_state = recorder.add
+            self._follow()
+
+    def _follow(self) -> None:
         while True:
             self._link.next_state()
             scene = self._scene
@@ -185,7 +197,7 @@ def _work(node: HrlNode) -> int:
     optimizer = Optimizer(node, parameters)
     status = optimizer.run_episode()
     if parameters.keep_running:
-        node.get_logger().info("publish on target or obstacles to move the arm; Ctrl-C ends")
+        node.get_logger().info(KEEPS_RUNNING)
         with contextlib.suppress(InterruptError):
             optimizer.follow_the_scene()
     return status

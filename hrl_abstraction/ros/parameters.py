@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, PositiveFloat
+from pydantic import Field, PositiveFloat, field_validator
 
 from hrl_abstraction.abstraction.catalogue import ABSTRACTIONS
 from hrl_abstraction.control.pilots import FOLLOWER, Pilot, load_pilot
@@ -13,6 +13,7 @@ from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments.reach.outcome import claim
 from hrl_abstraction.experiments.reach.train import training_settings
 from hrl_abstraction.experiments.run_folder import read_settings
+from hrl_abstraction.extras import require
 from hrl_abstraction.files import locate
 from hrl_abstraction.hardware.profile import load_hardware
 from hrl_abstraction.hardware.setup import Setup, load_setup
@@ -35,12 +36,20 @@ class Experiment(TrainSettings):
     out: Path | None = None
     resume: bool = False
     keep_running: bool = True
+    bag: bool = False
     viewer: bool = False
     at_start: bool = False
     autopilot: bool = False
     startup_timeout: PositiveFloat = 60.0
     step_timeout: PositiveFloat = 10.0
     command_timeout: float = Field(default=0.1, gt=0, le=1)
+
+    @field_validator("bag")
+    @classmethod
+    def _check_writer(cls, is_wanted: bool) -> bool:
+        if is_wanted:
+            require("rosbags")
+        return is_wanted
 
     @property
     def is_simulated(self) -> bool:

@@ -1,5 +1,6 @@
 """What every node does: start safely, own its signals, show that it lives, and end cleanly."""
 
+import gc
 import logging
 import os
 import sys
@@ -25,6 +26,7 @@ from hrl_abstraction.schema import Schema
 
 Parameters = TypeVar("Parameters", bound=Schema)
 _POLL_SECONDS = 0.1
+_MOST_WAITING = 500  # messages, so that a flood of them keeps no loop from its work
 
 
 class HrlNode(Node):  # type: ignore[misc]
@@ -39,6 +41,7 @@ class HrlNode(Node):  # type: ignore[misc]
             name, namespace=namespace, automatically_declare_parameters_from_overrides=True
         )
         self.status: dict[str, object] = {}
+        self._heard = 0
         self._spinner: Any = SingleThreadedExecutor()
         self._spinner.add_node(self)
 
@@ -75,6 +78,7 @@ class HrlNode(Node):  # type: ignore[misc]
         """
 
         def guarded(message: Any) -> None:
+            self._heard += 1
             try:
                 callback(message)
             except InputError as error:
@@ -88,6 +92,14 @@ class HrlNode(Node):  # type: ignore[misc]
         if stop_requested.is_set():
             raise InterruptError("interrupted")
         self._spinner.spin_once(timeout_sec=seconds)
+
+    def catch_up(self) -> None:
+        """Hear the messages that are waiting, and wait for none."""
+        for _ in range(_MOST_WAITING):
+            before = self._heard
+            self.spin_once(0.0)
+            if self._heard == before:
+                return
 
     def spin_until(self, is_done: Callable[[], object], seconds: float) -> bool:
         """Run callbacks until the condition holds, and say whether it did in time."""
@@ -105,12 +117,19 @@ class HrlNode(Node):  # type: ignore[misc]
 
     def serve(self, chore: Callable[[], None] = lambda: None) -> int:
         """Run callbacks, and the chore after each, until told to stop. Returns exit status 0."""
+        spare_the_collector()
         try:
             while True:
                 self.spin_once()
                 chore()
         except InterruptError:
             return 0
+
+
+def spare_the_collector() -> None:
+    """Collect garbage now, and of these objects never again: it would stall a loop for periods."""
+    gc.collect()
+    gc.freeze()
 
 
 @contextmanager

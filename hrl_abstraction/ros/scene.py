@@ -20,6 +20,7 @@ from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.scene_lines import ObstacleLines, goal_line, goal_of
 
 GOAL, OBSTACLES, PROGRESS = "scene/goal", "scene/obstacles", "scene/progress"
+KEEPS_RUNNING = "publish on target or obstacles to move the arm; Ctrl-C ends"
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,12 @@ class Order:
     Attributes:
         number: The bridge counts them from 0, which is the scenario's own.
         stamp: Its message's, in nanoseconds, by which its sender knows it.
+        seconds: When it came, on the bridge's clock.
     """
 
     number: int = 0
     stamp: int = 0
+    seconds: float = 0.0
     is_cancelled: bool = False
 
 
@@ -83,7 +86,7 @@ class Scene:
 
     def _hear_goal(self, message: String) -> None:
         first, _, text = message.data.partition("\n")
-        order = Order(*json_fields(first, number=int, stamp=int, is_cancelled=bool))
+        order = Order(*json_fields(first, number=int, stamp=int, seconds=float, is_cancelled=bool))
         if text != self.goal_line:
             self._replace(goal=goal_of(text, self.scenario.robot))
         self.order, self.goal_line = order, text

@@ -57,13 +57,24 @@ class SceneKeeper(Scene):
         if (line := goal_line(goal)) != self.goal_line:
             self.goal_line = line
             self._replace(goal=goal)
-        self._set_order(Order(self.order.number + 1, stamp or time.time_ns()))
+        self._set_order(Order(self.order.number + 1, stamp or time.time_ns(), self._clock()))
         self._views.goal.refresh()
 
     def sense(self, source: str, obstacles: Sequence[Obstacle], fault: str | None = None) -> None:
         """Replace what a sensor in this process sees. With a fault, the arm is held."""
         self._markers.put_sensed(source, obstacles, fault)
         self._follow_markers()
+
+    def move_to(self, seconds: float) -> None:
+        """Put the obstacles that have a velocity where they are at this time of an episode."""
+        if self._as_read.movers:
+            self._markers.seconds = seconds
+            self._follow_markers()
+
+    @property
+    def marked(self) -> tuple[Obstacle, ...]:
+        """What a simulator holds: the obstacles with their velocities, and nothing only sensed."""
+        return self._markers.marked
 
     def _connect(self) -> None:
         node = self._node

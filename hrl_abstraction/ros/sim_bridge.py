@@ -1,6 +1,8 @@
 """MuJoCo behind the topics: in lock-step for training, or in real time."""
 
 import time
+from dataclasses import replace
+from itertools import count
 
 import numpy as np
 from rosgraph_msgs.msg import Clock
@@ -15,16 +17,21 @@ from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode
 from hrl_abstraction.ros.scene_keeper import SceneKeeper
 from hrl_abstraction.world.drive import tracking_commands
+from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.plant import ArmState
 from hrl_abstraction.world.simulator import Simulator
 from hrl_abstraction.world.window import Window
 
 MAX_ARMS = 4096
+_SETTLING_SECONDS = 2.0
 _IDLE_PERIOD = 0.5  # s between repeats of a state that waits for its command, for late listeners
 
 
 class SimBridge:
-    """Simulated time starts at 0. Every step, and every reset, adds a control period."""
+    """Simulated time starts at 0. Every step, and every reset, adds a control period.
+
+    Obstacles that have a velocity wait for the first reset, and start again at each.
+    """
 
     def __init__(self, node: HrlNode, experiment: Experiment) -> None:
         self._node, scenario = node, experiment.load_scenario()
@@ -32,8 +39,9 @@ class SimBridge:
         self._is_lock_step = experiment.resolved_mode in ("train", "adapt")
         self._command_timeout = max(experiment.command_timeout, 3 * self._period)
         node.spin_quickly()
-        self._simulator = Simulator(scenario)
+        self._simulator, self._solid = Simulator(scenario), _standing(scenario.obstacles)
         self._window = Window(self._simulator.model) if experiment.viewer else None
+        self._has_begun, self._changed_at, self._compilations = False, 0.0, count(1)
         self._stamp, self._is_batch, self._published_at = 0, False, 0.0
         self._scene = SceneKeeper(node, scenario, self._change_scene, self._seconds)
         self._arm = ArmPublisher(node, scenario)
@@ -48,12 +56,15 @@ class SimBridge:
         else:
             self._timer = node.create_timer(self._period, self._tick)
         self._reset(scenario.start[None], is_batch=False)
+        self._change_scene()
 
     def _seconds(self) -> float:
         """Simulated time, which between two steps passes as the wall's does."""
         return self._stamp / 1e9 + min(time.monotonic() - self._published_at, self._period)
 
     def _serve_reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        self._has_begun = True
+        self._change_scene()
         self._reset(self._scene.scenario.start[None], is_batch=False)
         self._scene.feedback.restart()
         response.success, response.message = True, str(self._stamp)
@@ -105,10 +116,15 @@ class SimBridge:
             self._advance(self._simulator.step(holding))
         self._node.status["holding"] = not is_fresh
         self._scene.feedback.watch(self._state)
+        if self._stamp > (self._changed_at + _SETTLING_SECONDS) * 1e9:
+            self._changed_at = np.inf
+            self._build_in(_standing(self._marked))
 
     def _advance(self, state: ArmState) -> None:
         self._state, self._stamp = state, self._stamp + round(self._period * 1e9)
         self._step, self._published_at = self._step + 1, time.monotonic()
+        if self._has_begun:  # before the state, so that its answer knows where the obstacles are
+            self._scene.move_to(self._step * self._period)
         if self._is_batch:
             self._batch.publish(
                 messages.batch_message(self._robot.joint_names, state, self._stamp, self._step)
@@ -118,7 +134,9 @@ class SimBridge:
         if self._clock.get_subscription_count():
             self._clock.publish(Clock(clock=messages.header(self._stamp).stamp))
         if self._window:
-            self._window.show(state.positions[0], self._scene.scenario)
+            scenario = self._scene.scenario
+            loose = [each for each in scenario.obstacles if each not in self._solid]
+            self._window.show(state.positions[0], scenario, loose)
         self._node.status |= {"arms": len(state.positions), "simulated_seconds": self._stamp / 1e9}
 
     def _repeat_state(self) -> None:
@@ -126,10 +144,32 @@ class SimBridge:
             self._arm.publish(self._state, self._stamp)
 
     def _change_scene(self) -> None:
-        if self._scene.scenario.obstacles == self._simulator.scenario.obstacles:
+        """Contacts are found with every obstacle at once. MuJoCo only pushes back.
+
+        Its model takes long to compile, so in real time an obstacle that changes is left out of
+        it, until the scene has settled.
+        """
+        if self._scene.fault:
             return
-        self._simulator = Simulator(self._scene.scenario)
-        self._simulator.reset(self._state.positions, self._state.velocities)
+        self._marked = obstacles = self._scene.marked
+        if not self._has_begun:
+            obstacles = tuple(each.at(0.0) for each in obstacles)
+        if obstacles == self._simulator.scenario.obstacles:
+            return
+        self._simulator.scenario = replace(self._simulator.scenario, obstacles=obstacles)
+        self._changed_at, present = self._stamp / 1e9, {*map(id, obstacles)}
+        kept = tuple(each for each in self._solid if id(each) in present)
+        self._build_in(_standing(self._marked) if self._is_lock_step else kept)
+
+    def _build_in(self, solid: tuple[Obstacle, ...]) -> None:
+        if solid == self._solid:
+            return
+        scenario, self._solid = self._simulator.scenario, solid
+        self._simulator = Simulator(replace(scenario, obstacles=solid))
+        self._simulator.scenario = scenario
+        seconds = self._step * self._period
+        self._simulator.reset(self._state.positions, self._state.velocities, seconds)
+        self._node.status["compilations"] = next(self._compilations)
         if self._window:
             self._window.close()
             self._window = Window(self._simulator.model)
@@ -138,3 +178,7 @@ class SimBridge:
         """Close the window, if there is one."""
         if self._window:
             self._window.close()
+
+
+def _standing(obstacles: tuple[Obstacle, ...]) -> tuple[Obstacle, ...]:
+    return tuple(each for each in obstacles if not each.velocity)

@@ -241,12 +241,17 @@ class Scenario:
         (folder := Path(folder).expanduser()).mkdir(parents=True, exist_ok=True)
         if not self.robot.is_shipped:
             self.robot.bare.save(folder / "robot")
-        for file in _shape_files(self):
-            (folder / file.saved_name).parent.mkdir(exist_ok=True)
-            write_atomically(folder / file.saved_name, file.content())
+        self.save_shapes(folder)
         if self.robot.fit:
             write_atomically(folder / FIT_FILE, self.robot.fit.to_yaml())
         write_atomically(folder / SAVED_SCENARIO, self.as_file().to_yaml())
+
+    def save_shapes(self, folder: Path) -> None:
+        """Write its meshes and clouds. A file is named by its content, so it is written once."""
+        for file in _shape_files(self):
+            if not (path := folder / file.saved_name).exists():
+                path.parent.mkdir(exist_ok=True)
+                write_atomically(path, file.content())
 
     def check(self) -> None:
         """Raise an InputError for what no method could solve."""

@@ -4,6 +4,7 @@ import base64
 import io
 import json
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -37,9 +38,11 @@ class ObstacleLines:
     Args:
         known: The obstacles that writer and reader both have. Their meshes and clouds are only
             named, and any other cloud follows its keys, after a tab.
+        folder: A run's, which has the files of any that the reader does not know.
     """
 
-    def __init__(self, known: Sequence[Obstacle]) -> None:
+    def __init__(self, known: Sequence[Obstacle], folder: Path | None = None) -> None:
+        self._folder = folder
         self._files = {file.saved_name: file for each in known for file in each.solid.files()}
         self._last: list[tuple[Obstacle, str]] = []
         self.write(known)
@@ -65,13 +68,18 @@ class ObstacleLines:
         text, _, attached = line.partition("\t")
         try:
             keys = dict(json.loads(text))
-            if "file" in keys:
-                keys["file"] = _cloud_in(attached) if attached else self._files[keys["file"]]
+            if attached:
+                keys["file"] = _cloud_in(attached)
+            elif "file" in keys and (keys["file"] in self._files or not self._folder):
+                keys["file"] = self._files[keys["file"]]
         except KeyError:
             raise InputError("obstacles: the scenario lacks a mesh or a cloud of theirs") from None
         except (ValueError, TypeError, EOFError) as error:
             raise InputError(f"obstacles: unreadable ({error})") from None
-        return Obstacle.parse(keys, "obstacles")
+        obstacle = Obstacle.parse(keys, "obstacles", self._folder or Path())
+        if not attached:
+            self._files |= {file.saved_name: file for file in obstacle.solid.files()}
+        return obstacle
 
 
 def _cloud_in(text: str) -> ShapeFile:

@@ -43,7 +43,9 @@ class Simulator:
         self._batches: dict[int, Batch] = {}
         self._in_effect: tuple[np.ndarray, ...] = ()
 
-    def reset(self, starts: Floats, velocities: Floats | float = 0.0) -> ArmState:
+    def reset(
+        self, starts: Floats, velocities: Floats | float = 0.0, seconds: float = 0.0
+    ) -> ArmState:
         arms = len(starts)
         if arms not in self._batches:
             self._batches[arms] = self._new_batch(arms)
@@ -58,7 +60,7 @@ class Simulator:
         deviations, period = np.outer(noise, self._robot.radian), self.scenario.control_period
         self._encoders = Encoders(deviations, period, self._rng) if noise.any() else None
         self._measured = self._quantised(starts)
-        self._seconds = np.linspace(0.0, period, self._substeps + 1)  # of the next step's path
+        self._seconds = seconds + np.linspace(0.0, period, self._substeps + 1)  # of the next path
         contacts = self.scenario.touches(starts[:, None], self._seconds[:1])
         return ArmState(self._measured, self._velocities.copy(), 0.0 * starts, contacts)
 

@@ -133,11 +133,17 @@ def trajectories_of(scenario: Scenario, states: Sequence[ArmState]) -> list[Traj
     ]
 
 
-def score(scenario: Scenario, trajectory: Trajectory) -> Score:
-    """Success is the goal held for the last tenth, with no contact or excess speed at any time."""
+def score(
+    scenario: Scenario, trajectory: Trajectory, goals: Sequence[tuple[Scenario, slice]] = ()
+) -> Score:
+    """Success is the goal held for the last tenth, with no contact or excess speed at any time.
+
+    Args:
+        goals: If the goal changed on the way, a scenario with each, and its rows.
+    """
     robot, poses = scenario.robot, trajectory.positions
     errors, is_met = np.empty(len(poses)), np.empty(len(poses), bool)
-    for leg, rows in legs_of(scenario, trajectory):
+    for leg, rows in goals or legs_of(scenario, trajectory):
         errors[rows] = leg.goal.errors(robot, poses[rows])
         is_met[rows] = leg.goal.is_met(robot, poses[rows])
     if len(trajectory.done_at) < len(scenario.task):
@@ -152,10 +158,11 @@ def score(scenario: Scenario, trajectory: Trajectory) -> Score:
     )
 
 
-def least_clearance(scenario: Scenario, trajectory: Trajectory) -> float | None:
+def least_clearance(
+    scenario: Scenario, trajectory: Trajectory, horizon: float | None = None
+) -> float | None:
     """The nearest that a link came to an obstacle or the floor in metres; None with none near."""
-    horizon = kinematics_of(scenario.robot).reach
-    nearest = horizon
+    nearest = horizon = kinematics_of(scenario.robot).reach if horizon is None else horizon
     for collider, rows in _scenes_along(scenario, trajectory):
         between = np.linspace(rows[:-1], rows[1:], 4, endpoint=False).reshape(-1, rows.shape[1])
         nearest = collider.least_clearance(np.vstack([between, rows[-1:]]), nearest)

@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from collections.abc import Sequence
 from typing import Any
 
 import mujoco
@@ -11,6 +12,7 @@ import numpy as np
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.kinematics import kinematics_of
+from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.outlines import coarsened, core_corners
 from hrl_abstraction.world.scenario import Scenario
 
@@ -34,8 +36,8 @@ class Window:
             model, self._data, show_left_ui=False, show_right_ui=False
         )
 
-    def show(self, pose: Floats, scenario: Scenario) -> None:
-        """Draw the arm and its goal, at most 30 times a second."""
+    def show(self, pose: Floats, scenario: Scenario, loose: Sequence[Obstacle] = ()) -> None:
+        """Draw the arm, its goal and obstacles that the model lacks, at most 30 times a second."""
         if time.monotonic() < self._shown_at + _FRAME_SECONDS or not self._viewer.is_running():
             return
         self._shown_at = time.monotonic()
@@ -44,14 +46,16 @@ class Window:
             mujoco.mj_forward(self._model, self._data)
             if scenario is not self._drawn:
                 self._drawn = scenario
-                draw_extras(self._viewer.user_scn, scenario)
+                draw_extras(self._viewer.user_scn, scenario, loose)
         self._viewer.sync(state_only=True)
 
     def close(self) -> None:
         self._viewer.close()
 
 
-def draw_extras(extras: mujoco.MjvScene, scenario: Scenario) -> None:
+def draw_extras(
+    extras: mujoco.MjvScene, scenario: Scenario, loose: Sequence[Obstacle] = ()
+) -> None:
     """Draw what the model lacks: the goal, and as dots the corners of meshes and clouds."""
     point, length = scenario.target_point, kinematics_of(scenario.robot).reach / 5
     extras.ngeom = 0
@@ -59,7 +63,9 @@ def draw_extras(extras: mujoco.MjvScene, scenario: Scenario) -> None:
     for way in scenario.goal.directions()[1]:
         arrow = _add_ball(extras, point, 0, _GREEN)
         mujoco.mjv_connector(arrow, _GEOM.mjGEOM_ARROW, length / 30, point, point + length * way)
-    left_out = [each.pieces for each in scenario.obstacles if len(each.pieces.kinds) > 1]
+    left_out = [
+        each.pieces for each in scenario.obstacles if len(each.pieces.kinds) > 1 or each in loose
+    ]
     for pieces in left_out:
         for dot in coarsened(core_corners(pieces), _MOST_DOTS // len(left_out)):
             _add_ball(extras, dot, max(pieces.radii[0], length / 30), _RED)

@@ -1,15 +1,19 @@
 """The nodes as real processes, with this test as another rclpy node among them."""
 
+import itertools
 import json
 import signal
 import subprocess
 import sys
 import time
 import uuid
+from collections import defaultdict
 
 import numpy as np
 import psutil
 import pytest
+from mcap.reader import make_reader
+from mcap_ros2.decoder import DecoderFactory
 
 from hrl_abstraction import adapt
 from hrl_abstraction.abstraction.catalogue import plan
@@ -22,9 +26,11 @@ from hrl_abstraction.world.simulator import Simulator
 
 rclpy = pytest.importorskip("rclpy", reason="no ROS 2 is installed")
 
+from action_msgs.srv import CancelGoal  # noqa: E402
+from diagnostic_msgs.msg import DiagnosticArray  # noqa: E402
 from geometry_msgs.msg import Point, PointStamped  # noqa: E402
 from rclpy.executors import SingleThreadedExecutor  # noqa: E402
-from sensor_msgs.msg import JointState, Joy, PointCloud2  # noqa: E402
+from sensor_msgs.msg import JointState, PointCloud2  # noqa: E402
 from std_msgs.msg import String  # noqa: E402
 from std_srvs.srv import Trigger  # noqa: E402
 from visualization_msgs.msg import MarkerArray  # noqa: E402
@@ -148,32 +154,96 @@ def test_the_bridge_steps_once_per_answer_and_matches_joints_by_name(stage):
     assert len(set(stamps)) == 3
 
 
-def test_a_running_arm_follows_a_new_target_round_a_new_obstacle(stage):
-    scenario = load_scenario("reacher3_trap05")
+class Operator:
+    """A program that sends goals, and learns what becomes of each."""
+
+    def __init__(self, stage):
+        self.stage, self.feedback = stage, stage.listen(DiagnosticArray, "feedback")
+        self.states = stage.listen(JointState, "joint_states")
+        self.targets = stage.publisher(PointStamped, "target")
+        self.obstacles = stage.publisher(MarkerArray, "obstacles")
+        self.stamps = itertools.count(1)
+
+    def send(self, x, y):
+        header = messages.header(stamp := next(self.stamps))
+        self.targets.publish(PointStamped(header=header, point=Point(x=float(x), y=float(y))))
+        return stamp
+
+    def said(self, stamp):
+        statuses = (it.status[0] for it in self.feedback if messages.stamp_of(it) == stamp)
+        return {it.message: {each.key: each.value for each in it.values} for it in statuses}
+
+    def outcome(self, stamp, state):
+        self.stage.wait(lambda: state in self.said(stamp), 60)
+        return self.said(stamp)[state]
+
+    def wait_periods(self, count):
+        goal = len(self.states) + count
+        self.stage.wait(lambda: len(self.states) >= goal)
+        return np.array([state.position for state in self.states[goal - count : goal]])
+
+
+def test_a_live_run_answers_each_goal_and_keeps_each_episode_through_a_kill(stage):
+    scenario, run = load_scenario("reacher3_trap05"), stage.folder / "run"
     maps = stage.listen(PointCloud2, "value_map", messages.LATCHED)
-    launcher = stage.launch("mode:=run", "scenario:=reacher3_trap05", "out:=run")
-    targets = stage.publisher(PointStamped, "target")
-    obstacles = stage.publisher(MarkerArray, "obstacles")
-    stage.wait(lambda: maps and (stage.folder / "run/report.html").exists())
+    launcher = stage.launch("mode:=run", "scenario:=reacher3_trap05", "out:=run", "bag:=true")
+    user = Operator(stage)
+    stage.wait(lambda: maps and (run / "summary.json").exists())
     heard, planned = from_columns(messages.table_of(maps[0])), plan(scenario, "joint-graph")
     np.testing.assert_array_equal(heard.waypoints, planned.waypoints)
 
-    states, contacts = stage.listen(JointState, "joint_states", 1), stage.listen(Joy, "contacts")
-    targets.publish(PointStamped(point=Point(x=2.0)))
-    stage.wait(lambda: maps[-1].width == 0)  # out of reach: no map, and the arm holds
-    pole = Obstacle(shape="box", position=(0.02, -0.29), size=(0.03, 0.03, 0.1), yaw=0.3)
-    obstacles.publish(obstacles_message([pole], 0))
-    targets.publish(PointStamped(point=Point(x=0.2, y=0.1)))
-    stage.wait(
-        lambda: (
-            states
-            and np.linalg.norm(scenario.tips(np.array([states[-1].position])) - [0.2, 0.1]) < 0.02
-        )
-    )
-    assert maps[-1].width > 0
-    assert contacts
-    launcher.send_signal(signal.SIGINT)
-    assert "out of reach" in launcher.communicate()[1]
+    assert "finite" in user.outcome(user.send(np.nan, 0), "refused")["cause"]
+    far = user.outcome(first := user.send(2, 0), "blocked")
+    assert "out of reach" in far["cause"]
+    assert float(far["distance"]) == pytest.approx(np.hypot(*(scenario.target - [2, 0])), abs=0.03)
+
+    lid = Obstacle(name="lid", shape="box", position=(0.2, 0.1), size=(0.06, 0.06, 0.1))
+    user.obstacles.publish(obstacles_message([lid], 0))  # in place of all others
+    user.wait_periods(30)
+    second = user.send(0.2, 0.1)
+    assert "'lid'" in user.outcome(second, "blocked")["cause"]
+    assert "replaced" in user.said(first)
+    cancel = stage.node.create_client(CancelGoal, "cancel")
+    stage.wait(cancel.service_is_ready)
+    cancel.call_async(CancelGoal.Request())
+    user.outcome(second, "cancelled")
+    user.obstacles.publish(obstacles_message([], 0))
+    assert np.ptp(user.wait_periods(30), axis=0).max() < 0.01  # though its way is free now
+
+    user.obstacles.publish(obstacles_message([lid], 0))
+    user.wait_periods(10)
+    user.outcome(third := user.send(0.2, 0.1), "blocked")
+    user.obstacles.publish(obstacles_message([], 0))
+    assert float(user.outcome(third, "reached")["distance"]) < scenario.tolerance
+
+    user.wait_periods(30)
+    poses = set()
+    for step in range(50):  # a stream, and then the end of the process that records it
+        ball = Obstacle(name="ball", shape="sphere", position=(-1, step / 100, 0), radius=0.05)
+        user.obstacles.publish(obstacles_message([ball], 0))
+        last = user.send(0.2, 0.1 - step / 500)
+        poses.add(tuple(user.wait_periods(1)[0]))
+    user.outcome(last, "reached")
+    user.wait_periods(30)
+    nodes_of(launcher)["learner"].kill()
+    assert "the learner died of SIGKILL" in launcher.communicate()[1]
+
+    *_, unblocked, streamed = sorted((run / "episodes").iterdir())
+    summary = json.loads((streamed / "summary.json").read_text())
+    assert summary["ended"] == "a kill"
+    assert summary["scenes"] > 10
+    assert json.loads((unblocked / "summary.json").read_text())["success"]
+    assert load_scenario(streamed).obstacles[0].position == (-1, 0.49, 0)
+
+    bag = defaultdict(list)
+    with (run / "bag/bag.mcap").open("rb") as file:
+        reader = make_reader(file, decoder_factories=[DecoderFactory()])
+        for _, channel, _, message in reader.iter_decoded_messages():
+            bag[channel.topic.removeprefix("/recorded/")].append(message)
+    assert len(poses & {tuple(state.position) for state in bag["joint_states"]}) > 40
+    assert bag["scene/changing"][-1].markers[1].pose.position.y == 0.49
+    assert bag["target"][-1].point.y == 0.1 - 49 / 500
+    assert {"cancelled", "reached"} <= {each.status[0].message for each in bag["feedback"]}
 
 
 def test_the_follower_runs_over_ros(stage):

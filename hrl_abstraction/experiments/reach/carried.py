@@ -41,9 +41,19 @@ def carried_indices(scenario: Scenario) -> list[int]:
     return [*grasped, *range(len(scenario.obstacles), len(unladen(scenario).obstacles))]
 
 
-def displacements(scenario: Scenario, stretches: Stretches) -> dict[int, Floats]:
-    """For each of `carried_indices`, (n, 3, 4) how it has moved from its first place."""
-    moves = {}
+def displacements(
+    scenario: Scenario, stretches: Stretches, is_timed: bool = True
+) -> dict[int, Floats]:
+    """For each obstacle that is carried or moves, (n, 3, 4) how it has left its first place.
+
+    Args:
+        is_timed: Whether the poses are a motion's, a control period apart, and not a route's.
+    """
+    moves, rows = {}, sum(len(poses) for _, poses in stretches)
+    for index, obstacle in enumerate(scenario.obstacles):
+        if obstacle.velocity and is_timed:
+            moves[index] = np.tile(np.eye(3, 4), (rows, 1, 1))
+            moves[index][..., 3] = np.outer(range(rows), obstacle.drift * scenario.control_period)
     for index in carried_indices(scenario):
         thing = unladen(scenario).obstacles[index]
         poses = np.concatenate([_poses(str(thing.name), *part) for part in stretches])

@@ -25,6 +25,7 @@ from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.trajectory import (
     TRAJECTORY_FILE,
+    Score,
     Trajectory,
     least_clearance,
     legs_of,
@@ -77,21 +78,25 @@ def record_motion(
     folder: Path, scenario: Scenario, trajectory: Trajectory, figures: Mapping[str, Any]
 ) -> dict[str, Any]:
     """Write trajectory.csv, and summary.json with its score and the caller's own figures."""
-    result = score(scenario, trajectory)
-    summary = {
+    clearance = least_clearance(scenario, trajectory)
+    summary = summary_of(score(scenario, trajectory), clearance, trajectory)
+    summary |= {**_task_figures(scenario, trajectory), **figures}
+    trajectory.write_csv(folder / TRAJECTORY_FILE)
+    write_summary(folder, summary)
+    return summary
+
+
+def summary_of(result: Score, clearance: float | None, trajectory: Trajectory) -> dict[str, Any]:
+    """The figures that every motion has."""
+    return {
         "success": result.success,
         "failure": result.failure,
         "mean_error": result.mean_error,
         "energy": result.energy,
         "time_to_target": result.time_to_target,
-        "clearance": least_clearance(scenario, trajectory),
+        "clearance": clearance,
         "episode_length": len(trajectory.positions) - 1,
-        **_task_figures(scenario, trajectory),
-        **figures,
     }
-    trajectory.write_csv(folder / TRAJECTORY_FILE)
-    write_summary(folder, summary)
-    return summary
 
 
 def _task_figures(scenario: Scenario, trajectory: Trajectory) -> dict[str, Any]:

@@ -145,7 +145,8 @@ def animation(scenario: Scenario, trajectories: Mapping[str, Trajectory]) -> byt
     canvas = FigureCanvasAgg(figure)
     canvas.draw()
     background, frames = canvas.copy_from_bbox(figure.bbox), []
-    rows = _moving_rows([lines for lines, _, _ in movers], scenario.tolerance / 10)
+    paths = [*(lines for lines, _, _ in movers), *(moves for _, moves, _, _ in things)]
+    rows = _moving_rows(paths, scenario.tolerance / 10)
     for row in rows:
         canvas.restore_region(background)
         for lines, trail, arm in movers:

@@ -41,7 +41,9 @@ class LiveView:
     Every word that it shows is in a plain text field, since viser's Markdown can run code.
     """
 
-    def __init__(self, scenario: Scenario, motion: Trajectory | None, port: int) -> None:
+    def __init__(
+        self, scenario: Scenario, motion: Trajectory | parts.Replay | None, port: int
+    ) -> None:
         self.server = server = viser.ViserServer("127.0.0.1", port, "hrl view", verbose=False)
         self._scenario, self._kinematics = scenario, kinematics_of(scenario.robot)
         self._lock = threading.RLock()  # viser calls back from a pool of threads
@@ -65,6 +67,7 @@ class LiveView:
         goals = enumerate(parts.goal_parts(scenario))
         self._things = [self._draw(f"/goal{i}", part) for i, part in goals]
         self._things += [self._draw(f"/thing{i}", part) for i, part in enumerate(self._obstacles)]
+        self._replayed: list[tuple[parts.Part, Any]] = []
         self._homes = self._places()
         self._status: Any = gui.add_text("Status", "", multiline=True, disabled=True)
         self._moment: Any = gui.add_slider("Along", 0, 1, 1, 0)
@@ -129,6 +132,7 @@ class LiveView:
 
     def _plan(self) -> None:
         self._mark(())
+        self._stand_in([])
         try:
             began, route = time.perf_counter(), _route(self._scenario)
             self._show(route, f"A route, found in {1000 * (time.perf_counter() - began):.0f} ms")
@@ -138,20 +142,30 @@ class LiveView:
                 [(unladen(self._scenario), self._scenario.start[None])], f"No route. {fault}"
             )
 
-    def _show_motion(self, motion: Trajectory) -> None:
-        failure = score(self._scenario, motion).failure
-        self._show(
-            stretches_of(self._scenario, motion),
-            f"The run failed: {failure}" if failure else "The run's motion",
-        )
-        if failure:
-            mishap = parts.mishap_of(self._scenario, motion)
+    def _show_motion(self, motion: Trajectory | parts.Replay) -> None:
+        if isinstance(motion, parts.Replay):
+            self._stand_in(motion.things)
+            failure, mishap, motion = motion.failure, motion.mishap, motion.trajectory
+        else:
+            failure = (result := score(self._scenario, motion)).failure
+            mishap = parts.mishap_of(self._scenario, motion, result) if failure else None
+        status = f"The run failed: {failure}" if failure else "The run's motion"
+        self._show(stretches_of(self._scenario, motion), status, is_timed=True)
+        if mishap:
             self._mark(mishap.culprits)
             self._moment.value = mishap.row
 
-    def _show(self, stretches: Stretches, status: str) -> None:
+    def _stand_in(self, things: list[parts.Part]) -> None:
+        """Show these in place of the scenario's goal and obstacles, or with none those again."""
+        for _, drawn in self._replayed:
+            drawn.remove()
+        self._replayed = [(it, self._draw(f"/replayed{i}", it)) for i, it in enumerate(things)]
+        for drawn in self._things:
+            drawn.visible = not things
+
+    def _show(self, stretches: Stretches, status: str, is_timed: bool = False) -> None:
         poses = np.vstack([poses for _, poses in stretches])
-        self._moves = displacements(self._scenario, stretches)
+        self._moves = displacements(self._scenario, stretches, is_timed)
         self._frames, self._status.value = self._kinematics.frames(poses), status
         tips = self._frames[:, -1, :, 3]
         self._draw_lines("/way", np.stack([tips[:-1], tips[1:]], axis=1), "arm")
@@ -162,6 +176,7 @@ class LiveView:
     def _mark(self, culprits: tuple[str, ...]) -> None:
         for part, drawn in (
             *self._links,
+            *self._replayed,
             *zip(self._obstacles, self._things[self._goal_count :], strict=True),
         ):
             if part.name in (*culprits, *self._culprits):
@@ -179,6 +194,12 @@ class LiveView:
                 drawn = self._things[index := self._goal_count + number]
                 drawn.wxyz = Rotation.from_matrix(moves[row, :, :3]).as_quat(scalar_first=True)
                 drawn.position = moves[row] @ [*(self._places() - self._homes)[index], 1]
+            for part, drawn in self._replayed:
+                pose = part.track.at(row) if part.track else None
+                drawn.visible = pose is not None
+                if pose is not None:
+                    drawn.wxyz = Rotation.from_matrix(pose[:, :3]).as_quat(scalar_first=True)
+                    drawn.position = pose[:, 3]
 
     def _save(self) -> None:
         """Into a folder of its own, with its robot and meshes, so that nothing is replaced."""

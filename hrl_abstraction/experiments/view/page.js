@@ -74,12 +74,22 @@ function painter(gl) {
   };
 }
 
+/** Returns a function that gives a part's frame at a row, or null while it is not there. */
+function placer({ since, until, poses }) {
+  const numbers = unpacked(poses);
+  return (row) => {
+    const first = Math.min((row - since) * FRAME, numbers.length - FRAME);
+    return row >= since && row < until ? numbers.subarray(first, first + FRAME) : null;
+  };
+}
+
 /** Returns a function that draws a row of the motions, as a camera sees it. */
 function stage(gl) {
   const { upload, begin, paint } = painter(gl);
   const parts = data.parts.map((part) => ({
     ...part,
     drawn: upload(part.isCloud ? gl.POINTS : gl.TRIANGLES, unpacked(part.shape)),
+    placeAt: part.track ? placer(part.track) : () => WORLD,
   }));
   const motions = data.motions.map((motion) => {
     const numbers = unpacked(motion.frames);
@@ -102,15 +112,14 @@ function stage(gl) {
     const culprits = data.mishap && row >= data.mishap.row ? data.mishap.culprits : [];
     begin(camera);
     lines.forEach((line) => paint(...line));
-    for (const { name, role, drawn, frame, isCloud, colour } of parts) {
+    for (const { name, role, drawn, frame, isCloud, colour, placeAt } of parts) {
       const marked = culprits.includes(name) && data.colours.culprit;
       if (role === "arm") {
         motions.forEach((each) => paint(drawn, marked || each.colour, 1, each.frame(row, frame)));
-      } else {
+      } else if (placeAt(row)) {
         const isClear = role === "obstacle" && !isCloud; // so that the arm shows inside a cage
-        const place = motions[0].frame(row, frame);
         const opacity = isClear ? (marked ? 0.45 : 0.17) : 1;
-        paint(drawn, marked || colour || data.colours[role], opacity, place);
+        paint(drawn, marked || colour || data.colours[role], opacity, placeAt(row));
       }
     }
   };

@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from importlib import resources
 from typing import Any
@@ -30,13 +30,22 @@ def motion_view(
     motions, mishap, caption = {}, None, ""
     for name, each in trajectories.items():
         moving = np.abs(each.positions - each.positions[-1]) > _STILL * scenario.robot.radian
-        last = np.flatnonzero(moving.any(axis=1)).max(initial=0) + 1
-        if not mishap and (failure := score(scenario, each).failure):
-            mishap, caption = parts.mishap_of(scenario, each), f"The {name} failed: {failure}. "
+        last = np.flatnonzero(moving.any(axis=1) | bool(scenario.movers)).max(initial=0) + 1
+        if not mishap and (result := score(scenario, each)).failure:
+            mishap = parts.mishap_of(scenario, each, result)
+            caption = f"The {name} failed: {result.failure}. "
             last = max(last, mishap.row)
-        motions[name] = stretches_of(scenario, each), last + 1
-    extra = {"period": scenario.control_period, "mishap": mishap and asdict(mishap)}
-    return _view(scenario, motions, route, extra, caption)
+        motions[name] = each.positions[: last + 1]
+    first = stretches_of(scenario, next(iter(trajectories.values())))
+    things = _things(scenario, displacements(scenario, first), max(map(len, motions.values())))
+    return _view(scenario, things, motions, route, _timed(scenario, mishap), caption)
+
+
+def replay_view(scenario: Scenario, replay: parts.Replay) -> report.Block:
+    """A motion with the scene as it changed."""
+    motions = {"motion": replay.trajectory.positions}
+    caption = f"It failed: {replay.failure}. " if replay.failure else ""
+    return _view(scenario, replay.things, motions, None, _timed(scenario, replay.mishap), caption)
 
 
 def route_view(
@@ -44,40 +53,36 @@ def route_view(
 ) -> report.Block:
     """The arm at each of a route's poses, and the states of its map."""
     poses = np.vstack([poses for _, poses in route])
+    things = _things(scenario, displacements(scenario, route, is_timed=False), len(poses))
     states = parts.state_parts(scenario, value_map) if value_map else []
-    caption = _STATES * bool(states)
-    return _view(scenario, {"route": (route, len(poses))}, poses, {}, caption, states)
+    return _view(scenario, states + things, {"route": poses}, poses, {}, _STATES * bool(states))
+
+
+def _things(scenario: Scenario, moves: Mapping[int, Floats], rows: int) -> list[parts.Part]:
+    obstacles = parts.obstacle_parts(scenario)
+    for index, poses in moves.items():
+        obstacles[index] = replace(obstacles[index], track=parts.Track(0, rows, poses[:rows]))
+    return [*parts.goal_parts(scenario), *sorted(obstacles, key=lambda it: it.role)]  # clear last
+
+
+def _timed(scenario: Scenario, mishap: parts.Mishap | None) -> dict[str, Any]:
+    return {"period": scenario.control_period, "mishap": mishap and asdict(mishap)}
 
 
 def _view(
     scenario: Scenario,
-    motions: Mapping[str, tuple[Stretches, int]],
+    things: list[parts.Part],
+    motions: Mapping[str, Floats],
     route: Floats | None,
     extra: Mapping[str, Any],
     caption: str,
-    marks: Sequence[parts.Part] = (),
 ) -> report.Block:
     kinematics = kinematics_of(scenario.robot)
-    frames, joints, obstacles = {}, [scenario.target_point], parts.obstacle_parts(scenario)
-    for name, (stretches, rows) in motions.items():
-        arm = kinematics.frames(np.vstack([poses for _, poses in stretches]))
-        moves = displacements(scenario, stretches)
-        columns = [*arm[:, :-1].swapaxes(0, 1), *moves.values(), arm[:, -1]]  # the tip stays last
-        frames[name] = np.stack(columns, axis=1)[:rows]
-        joints.append(arm[:rows, :, :, 3].reshape(-1, 3))
-        for frame, index in enumerate(moves, arm.shape[1] - 1):
-            obstacles[index] = replace(obstacles[index], frame=frame)
-    swept, obstacles = (
-        np.vstack(joints),
-        sorted(obstacles, key=lambda part: part.role),
-    )  # clear last
-    drawn = [*parts.arm_parts(scenario), *parts.goal_parts(scenario), *marks, *obstacles]
+    frames = {name: kinematics.frames(poses) for name, poses in motions.items()}
+    swept = np.vstack([scenario.target_point, *(f[..., 3].reshape(-1, 3) for f in frames.values())])
     data = {
         "colours": parts.COLOURS,
-        "parts": [
-            vars(part) | {"shape": _packed(part.shape), "isCloud": part.shape.ndim == 2}
-            for part in drawn
-        ],
+        "parts": [_part_data(part) for part in (*parts.arm_parts(scenario), *things)],
         "motions": [
             {"name": name, "colour": colour, "rows": len(each), "frames": _packed(each.mT)}
             for (name, each), colour in zip(frames.items(), report.COLOURS, strict=False)
@@ -90,13 +95,20 @@ def _view(
         "hasFloor": scenario.robot.profile.floor,
         **extra,
     }
-    legend = "Obstacles are red, the goal is green, and the route is the black line."
+    legend = "Obstacles are red, and the goal is green."
+    legend += " The route is the black line." * (route is not None)
     legend += " What the arm carries is purple." * bool(scenario.task)
     return report.scripted(
         resources.files(__package__).joinpath("page.js").read_text("utf-8"),
         json.dumps(data),
         f"{caption}{legend} {_HELP}",
     )
+
+
+def _part_data(part: parts.Part) -> dict[str, Any]:
+    track = part.track and vars(part.track) | {"poses": _packed(part.track.poses.mT)}
+    packed = {"shape": _packed(part.shape), "isCloud": part.shape.ndim == 2, "track": track}
+    return vars(part) | packed
 
 
 def _packed(numbers: Floats) -> str:

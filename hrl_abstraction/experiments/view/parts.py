@@ -13,13 +13,30 @@ from hrl_abstraction.world import outlines
 from hrl_abstraction.world.body import THE_FLOOR, body_of
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.scenario import Scenario
-from hrl_abstraction.world.trajectory import BOUNCE, Trajectory, score, step_to
+from hrl_abstraction.world.trajectory import BOUNCE, Score, Trajectory, step_to
 
 COLOURS = {"arm": "#1f6fb2", "obstacle": "#b5483d", "goal": "#2e9e4f", "culprit": "#ffc400"}
 COLOURS["carried"] = "#8450a8"
 _VALUES = ("#e3c000", "#8fbf3f", "#2fa8a0", "#2a6fc0", "#16226e")  # from the lowest
 _MOST_DRAWN = 100_000  # triangles or points, over all obstacles
 _LEAST_BALL = 0.01  # of the reach, so that a fine tolerance still shows
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """Where a part is from the row `since`, until it goes at the row `until`.
+
+    Attributes:
+        poses: (n, 3, 4) one for each row. It stays at the last.
+    """
+
+    since: int
+    until: int
+    poses: Floats
+
+    def at(self, row: int) -> Floats | None:
+        is_there = self.since <= row < self.until
+        return self.poses[min(row - self.since, len(self.poses) - 1)] if is_there else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +48,7 @@ class Part:
         shape: (n, 3, 3) triangles, or the (n, 3) points of a cloud.
         frame: The frame of the chain that it is given in; 0 is the world's.
         colour: In place of its role's.
+        track: For a goal or an obstacle that moves, the frame that it is given in.
     """
 
     name: str
@@ -38,6 +56,7 @@ class Part:
     shape: Floats
     frame: int = 0
     colour: str | None = None
+    track: Track | None = None
 
 
 @dataclass(frozen=True)
@@ -46,6 +65,20 @@ class Mishap:
 
     row: int
     culprits: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Replay:
+    """A motion among things that come, move and go.
+
+    Attributes:
+        things: The goal and the obstacles.
+    """
+
+    trajectory: Trajectory
+    things: list[Part]
+    failure: str | None
+    mishap: Mishap | None
 
 
 def arm_parts(scenario: Scenario) -> list[Part]:
@@ -66,7 +99,7 @@ def obstacle_parts(scenario: Scenario) -> list[Part]:
         Part(
             each.called(index),
             "carried" if index in carried else "obstacle",
-            _shape_of(each.pieces, most),
+            shape_of(each.pieces, most),
         )
         for index, each in enumerate(scenario.obstacles)
     ]
@@ -102,9 +135,8 @@ def goal_lines(scenario: Scenario) -> Floats:
     )
 
 
-def mishap_of(scenario: Scenario, trajectory: Trajectory) -> Mishap:
+def mishap_of(scenario: Scenario, trajectory: Trajectory, result: Score) -> Mishap:
     """Of a motion that has failed."""
-    result = score(scenario, trajectory)
     touched = [
         (gap["metres"], collider.solid_name(gap["piece"]), collider.solid_name(gap["other"]))
         for collider, step in step_to(scenario, trajectory, result.row)
@@ -114,7 +146,8 @@ def mishap_of(scenario: Scenario, trajectory: Trajectory) -> Mishap:
     return Mishap(result.row, min(touched)[1:] if is_contact else ())
 
 
-def _shape_of(pieces: Pieces, most: int) -> Floats:
+def shape_of(pieces: Pieces, most: int) -> Floats:
+    """As a `Part` has it, with at most so many triangles or points."""
     is_cloud = len(pieces.kinds) > 1 and outlines.are_spheres(pieces)
     shape = outlines.core_corners(pieces) if is_cloud else outlines.triangles_of(pieces)
     return outlines.coarsened(shape, most)

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 
@@ -14,23 +15,23 @@ from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.pilots import Pilot
 from hrl_abstraction.errors import HrlError, InputError
 from hrl_abstraction.hardware.guard import Guard, Mode
-from hrl_abstraction.hardware.paths import way_home
+from hrl_abstraction.hardware.paths import has_room, way_home
 from hrl_abstraction.hardware.setup import Setup
 from hrl_abstraction.interrupts import stop_requested
 from hrl_abstraction.ros import messages
 from hrl_abstraction.ros.arm_topics import ArmPublisher
 from hrl_abstraction.ros.hardware.connect import connect
 from hrl_abstraction.ros.hardware.controller import STATES
+from hrl_abstraction.ros.hardware.guard_scene import GuardScene
 from hrl_abstraction.ros.hardware.identity import announce_arm
 from hrl_abstraction.ros.hardware.joint_topics import start_pose_text
 from hrl_abstraction.ros.hardware.remote import clearing
 from hrl_abstraction.ros.hardware.reset_service import ResetService
 from hrl_abstraction.ros.hardware.turn import turn
-from hrl_abstraction.ros.live_controller import LiveController
+from hrl_abstraction.ros.live_pilot import LivePilot
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode
 from hrl_abstraction.ros.scene_keeper import SceneKeeper
-from hrl_abstraction.world.collision import Collider
 from hrl_abstraction.world.obstacles import Obstacle
 
 _MAP_SECONDS = 10.0  # that a reset waits for the pilot's map
@@ -46,18 +47,18 @@ class HardwareBridge:
     def __init__(self, node: HrlNode, setup: Setup, guard: Guard, pilot: Pilot | None) -> None:
         self._node, self._setup, self._guard = node, setup, guard
         self._worker = ThreadPoolExecutor(1)
-        self._collider: Future[Collider] | None = None
         self._way: Future[Floats] | None = None
         self._is_homing, self._shown, self._stamp = False, "", 0
         self._shown_mode: Mode | None = None
         self._scene = SceneKeeper(node, setup.scenario, self._change_scene)
-        self._obstacles: tuple[Obstacle, ...] | None = setup.scenario.obstacles
+        self._obstacles: Sequence[Obstacle] = ()  # that the way home is known to pass
+        self._guard_scene = GuardScene(guard, self._scene)
         self._arm = None if setup.profile.is_replay else ArmPublisher(node, setup.scenario)
         self._status = node.create_publisher(String, "guard", messages.LATCHED)
         for qos in (messages.STREAM, messages.LATCHED, STATES):  # however it is published
             node.listen(Bool, "stop", self._hear_stop, qos)
         node.listen(JointState, "joint_commands", self._hear_command, STATES)
-        self._autopilot = LiveController(node, pilot, self._scene) if pilot else None
+        self._autopilot = LivePilot(node, pilot, self._scene) if pilot else None
         if pilot:
             node.listen(Bool, "autopilot", self._hear_autopilot, STATES)
         node.create_service(Trigger, "clear_stop", self._serve_clear)
@@ -69,8 +70,7 @@ class HardwareBridge:
             self._stamp = max(time.time_ns(), self._stamp + 1)
             if self._arm:
                 self._arm.publish(state, self._stamp)
-        if self._collider and self._collider.done():
-            self._guard.collider, self._collider = self._collider.result(), None
+        self._guard_scene.update()
         if self._reset.is_asked:
             self._advance_reset()
         if state or self._guard.mode != self._shown_mode:
@@ -79,6 +79,7 @@ class HardwareBridge:
 
     def close(self) -> None:
         self._reset.close()
+        self._guard_scene.close()
         self._worker.shutdown(wait=False, cancel_futures=True)
 
     def _hear_command(self, message: JointState) -> None:
@@ -118,6 +119,9 @@ class HardwareBridge:
         guard = self._guard
         if guard.mode == Mode.STOPPED:
             self._end_reset(False, f"the arm is stopped: {guard.reason}; {clearing(self._setup)}")
+        elif self._is_homing and self._is_way_blocked():
+            guard.hold()
+            self._way, self._is_homing = None, False
         elif self._is_homing:
             if guard.mode != Mode.HOLDING:
                 self._homed_at = time.monotonic()
@@ -127,6 +131,7 @@ class HardwareBridge:
             guard.hold()
             if guard.is_at_rest and guard.arm and guard.collider:
                 scenario, pose = self._scene.scenario, guard.arm.positions
+                self._obstacles = scenario.obstacles
                 self._way = self._worker.submit(way_home, self._setup, scenario, pose)
         elif self._way.done():
             try:
@@ -137,24 +142,25 @@ class HardwareBridge:
 
     def _is_pilot_ready(self) -> bool:
         """The map may reach this node seconds after the learner, and the episode would run on."""
-        return not self._autopilot or self._autopilot.keep_up() is not None
+        return not self._autopilot or self._autopilot.is_ready
 
     def _end_reset(self, success: bool, message: str) -> None:
         self._way, self._is_homing = None, False
+        if self._autopilot:
+            self._autopilot.restart()
         self._reset.answer(success, message)
         self._scene.feedback.restart()
 
     def _change_scene(self) -> None:
-        """The arm is held until it has a collider, and there is none of a scene with a fault."""
-        scenario = self._scene.scenario
-        known = None if self._scene.fault else scenario.obstacles
-        if known == self._obstacles:
-            return
-        self._obstacles, self._guard.collider = known, None
-        self._collider = None if known is None else self._worker.submit(lambda: scenario.collider)
-        if self._reset.is_asked:  # the way home may be blocked now
-            self._guard.hold()
-            self._way, self._is_homing = None, False
+        self._guard_scene.update()  # at once, so that no command is followed after a fault
+
+    def _is_way_blocked(self) -> bool:
+        """Whether the scene has changed since the way home was found, and is now in its way."""
+        collider, way = self._guard.collider, self._way
+        if not (collider and way) or collider.obstacles is self._obstacles:
+            return False
+        self._obstacles = collider.obstacles
+        return not has_room(collider, way.result(), 0.0)
 
     def _show(self) -> None:
         guard = self._guard

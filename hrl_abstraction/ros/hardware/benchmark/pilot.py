@@ -6,7 +6,7 @@ from contextlib import suppress
 from hrl_abstraction.control.controller import play
 from hrl_abstraction.errors import HrlError, InterruptError
 from hrl_abstraction.ros.autopilot import link_for
-from hrl_abstraction.ros.live_controller import LiveController
+from hrl_abstraction.ros.live_pilot import LivePilot
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode, tool_node
 from hrl_abstraction.ros.scene import Scene
@@ -15,11 +15,12 @@ from hrl_abstraction.ros.scene import Scene
 def _fly(node: HrlNode) -> None:
     experiment = node.read_parameters(Experiment)
     pilot, scenario = experiment.load_pilot()
-    live = LiveController(node, pilot, Scene(node, scenario))
+    live = LivePilot(node, pilot, Scene(node, scenario))
     live.await_map(experiment.startup_timeout)
     link, controller = link_for(node, scenario, experiment, live)
     while True:
         try:
+            live.restart()
             play(scenario, link, controller)
         except HrlError as error:  # a stop or an obstacle, which the benchmark clears away
             node.spin_until(lambda: False, 0.1)

@@ -1,0 +1,1 @@
+"""The episodes of a live run: written down as they happen, and scored and drawn afterwards."""
