@@ -1,3 +1,4 @@
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from hrl_abstraction.control.controller import play
 from hrl_abstraction.control.pilots import FOLLOWER, load_pilot
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments.reach.throws import with_throw
+from hrl_abstraction.world.goals.position import PositionGoal
 from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.scenario import load_scenario
 from hrl_abstraction.world.simulator import Simulator
@@ -145,3 +147,16 @@ def test_a_changing_scene_refuses_many_arms_and_nan(cage):
         controller(np.zeros((2, 7)), np.zeros((2, 7)))
     with pytest.raises(InputError, match="NaN"):
         controller(cage.start, np.full(7, np.nan))
+
+
+def test_lap_after_lap_no_spare_joint_drifts_to_its_stop(cage):
+    def send(step):
+        turn = step * math.tau / 50
+        point = first.point + 0.05 * np.array([1 - np.cos(turn), np.sin(turn), 0])
+        controller.set_goal(PositionGoal(point, 0.005))
+
+    first = PositionGoal(cage.tips(cage.start[None])[0], 0.005)
+    controller = FOLLOWER.controller(scenario := replace(cage, goal=first, duration=14.0))
+    laps = run(scenario, controller, send)[0].positions[::50]
+    drifts = np.linalg.norm(np.diff(laps, axis=0), axis=1)
+    assert drifts[-1] < drifts[1] / 2
