@@ -24,11 +24,13 @@ from hrl_abstraction.ros.map_listener import NO_ROUTE, no_route_message
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode, run_node
 from hrl_abstraction.ros.scene import Scene
-from hrl_abstraction.ros.searches import Answer, Searches, answer
+from hrl_abstraction.ros.searches import Answer, Searches, answer, is_slight
 from hrl_abstraction.world.scenario import Scenario
 
 _VIEW_PERIOD = 0.2  # s between views of the map, unless it is the last
 _RETRY_SECONDS = 0.25  # after which an arm that has moved since a failure is planned for again
+_SLIGHT_PERIOD = 0.1  # s between maps for changes so slight that the pilot mends its route itself
+_STREAM_SECONDS = 1.0  # within which the next scene of a stream comes
 _LONGEST_REST = 0.01  # s
 _MOVED = 0.01  # rad
 
@@ -47,6 +49,7 @@ class Planner:
         self._scene, self._sight = Scene(node, scenario), Sight(scenario.as_known())
         self._pose, self._seen, self._viewed_at = scenario.start, scenario.obstacles, -math.inf
         self._unviewed: Answer | None = None
+        self._logged = False, -math.inf
         self._is_training = experiment.resolved_mode == "train"
         if self._is_training:
             settings = experiment.training(scenario)
@@ -112,7 +115,8 @@ class Planner:
             self._sight.see_obstacles(self._seen, self._scene.seen_at, now)
         is_still = not self._sight.look(now, leads=False).tracks
         if self._sight.scenario is not self._planned or (is_still and last.scene != self._scene.id):
-            return True
+            is_soon = self._searches and now < self._answered_at + _SLIGHT_PERIOD
+            return not (is_soon and is_slight(self._planned, self._sight.scenario))
         moved = np.abs((self._pose - last.scenario.start) / scenario.robot.radian).max()
         return bool(last.cause and moved > _MOVED and now > self._answered_at + _RETRY_SECONDS)
 
@@ -137,14 +141,22 @@ class Planner:
         self._last = self._unviewed = found
         self._answered_at = time.monotonic()
         self._node.status = {"abstraction": self._abstraction, "states": states, **about}
-        log = self._node.get_logger()
         if not value_map:
             self._causes.publish(no_route_message(stamp, found.cause, found.scenario.target_point))
             self._node.status["fault"] = found.cause
-            log.error(found.cause, throttle_duration_sec=1.0)
-        elif not about.get("learned_until"):  # learned maps come many times a second
-            told = f"{self._abstraction}: {states:,} states in {found.seconds:.3f} s"
-            log.info(told, throttle_duration_sec=10.0)
+        if not about.get("learned_until"):  # learned maps come many times a second
+            self._log(found, states)
+
+    def _log(self, found: Answer, states: int) -> None:
+        """Of a stream's answers only the first is logged, and each turn between map and none."""
+        log, before = self._node.get_logger(), self._logged
+        self._logged = bool(found.cause), self._answered_at
+        if before[0] == bool(found.cause) and self._answered_at < before[1] + _STREAM_SECONDS:
+            return
+        if found.cause:
+            log.error(found.cause)
+        else:
+            log.info(f"{self._abstraction}: {states:,} states in {found.seconds:.3f} s")
 
     def _show(self, found: Answer) -> None:
         self._unviewed, self._viewed_at = None, time.monotonic()

@@ -14,6 +14,7 @@ from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.scenario import Scenario
 
 _QUICK = JointGraph(max_poses=6000, max_batches=2)
+_SLIGHT = 0.02  # m
 _REST = 5  # times as long as a long search has failed for, before the next begins
 
 
@@ -45,6 +46,17 @@ def answer(solve: Callable[[Scenario], ValueMap], scenario: Scenario, scene: int
         is_cut_short = isinstance(error, NoRouteError) and error.cause != "blocked start"
         return Answer(scenario, scene, time.perf_counter() - began, None, cause, is_cut_short)
     return Answer(scenario, scene, time.perf_counter() - began, value_map)
+
+
+def is_slight(before: Scenario, after: Scenario) -> bool:
+    """Whether the goal and each obstacle have only shifted a little, as noise shifts them."""
+    first, second = before.goal.aim.target, after.goal.aim.target
+    if first.shape != second.shape or len(before.obstacles) != len(after.obstacles):
+        return False
+    return math.dist(first, second) < _SLIGHT and all(
+        old is new or (old.solid == new.solid and math.dist(old.centre, new.centre) < _SLIGHT)
+        for old, new in zip(before.obstacles, after.obstacles, strict=True)
+    )
 
 
 class Searches:
