@@ -22,7 +22,7 @@ from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.scenario import Scenario
 
 SPEED = 0.1  # m/s
-_RADIUS = 0.12  # of the reach
+_RADIUS, _WIDER = 0.12, 1.4  # of the reach; a circle so much wider must be in reach too
 _STOPPED = 0.2  # of the target's speed, below which the tip counts as stopped
 _CHANGED = 0.01  # of an effort's limit, or in radians of a servo's goal
 _TRIES, _PLANNER = 200, JointGraph(max_poses=2000)
@@ -53,7 +53,8 @@ def free_circle(scenario: Scenario) -> Circle:
         circle, steps = Circle(kinematics.tips(start[None])[0], _RADIUS * kinematics.reach), []
         with suppress(NoRouteError):
             for seconds in np.linspace(0, 2 * circle.lap_seconds, 25):
-                goal = PositionGoal(circle.at(seconds)[: len(scenario.target)], POINT_TOLERANCE)
+                point = circle.centre + _WIDER * (circle.at(seconds) - circle.centre)
+                goal = PositionGoal(point[: len(scenario.target)], POINT_TOLERANCE)
                 route = _PLANNER.route(scenario.in_same_scene(start=start, goal=goal))
                 start = route.poses[-1]
                 steps.append((length(route.poses, robot.radian), route.clearance.min()))
