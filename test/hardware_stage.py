@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from hrl_abstraction.hardware.true_motion import keeping_motion
 from hrl_abstraction.ros.hardware.benchmark.rig import Rig
 from hrl_abstraction.ros.runtime import tool_node
 
@@ -25,6 +26,7 @@ class Stage(ExitStack):
         changes = {"timeout": 1.0, "homing_speed": 2.0} | changes
         rig = Rig(self.node, self.folder / "rig", hardware, scenario, **changes)
         self.rig, self.arm = self.enter_context(closing(rig)), rig.stand_in.arm
+        self.enter_context(keeping_motion(rig.setup, self.arm))
         return rig
 
     def forgive_stalls(self):

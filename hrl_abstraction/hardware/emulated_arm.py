@@ -21,6 +21,7 @@ class EmulatedArm:
 
     Attributes:
         command: Efforts or goal positions in the model's order and units.
+        exerted: All that the motors exerted in the last step of the physics, in the model's order.
         has_touched: Whether it has ever been in contact.
         on_step: Called after each step of the physics.
     """
@@ -46,7 +47,7 @@ class EmulatedArm:
         self._encoders = Encoders(mismatch.noise * robot.radian, step, np.random.default_rng(0))
         self.has_touched, self._is_parked = False, True
         self.on_step: Callable[[], object] = lambda: None
-        self._exerted = np.zeros(robot.joint_count)
+        self.exerted = self._mean_exerted = np.zeros(robot.joint_count)
         self.data.qpos[:] = robot.coupling.positions(setup.scenario.start)
         self.command = setup.scenario.start * (setup.profile.command == "position")
         self._errors: Sequence[Floats] = [np.zeros(robot.joint_count)] * 2
@@ -62,7 +63,7 @@ class EmulatedArm:
     @property
     def effort_readings(self) -> Floats:
         """All that the motors exerted in the last step, with any weight that the driver adds."""
-        return self._setup.in_device_order(np.sign(self._setup.scale) * self._exerted)
+        return self._setup.in_device_order(np.sign(self._setup.scale) * self._mean_exerted)
 
     def take(self, values: Floats) -> None:
         """Accept a command in the device's terms. The first one releases the arm's brakes."""
@@ -85,14 +86,15 @@ class EmulatedArm:
     def step(self) -> None:
         if self._is_parked:
             return
-        self._exerted = np.zeros_like(self._exerted)
+        self._mean_exerted = np.zeros_like(self.exerted)
         for _ in range(self._substeps):
             self._on_the_way.append(self.command)
             if len(self._on_the_way) > self._late:  # the brakes hold until the first arrives
                 self.data.ctrl[:] = self._on_the_way.popleft()
+                speeds = self.motion[1]
                 mujoco.mj_step(self.model, self.data)
-                exerted = self.data.qfrc_actuator + self.data.qfrc_gravcomp
-                self._exerted += self._setup.robot.coupling.efforts(exerted) / self._substeps
+                self.exerted = self._exerted_since(speeds)
+                self._mean_exerted += self.exerted / self._substeps
                 self.has_touched |= self.data.ncon > 0
                 self.on_step()
         self._errors = self._encoders.read(*np.zeros_like(self._errors))
@@ -102,3 +104,12 @@ class EmulatedArm:
         """Its true positions and speeds, in the model's order and units."""
         driven = self._setup.robot.coupling.driven
         return self.data.qpos[driven], self.data.qvel[driven]
+
+    def _exerted_since(self, speeds: Floats) -> Floats:
+        """MuJoCo damps by the speed at a step's end, and reports a force from before it."""
+        robot, data = self._setup.robot, self.data
+        efforts = data.actuator_force + robot.coupling.efforts(data.qfrc_gravcomp)
+        if servo := robot.profile.servo:
+            later, is_free = self.motion[1], np.abs(data.actuator_force) < robot.effort_limit
+            efforts -= is_free * (later - speeds) * servo.damping + later * robot.back_emf
+        return efforts

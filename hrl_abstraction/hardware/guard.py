@@ -9,17 +9,18 @@ import numpy as np
 
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.controller import Controller
+from hrl_abstraction.hardware.contacts import Contacts
 from hrl_abstraction.hardware.control.deadlines import WRITE_PERIODS, silence
 from hrl_abstraction.hardware.device import Device, DeviceError, Reading
 from hrl_abstraction.hardware.helm import Helm
 from hrl_abstraction.hardware.setup import Setup
-from hrl_abstraction.hardware.slow_move import SlowMove
+from hrl_abstraction.hardware.slow_move import SlowMove, has_arrived
 from hrl_abstraction.hardware.symptoms import Symptoms
+from hrl_abstraction.hardware.traffic import Traffic
 from hrl_abstraction.world.collision import Collider
 from hrl_abstraction.world.plant import ArmState
 
 _LATE_PERIODS = 2.5  # without a command or a state, after which the arm brakes without latching
-_FREE = 0.001  # m from a contact, at which it has ended
 
 
 class Mode(StrEnum):
@@ -37,8 +38,8 @@ class Guard:
 
     Attributes:
         arm: The newest reading, with any missing velocities estimated.
-        collider: The known scene. While it is None, the arm is held.
-        forecast: The scene with what moves also where it soon will be. Commands keep clear of it.
+        collider: What stands in the known scene. While it is None, the arm is held.
+        traffic: What moves in it.
         reason: Why it is stopped.
         on_latch: Called with the reason for each stop, and with "" when it is cleared.
     """
@@ -49,14 +50,14 @@ class Guard:
         self.mode, self.reason, self.helm = Mode.IDLE, "", Helm(setup, device, clock)
         self.arm: Reading | None = None
         self.collider: Collider | None = setup.scenario.collider
-        self.forecast: Collider | None = None
+        self.traffic = Traffic()
         self.on_latch: Callable[[str], None] = lambda reason: None
         self._setup, self._device, self._clock = setup, device, clock
         self._symptoms, self._late = Symptoms(setup), _LATE_PERIODS * setup.period
         self._silence = silence(setup) if setup.profile.command == "effort" else math.inf
         self._act_by, self._quiet_until = math.inf, -math.inf
         self._controller: Controller | None = None
-        self._contact: str | None = None
+        self._contacts = Contacts()
         self._doubted: Reading | None = None
 
     @property
@@ -76,6 +77,11 @@ class Guard:
     @property
     def is_at_rest(self) -> bool:
         return self.helm.is_at_rest
+
+    @property
+    def seconds_held_back(self) -> float:
+        """For which a slow move has been waiting for room."""
+        return self._move.waited if self.mode == Mode.HOMING else 0.0
 
     def update(self) -> ArmState | None:
         """Read the arm, and do what is due. Returns the state, if there is a new one."""
@@ -113,6 +119,12 @@ class Guard:
         if self.mode != Mode.STOPPED:
             self.mode, self._move = Mode.HOMING, SlowMove(self._setup, path)
 
+    def go_home(self, path: Floats) -> None:
+        """As `move_along`, but an arm that has not been driven, and is there, is left alone."""
+        is_untouched = self.mode == Mode.IDLE and not self._contacts.present
+        if not (is_untouched and self.arm and has_arrived(self._setup.robot, self.arm, path)):
+            self.move_along(path)
+
     def stop(self, reason: str) -> None:
         """Brake and hold until `clear`. The first reason is kept."""
         if self.mode != Mode.STOPPED:
@@ -145,7 +157,7 @@ class Guard:
     def _begins_to_follow(self, controller: Controller | None) -> bool:
         if self.is_blind:
             self.stop(f"no joint state for {self._setup.timeout:g} s")
-        elif self.mode not in (Mode.STOPPED, Mode.HOMING) and self._contact:
+        elif self.mode not in (Mode.STOPPED, Mode.HOMING) and self._contacts.present:
             self._stop_for_contact()
         elif self.mode not in (Mode.STOPPED, Mode.HOMING):
             self.mode, self._controller, self._heard_at = Mode.FOLLOWING, controller, self._clock()
@@ -214,17 +226,13 @@ class Guard:
         """A new contact stops a driven arm. An old one lets it be cleared, and backed out."""
         if not self.collider:
             return False
-        touches = bool(self.collider.touches(swept[None])[0])
-        if touches and not self._contact:
-            self._contact = self.collider.first_contact(swept) or "the arm touches something"
-            if self.helm.sent is not None:
-                self._stop_for_contact()
-        elif self._contact and not (touches or self.collider.contact_at(swept[-1], _FREE)):
-            self._contact = None
-        return touches
+        is_new = self._contacts.see(swept, self.collider, self.traffic, self._clock())
+        if is_new and self.helm.sent is not None:
+            self._stop_for_contact()
+        return self._contacts.is_touching
 
     def _stop_for_contact(self) -> None:
-        self.stop(f"{self._contact}; once cleared, a reset backs it out")
+        self.stop(f"{self._contacts.present}; once cleared, a reset backs it out")
 
     def _act(self) -> None:
         now, helm, setup = self._clock(), self.helm, self._setup
@@ -249,9 +257,10 @@ class Guard:
     def _steer(self, arm: Reading, now: float) -> None:
         helm, collider = self.helm, self.collider
         if collider and self.mode == Mode.HOMING:
-            helm.follow(helm.control.toward(arm, self._move.aim, self._move.speeds), collider, 0.0)
+            command = helm.control.toward(arm, self._move.aim, self._move.speeds)
+            self._move.is_braked = not helm.follow(command, collider, self.traffic, 0.0)
         elif collider and self.mode == Mode.FOLLOWING and now - self._commanded_at < self._late:
-            helm.follow(self._command, self.forecast or collider, self._setup.profile.margin)
+            helm.follow(self._command, collider, self.traffic, self._setup.profile.margin)
         else:
             helm.rest(collider)
 

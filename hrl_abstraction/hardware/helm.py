@@ -12,6 +12,7 @@ from hrl_abstraction.hardware.device import Device, Reading
 from hrl_abstraction.hardware.ledger import Ledger
 from hrl_abstraction.hardware.paths import has_room
 from hrl_abstraction.hardware.setup import Setup
+from hrl_abstraction.hardware.traffic import Traffic
 from hrl_abstraction.world.collision import Collider
 
 _STILL = 0.01  # rad/s
@@ -80,26 +81,27 @@ class Helm:
             return arm.efforts
         return control.efforts(arm, self.ledger.mean(before.time, arm.time))
 
-    def follow(self, command: Floats, collider: Collider, margin: float) -> None:
-        """Send as much of a command as keeps the limits, and leaves room to brake."""
+    def follow(self, command: Floats, collider: Collider, traffic: Traffic, margin: float) -> bool:
+        """Send as much of a command as keeps the limits, and say whether that had room to brake."""
         arm, control = self._foresee(), self.control
         seconds = min(self._clock() - self._previous_at, self._setup.period)
         options = control.options(arm, command, self._previous, seconds)
         for rank, (allowed, path) in enumerate(options):
             if margin and isinstance(control, EffortControl):  # a slow move may start on a table
                 path = control.with_droop(path)
-            if self._is_safe(path, collider, margin):
+            if self._is_safe(path, collider, margin) and self._gets_by(arm, path, traffic, margin):
                 self._rest = None
                 self._send(allowed)
                 is_changed = np.abs(allowed - command).max() > 1e-6
                 self.counts["braked" if rank else "clamped"] += bool(is_changed)
-                return
+                return not rank
         self.counts["braked"] += 1
         if isinstance(control, PositionControl):
             self._rest = None
             self._send(control.evade(arm, self._previous, collider))
         else:
             self.rest(collider)
+        return False
 
     def rest(self, collider: Collider | None) -> None:
         """The pose to hold is fixed once, or an arm heavier than its model would creep down."""
@@ -165,6 +167,13 @@ class Helm:
 
     def _is_safe(self, path: Floats, collider: Collider, margin: float) -> bool:
         return self._setup.spares_stops(path) and has_room(collider, path, margin)
+
+    def _gets_by(self, arm: Reading, path: Floats, traffic: Traffic, margin: float) -> bool:
+        if not traffic.tracks:
+            return True
+        poses, seconds = self.control.in_time(path)
+        times = self.ledger.onset(self._clock()) + seconds
+        return traffic.allows(poses, times, lambda: self.control.braked_pose(arm), margin)
 
     def _halting_pose(self, arm: Reading, collider: Collider | None) -> Floats:
         """Where the arm is, unless its servos are pulling it back from something already."""

@@ -90,6 +90,11 @@ def load_setup(hardware: str | Path, scenario: Scenario) -> Setup:
     """Read a profile, and raise an InputError unless the scenario's robot may drive its arm."""
     if (fit := scenario.robot.fit) and fit.doubt:
         raise InputError(f"{scenario.source}: the fit may not drive a real arm, as {fit.doubt}")
+    for index in (index for index, each in enumerate(scenario.obstacles) if each.velocity):
+        raise InputError(
+            f"{scenario.source}: obstacles[{index}].velocity: only the simulator moves an "
+            "obstacle; leave it out, and publish where it is on the topic obstacles"
+        )
     profile, path = load_hardware(hardware)
     (profile, calibration), robot = calibrated(profile, path), scenario.robot
     period = 1 / profile.rate if profile.is_replay else scenario.control_period

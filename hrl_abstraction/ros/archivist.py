@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from hrl_abstraction.errors import HrlError, telling_disk_faults
-from hrl_abstraction.experiments.live.episode import read_episode
+from hrl_abstraction.experiments.live.episode import read_episode, rehearsed
 from hrl_abstraction.experiments.live.journal import JOURNAL, episode_folder
 from hrl_abstraction.experiments.live.results import holding_journals, write_report, write_results
 from hrl_abstraction.experiments.report import announce
@@ -23,7 +23,7 @@ _NICENESS = 5
 _DRAWING_SECONDS = 3.0  # after the run's end, within which another report may be begun
 
 
-def archive(run: Path, first: int, with_bag: bool) -> None:
+def archive(run: Path, first: int, with_bag: bool, ring: Path | None = None) -> None:
     """Follow a run to its end."""
     scenario, ended_at = load_scenario(run / SAVED_SCENARIO), None
     closed = scored = drawn = first - 1
@@ -44,6 +44,8 @@ def archive(run: Path, first: int, with_bag: bool) -> None:
             elif scored < closed:
                 scored += 1
                 if episode := read_episode(episode_folder(run, scored), scenario):
+                    if ring and episode.is_first:
+                        episode = rehearsed(episode, ring)
                     write_results(episode, scenario)
                     if bag:
                         bag.add(episode)
@@ -59,12 +61,12 @@ def archive(run: Path, first: int, with_bag: bool) -> None:
 
 
 def main() -> int:
-    """Take the run's folder, its first episode's number, and perhaps `bag`."""
+    """Take the run's folder, its first episode's number, a ring or "", and perhaps `bag`."""
     os.nice(_NICENESS)
-    run, first, *options = sys.argv[1:]
+    run, first, ring, *options = sys.argv[1:]
     try:
         with telling_disk_faults(), holding_journals(Path(run)):
-            archive(Path(run), int(first), "bag" in options)
+            archive(Path(run), int(first), "bag" in options, Path(ring) if ring else None)
     except HrlError as error:
         print(f"{error}; the journals are kept, for `hrl episodes {run}`", file=sys.stderr)
         return error.exit_status

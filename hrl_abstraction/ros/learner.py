@@ -12,6 +12,7 @@ from hrl_abstraction.experiments.reach.train import train_task, training_explore
 from hrl_abstraction.experiments.report import announce
 from hrl_abstraction.experiments.run_folder import SUMMARY, read_summary
 from hrl_abstraction.extras import require
+from hrl_abstraction.hardware.true_motion import ring_of
 from hrl_abstraction.ros.autopilot import link_for
 from hrl_abstraction.ros.exploring import RemoteExplorer
 from hrl_abstraction.ros.link import ArmLink, BatchLink
@@ -69,7 +70,9 @@ def _run(node: HrlNode, experiment: Experiment) -> int:
         if live.value_map:
             episode_folder(folder, 1).mkdir(parents=True)
             live.value_map.save(episode_folder(folder, 1) / VALUE_MAP_FILE)
-        with Recorder(node, scene, folder, about, experiment.bag) as recorder, link:
+        ring = ring_of(setup) if setup and setup.profile.emulated else None
+        with Recorder(node, scene, folder, about, experiment.bag, ring=ring) as recorder, link:
+            link.on_drive = recorder.note_drive
             live.restart()
             spare_the_collector()
             recorder.add(state := link.reset(scenario.start[None]))

@@ -37,6 +37,7 @@ class ArmLink:
 
     Attributes:
         on_state: Called with each state that is handed on.
+        on_drive: Called as a real arm gets its first command after a hold.
     """
 
     def __init__(self, node: HrlNode, scenario: Scenario, experiment: Experiment) -> None:
@@ -46,6 +47,7 @@ class ArmLink:
         self._halves = messages.ArmHalves(self._robot.joint_names)
         self._states: deque[tuple[int, ArmState]] = deque(maxlen=_BACKLOG)
         self.on_state: Callable[[ArmState], None] = lambda state: None
+        self.on_drive: Callable[[], None] = lambda: None
         node.spin_quickly()
         node.listen(JointState, "joint_states", self._hear, messages.STREAM)
         node.listen(Joy, "contacts", self._hear, messages.STREAM)
@@ -89,6 +91,7 @@ class ArmLink:
             self.skip_backlog()  # the states of a held arm answer no command
             self._await_state()
             self._is_driving = True
+            self.on_drive()
         if not self._is_behind():
             self._send(commands[0])
         return self._await_state()

@@ -26,6 +26,7 @@ class Recorder:
         about: The `driver` and what it `knows`, for reports.
         bag: Also write an MCAP bag.
         first: The first episode's number.
+        ring: In a rehearsal, where the stand-in keeps its true motion.
     """
 
     def __init__(
@@ -36,10 +37,12 @@ class Recorder:
         about: dict[str, str],
         bag: bool = False,
         first: int = 1,
+        ring: Path | None = None,
     ) -> None:
         self._scene, self._is_awaited = scene, True
         self._journal = Journal(run, scene.scenario, about, self._wake_archivist, first)
         command = [sys.executable, "-m", "hrl_abstraction.ros.archivist", str(run), str(first)]
+        command.append(str(ring or ""))
         # In a session of its own it outlives whatever ends this process, and then finishes.
         self._archivist = subprocess.Popen(
             command + ["bag"] * bag, stdin=subprocess.PIPE, bufsize=0, start_new_session=True
@@ -54,6 +57,10 @@ class Recorder:
         scene = self._scene
         moment = Moment(arm, scene.order.number, scene.goal_line, scene.lines, self._is_awaited)
         self._journal.add(moment)
+
+    def note_drive(self) -> None:
+        """Call it as the arm gets its first command."""
+        self._journal.note(driven=True)
 
     def __enter__(self) -> Self:
         return self

@@ -74,6 +74,11 @@ class Robot:
         return "position" if self.profile.servo else "effort"
 
     @property
+    def back_emf(self) -> Floats:
+        """The part of `damping` that is a servo's own: it exerts that much less when it moves."""
+        return self.effort_limit / self.speed_limit * bool(self.profile.servo)
+
+    @property
     def is_shipped(self) -> bool:
         return self.path.resolve().is_relative_to(share_folder() / "config")
 

@@ -72,7 +72,7 @@ def test_the_follower_goes_round_the_poles(name):
     bench, scenario = Bench(name), SCENARIOS[name]
     follower = FOLLOWER.controller(scenario, FOLLOWER.value_map(scenario))
     states, acted, arm = [bench.next_state()], [], bench.servos.arm
-    arm.on_step = lambda: acted.append(arm.data.actuator_force.copy())
+    arm.on_step = lambda: acted.append(arm.exerted)
     for _ in range(scenario.steps):
         bench.guard.command(follower(states[-1].positions[0], states[-1].velocities[0]))
         states.append(bench.next_state())

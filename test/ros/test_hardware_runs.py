@@ -6,6 +6,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pinocchio
 import psutil
 import pytest
 
@@ -20,7 +21,9 @@ from visualization_msgs.msg import MarkerArray
 from hrl_abstraction.hardware.setup import load_setup
 from hrl_abstraction.ros import markers, messages
 from hrl_abstraction.ros.hardware.emulator import EmulatedDriver
+from hrl_abstraction.world.models import pinocchio_model
 from hrl_abstraction.world.scenario import load_scenario
+from hrl_abstraction.world.trajectory import read_trajectory
 
 pytestmark = pytest.mark.xdist_group("real_time")  # one at a time, as each has several processes
 LEVEL = load_scenario("reacher3_trap01")
@@ -69,6 +72,18 @@ def test_the_follower_reaches_on_an_arm_that_takes_positions(hardware, stage):
     assert stage.finish(launcher) == 0, stage.log
     assert miss(stage.arm, SERVO) < SERVO.tolerance
     assert not stage.arm.has_touched
+
+    # Pinocchio, with the bare links and rotors, gets each step of the motion from its efforts.
+    steps = np.loadtxt(stage.folder / "out/episodes/00001/physics.csv", delimiter=",", skiprows=1)
+    poses, speeds, efforts = np.hsplit(steps[:, 1:], 3)
+    model = pinocchio_model(SERVO.robot)
+    data = model.createData()
+    pushes = [pinocchio.aba(model, data, *row) for row in zip(poses, speeds, efforts, strict=True)]
+    np.testing.assert_allclose(np.diff(speeds, axis=0), 0.005 * np.array(pushes[:-1]), atol=1e-3)
+    recorded = read_trajectory(stage.folder / "out/trajectory.csv", SERVO)
+    np.testing.assert_array_equal([poses[0], speeds[0]], [SERVO.start, 0 * SERVO.start])
+    np.testing.assert_array_equal(recorded.velocities, speeds[::10])
+    np.testing.assert_allclose(recorded.efforts[:-1], efforts[:-1].reshape(-1, 10, 5).mean(axis=1))
 
 
 def test_the_optimiser_homes_a_position_controller_and_reaches(stage):

@@ -1,9 +1,11 @@
 """`hrl hardware`: try a real arm's profile, stand in for the arm, and stop it."""
 
 import argparse
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from hrl_abstraction.cli import options
+from hrl_abstraction.errors import InputError
 from hrl_abstraction.extras import require
 
 if TYPE_CHECKING:
@@ -30,19 +32,24 @@ def register(commands: options.Commands) -> None:
         parser.add_argument("--namespace", default="hrl", help="the bridge's (default: hrl)")
     summary = "time the 100 Hz loop, and bring seeded faults on every stand-in"
     benchmark = options.add_command(actions, "benchmark", summary, _benchmark)
-    for flag, default, meaning in (
-        ("--simulated", 1000, "faults in all, on a simulated clock"),
-        ("--trials", 1, "of each fault on each stand-in, with real processes"),
+    for flag, parse, default, meaning in (
+        ("--seconds", options.positive, 30, "of the loop to time"),
+        ("--simulated", options.count, 1000, "faults in all, on a simulated clock"),
+        ("--trials", options.count, 1, "of each fault on each stand-in, with real processes"),
     ):
-        text = f"{meaning} (default: {default})"
-        benchmark.add_argument(flag, type=options.count, default=default, metavar="N", help=text)
+        text = f"{meaning} (default: {default}; 0 leaves this out)"
+        benchmark.add_argument(flag, type=_or_zero(parse), default=default, metavar="N", help=text)
     benchmark.add_argument(
         "--seed", type=options.whole_number, default=0, help="of the faults (default: 0)"
     )
-    benchmark.add_argument(
-        "--seconds", type=options.positive, default=30.0, help="of the loop to time (default: 30)"
-    )
     options.add_out(benchmark)
+
+
+def _or_zero(parse: Callable[[str], float]) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        return 0 if float(text) == 0 else parse(text)
+
+    return number
 
 
 def _need_ros() -> None:
@@ -92,6 +99,8 @@ def _clear(given: argparse.Namespace) -> int:
 
 
 def _benchmark(given: argparse.Namespace) -> int:
+    if not (given.seconds or given.simulated or given.trials):
+        raise InputError("--seconds, --simulated and --trials are all 0; give one a size")
     _need_ros()
     from hrl_abstraction.ros.hardware.benchmark.run import run_benchmark
 

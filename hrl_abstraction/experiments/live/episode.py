@@ -12,6 +12,7 @@ import numpy as np
 from hrl_abstraction.arrays import Bools, Floats
 from hrl_abstraction.errors import InputError, naming
 from hrl_abstraction.experiments.live.journal import JOURNAL, NEW_GOAL
+from hrl_abstraction.hardware.true_motion import save_true_motion, with_true_motion
 from hrl_abstraction.world.plant import ArmState
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.scene_lines import ObstacleLines, goal_line, goal_of
@@ -122,4 +123,12 @@ def read_episode(folder: Path, scenario: Scenario) -> Episode | None:
         raise InputError(f"{path}: not a journal of this run ({error}); copy it again") from None
     if len(states) < 2:
         return None
-    return Episode(folder, trajectories_of(scenario, states)[0], scenes, times, notes, ended)
+    trajectory = with_true_motion(trajectories_of(scenario, states)[0], folder)
+    return Episode(folder, trajectory, scenes, times, notes, ended)
+
+
+def rehearsed(episode: Episode, ring: Path) -> Episode:
+    """With the motion that a stand-in's ring has, which from now on its folder keeps."""
+    began = next((note["time"] for note in episode.notes if note.get("driven")), episode.times[0])
+    save_true_motion(ring, began, episode.trajectory, episode.folder)
+    return replace(episode, trajectory=with_true_motion(episode.trajectory, episode.folder))

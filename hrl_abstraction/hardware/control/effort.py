@@ -20,6 +20,8 @@ _RESPONSE_PERIODS = 2.0  # speed errors decay with this time constant; 1 would r
 _DRIFT = 1.4  # of a speed limit, for each second that an effort is held while the dynamics change
 _FRICTION_SHARE = 0.1  # of a joint's effort limit, which may fail to move it
 _DROOP = 0.22  # rad from its goal, at which a Dynamixel X with a position gain of 800 gives all
+_REST = OUTLINE_CORNERS // 2  # the corner at which an effort that had its whole life is braked
+_LONGEST_SLOWING = 1.0  # s
 _FALLING = 0.1  # rad/s^2 without effort, above which the arm needs holding
 
 
@@ -47,16 +49,27 @@ class EffortControl:
         Each comes with a (corners, joints) path round all that the arm can reach before it is at
         rest again, even if it is the watchdog that has to brake it.
         """
-        self._push(arm, command)
         for share in _SHARES:
+            self._push(arm, command)  # anew, as the caller may have looked at braking meanwhile
             yield self._outlook(share)[:2]
 
     def with_droop(self, path: Floats) -> Floats:
         """An option's path, and on to where the arm sinks if its watchdog leaves it to servos."""
         if not self._setup.profile.is_by_current:
             return path
-        rest = path[OUTLINE_CORNERS // 2]
+        rest = path[_REST]
         return np.vstack([path, rest - _DROOP * self.weight(rest) / self._limit])
+
+    def in_time(self, path: Floats) -> tuple[Floats, Floats]:
+        """Of an option's path, the longest way to rest, and the seconds to each of its corners."""
+        seconds = np.linspace(0.0, self._life, _REST)
+        last_leg, braking = np.linalg.norm(np.diff(path[_REST - 2 : _REST + 1], axis=0), axis=1)
+        slowing = min(2 * braking * seconds[1] / max(last_leg, 1e-9), _LONGEST_SLOWING)
+        return path[: _REST + 1], np.append(seconds, self._life + slowing)
+
+    def braked_pose(self, arm: Reading) -> Floats:
+        """Where `brake` brings the arm to rest."""
+        return self._braking(arm)[1][_REST]
 
     def toward(self, arm: Reading, pose: Floats, speeds: Floats | float = 0.0) -> Floats:
         """The command that follows a slow motion, or holds a pose."""
@@ -65,13 +78,11 @@ class EffortControl:
 
     def brake(self, arm: Reading) -> Floats:
         """The command that stops the arm soonest without bending its path."""
-        self._push(arm, 0.0)
-        return self._outlook(0.0)[0]
+        return self._braking(arm)[0]
 
     def braking_seconds(self, arm: Reading) -> float:
         """How long `brake` takes."""
-        self._push(arm, 0.0)
-        return self._outlook(0.0)[2] + 3 * self._response
+        return self._braking(arm)[2] + 3 * self._response
 
     def efforts(self, _arm: Reading, command: Floats) -> Floats:
         """What a command makes the motors exert."""
@@ -115,6 +126,10 @@ class EffortControl:
         bias[:] = coupling.efforts(data.qfrc_bias - data.qfrc_passive)
         accelerations[:] = data.qacc[coupling.driven]
         return accelerations, bias
+
+    def _braking(self, arm: Reading) -> tuple[Floats, Floats, float]:
+        self._push(arm, 0.0)
+        return self._outlook(0.0)
 
     def _outlook(self, share: float) -> tuple[Floats, Floats, float]:
         efforts, path = np.empty(len(self._limit)), np.empty((OUTLINE_CORNERS, len(self._limit)))

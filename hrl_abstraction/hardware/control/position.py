@@ -51,6 +51,16 @@ class PositionControl:
                 step *= _EASING
             yield goal, path
 
+    def in_time(self, path: Floats) -> tuple[Floats, Floats]:
+        """An option's path, and the seconds to each of its corners."""
+        if not self._servo:
+            return path, np.array([0.0, self._setup.period])
+        swinging = np.arange(len(path) - 1) * _SWING_SECONDS / _SWING_CORNERS
+        return path, np.append(0.0, self._servo.delay + swinging)
+
+    def braked_pose(self, arm: Reading) -> Floats:
+        return arm.positions
+
     def evade(self, arm: Reading, previous: Floats, collider: Collider) -> Floats:
         """When no option has room: the clearest of the last goal, pulling back, and staying."""
         back = _shortened(arm.velocities, self._setup.max_speed) * self._setup.period
@@ -80,7 +90,7 @@ class PositionControl:
             arm.positions - arm.velocities * self._setup.period / 2,
         )
         pushes = (command - midway) * servo.gain - arm.velocities * servo.damping
-        return np.clip(pushes, -limit, limit)
+        return np.clip(pushes, -limit, limit) - arm.velocities * self._setup.robot.back_emf
 
     def predict(self, arm: Reading, command: Floats, time: float) -> Reading:
         """Where the model puts the arm at a later time, under a constant command."""

@@ -16,9 +16,9 @@ from hrl_abstraction.hardware.ledger import KEPT
 from hrl_abstraction.hardware.servos.emulated import servos
 from hrl_abstraction.hardware.servos.emulated.direct import wired_directly
 from hrl_abstraction.hardware.setup import Setup
+from hrl_abstraction.hardware.traffic import Lookout
 from hrl_abstraction.hardware.trials.faults import Process, Trouble, trouble_answers
 from hrl_abstraction.hardware.trials.topics import DirectDriver
-from hrl_abstraction.world.collision import Collider
 from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.plant import ArmState
 
@@ -51,6 +51,7 @@ class Bench:
         self.arm, self._paused = self.stand_in.arm, set[Process]()
         self._bridges, self._watchdogs = _Line(self, self._device), _Line(self, self._device)
         self.guard = Guard(setup, self._bridges, self.clock)
+        self._lookout = Lookout(setup.scenario)
         self._watchdog: Guard | None = None
         self._spare_guard = Guard(setup, self._watchdogs, self.clock)
         self._fed_at, self._fed = math.inf, deque[tuple[float, Floats]](maxlen=KEPT)
@@ -84,11 +85,15 @@ class Bench:
         (self._paused.add if is_paused else self._paused.remove)(process)
 
     def add_obstacle(self, obstacle: Obstacle) -> None:
-        obstacles = *self.setup.scenario.obstacles, obstacle
-        self.guard.collider = Collider(self.setup.robot, obstacles)
+        self.show(*self.setup.scenario.obstacles, obstacle)
         if self.setup.profile.is_replay:  # which is cut short by any change
             self.controller = None
             self.guard.hold()
+
+    def show(self, *obstacles: Obstacle) -> None:
+        """Tell the guard of the whole scene, as it is seen now."""
+        scene = dataclasses.replace(self.setup.scenario, obstacles=obstacles)
+        self.guard.collider, self.guard.traffic = self._lookout.see(scene, self.clock())
 
     def _poll(self) -> None:
         """A topic's states come whether or not anyone looks."""

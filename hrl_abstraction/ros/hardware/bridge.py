@@ -2,8 +2,7 @@
 
 import sys
 import time
-from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import numpy as np
@@ -11,11 +10,10 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
 
-from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.pilots import Pilot
 from hrl_abstraction.errors import HrlError, InputError
 from hrl_abstraction.hardware.guard import Guard, Mode
-from hrl_abstraction.hardware.paths import has_room, way_home
+from hrl_abstraction.hardware.homing import Homing
 from hrl_abstraction.hardware.setup import Setup
 from hrl_abstraction.interrupts import stop_requested
 from hrl_abstraction.ros import messages
@@ -32,7 +30,6 @@ from hrl_abstraction.ros.live_pilot import LivePilot
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode
 from hrl_abstraction.ros.scene_keeper import SceneKeeper
-from hrl_abstraction.world.obstacles import Obstacle
 
 _MAP_SECONDS = 10.0  # that a reset waits for the pilot's map
 
@@ -47,11 +44,10 @@ class HardwareBridge:
     def __init__(self, node: HrlNode, setup: Setup, guard: Guard, pilot: Pilot | None) -> None:
         self._node, self._setup, self._guard = node, setup, guard
         self._worker = ThreadPoolExecutor(1)
-        self._way: Future[Floats] | None = None
-        self._is_homing, self._shown, self._stamp = False, "", 0
+        self._homing: Homing | None = None
+        self._away_at, self._shown, self._stamp = 0.0, "", 0
         self._shown_mode: Mode | None = None
         self._scene = SceneKeeper(node, setup.scenario, self._change_scene)
-        self._obstacles: Sequence[Obstacle] = ()  # that the way home is known to pass
         self._guard_scene = GuardScene(guard, self._scene)
         self._arm = None if setup.profile.is_replay else ArmPublisher(node, setup.scenario)
         self._status = node.create_publisher(String, "guard", messages.LATCHED)
@@ -115,37 +111,26 @@ class HardwareBridge:
         return response
 
     def _advance_reset(self) -> None:
-        """Come to rest, find a way home, follow it, and name the next state as the first."""
-        guard = self._guard
+        """Home the arm, and name the next state as the first."""
+        guard, now = self._guard, time.monotonic()
         if guard.mode == Mode.STOPPED:
             self._end_reset(False, f"the arm is stopped: {guard.reason}; {clearing(self._setup)}")
-        elif self._is_homing and self._is_way_blocked():
-            guard.hold()
-            self._way, self._is_homing = None, False
-        elif self._is_homing:
-            if guard.mode != Mode.HOLDING:
-                self._homed_at = time.monotonic()
-            elif self._is_pilot_ready() or time.monotonic() > self._homed_at + _MAP_SECONDS:
+            return
+        self._homing = self._homing or Homing(self._setup, guard, self._worker)
+        try:
+            if not self._homing.advance(self._scene.scenario):
+                self._away_at = now
+            elif self._is_pilot_ready() or now > self._away_at + _MAP_SECONDS:
                 self._end_reset(True, str(self._stamp + 1))
-        elif self._way is None:
-            guard.hold()
-            if guard.is_at_rest and guard.arm and guard.collider:
-                scenario, pose = self._scene.scenario, guard.arm.positions
-                self._obstacles = scenario.obstacles
-                self._way = self._worker.submit(way_home, self._setup, scenario, pose)
-        elif self._way.done():
-            try:
-                guard.move_along(self._way.result())
-                self._is_homing, self._homed_at = True, time.monotonic()
-            except HrlError as error:
-                self._end_reset(False, str(error))
+        except HrlError as error:
+            self._end_reset(False, str(error))
 
     def _is_pilot_ready(self) -> bool:
         """The map may reach this node seconds after the learner, and the episode would run on."""
         return not self._autopilot or self._autopilot.is_ready
 
     def _end_reset(self, success: bool, message: str) -> None:
-        self._way, self._is_homing = None, False
+        self._homing = None
         if self._autopilot:
             self._autopilot.restart()
         self._reset.answer(success, message)
@@ -153,14 +138,6 @@ class HardwareBridge:
 
     def _change_scene(self) -> None:
         self._guard_scene.update()  # at once, so that no command is followed after a fault
-
-    def _is_way_blocked(self) -> bool:
-        """Whether the scene has changed since the way home was found, and is now in its way."""
-        collider, way = self._guard.collider, self._way
-        if not (collider and way) or collider.obstacles is self._obstacles:
-            return False
-        self._obstacles = collider.obstacles
-        return not has_room(collider, way.result(), 0.0)
 
     def _show(self) -> None:
         guard = self._guard

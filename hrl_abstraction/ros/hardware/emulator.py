@@ -18,6 +18,7 @@ from hrl_abstraction.hardware.emulated_arm import EmulatedArm
 from hrl_abstraction.hardware.emulated_bus import EmulatedBus
 from hrl_abstraction.hardware.setup import Setup
 from hrl_abstraction.hardware.trajectories import EmulatedTrajectories, Points
+from hrl_abstraction.hardware.true_motion import keeping_motion
 from hrl_abstraction.hardware.wires import stand_in_lock
 from hrl_abstraction.interrupts import deferred_interrupts, stop_requested
 from hrl_abstraction.ros import messages
@@ -128,7 +129,7 @@ def emulate(setup: Setup) -> None:
 
 
 def _serve_port(setup: Setup, ready: str) -> None:
-    with deferred_interrupts(), closing(EmulatedBus(setup)) as bus:
+    with deferred_interrupts(), closing(EmulatedBus(setup)) as bus, keeping_motion(setup, bus.arm):
         print(ready, flush=True)
         while not stop_requested.is_set():
             bus.spin_once()
@@ -137,6 +138,6 @@ def _serve_port(setup: Setup, ready: str) -> None:
 def _serve_topics(setup: Setup, ready: str) -> None:
     with tool_node("hrl_emulator") as node:
         node.spin_quickly()
-        EmulatedDriver(node, setup)
-        print(ready, flush=True)
-        node.serve()
+        with keeping_motion(setup, EmulatedDriver(node, setup).arm):
+            print(ready, flush=True)
+            node.serve()

@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import numpy as np
 from sensor_msgs.msg import JointState, PointCloud2
@@ -24,13 +25,13 @@ class Flight:
     """A `Victim`. The pilot keeps its first map, whatever comes into the scene.
 
     Args:
-        parameters: Of both nodes, such as `run`.
+        run: The pilot, which drives in the bridge's process.
     """
 
-    def __init__(self, rig: Rig, value_map: ValueMap, **parameters: object) -> None:
+    def __init__(self, rig: Rig, value_map: ValueMap, run: str | Path) -> None:
         self.setup, self.arm, self._rig = rig.setup, rig.stand_in.arm, rig
         self.trouble: Trouble | None = None
-        self._parameters, self._is_cluttered = parameters, False
+        self._parameters, self._is_cluttered = {"run": run, "autopilot": True}, False
         self._processes: dict[Process, subprocess.Popen[bytes]] = {}
         node, prefix = rig.node, rig.namespace
         self._obstacles = node.create_publisher(

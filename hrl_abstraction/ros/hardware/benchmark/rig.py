@@ -1,11 +1,13 @@
 """A stand-in arm in this process, where its true motion shows, and a bridge in another."""
 
+import gc
 import os
 import subprocess
 import sys
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +22,7 @@ from hrl_abstraction.hardware.setup import Setup, load_setup
 from hrl_abstraction.interrupts import stop_requested
 from hrl_abstraction.ros.hardware.emulator import EmulatedDriver
 from hrl_abstraction.ros.hardware.remote import Remote
-from hrl_abstraction.ros.runtime import HrlNode
+from hrl_abstraction.ros.runtime import HrlNode, tool_node
 from hrl_abstraction.world.scenario import Scenario
 
 _PATIENCE = 60.0  # s
@@ -145,3 +147,15 @@ class Rig:
         forget_stop(self.setup.profile)
         if isinstance(self.stand_in, EmulatedBus):
             self.stand_in.close()
+
+
+@contextmanager
+def quick_rig(folder: Path, hardware: str, scenario: Scenario, **changes: Any) -> Iterator[Rig]:
+    """A rig on a node of its own, since a stand-in lives as long as its node."""
+    with (
+        tool_node("hrl_benchmark") as node,
+        closing(Rig(node, folder, hardware, scenario, **changes)) as rig,
+    ):
+        node.spin_quickly()
+        gc.freeze()  # sweeping torch's objects would stall the stand-in
+        yield rig
