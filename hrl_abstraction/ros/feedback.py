@@ -68,14 +68,14 @@ class Feedback:
         before, self._order = self._order, self._scene.order
         if self._order.number != before.number:
             if self._arm and self._said[0] not in ENDS:
-                self._publisher.publish(feedback_message(before.stamp, "replaced"))
+                self.dismiss(before.stamp, "replaced")
             self._said = "", ""
             self.restart()
         self._judge()
 
-    def refuse(self, stamp: int, cause: str) -> None:
-        """Answer a message that states no goal."""
-        self._publisher.publish(feedback_message(stamp, "refused", cause))
+    def dismiss(self, stamp: int, state: str, cause: str = "") -> None:
+        """Give the last word on a goal that is not in force."""
+        self._publisher.publish(feedback_message(stamp, state, cause))
 
     def goal_info(self) -> GoalInfo:
         """The goal in force."""

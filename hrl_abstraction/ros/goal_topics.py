@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from geometry_msgs.msg import PointStamped, PoseStamped
+from rclpy.serialization import deserialize_message
 from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import JointState
 
+from hrl_abstraction.errors import InputError
 from hrl_abstraction.ros import geometry, messages
 from hrl_abstraction.world.goal import Goal
 from hrl_abstraction.world.goals import kind_of
@@ -19,6 +21,7 @@ from hrl_abstraction.world.quantities import rotation_of
 from hrl_abstraction.world.scenario import Scenario
 
 Keys = dict[str, Any]
+_MAX_BYTES = 100_000
 
 # For a kind of goal that the scenario does not have.
 POINT_TOLERANCE = 0.005  # m
@@ -41,9 +44,11 @@ class GoalTopic(NamedTuple):
     keys_of: Callable[[Any, Scenario], Keys]
     message_of: Callable[[Scenario, int], Any]
 
-    def goal_of(self, message: Any, as_read: Scenario) -> Goal:
+    def goal_in(self, message: bytes, as_read: Scenario) -> Goal:
         """The goal that a message states, or an InputError."""
-        keys = self.keys_of(message, as_read)
+        if len(message) > _MAX_BYTES:
+            raise InputError(f"it has over {_MAX_BYTES:,} bytes; send only the arm's goal")
+        keys = self.keys_of(deserialize_message(message, self.message_type), as_read)
         return kind_of(keys).parse(keys, "goal").goal(as_read.robot)
 
 

@@ -87,12 +87,20 @@ class MarkerScene:
         """Replace what a sensor sees, which no marker can delete."""
         self._sensed[source] = tuple(obstacles), fault
 
-    def apply_serialised(self, message: bytes) -> None:
-        """One that is too large is not even unpacked."""
-        if len(message) > MAX_MESSAGE_BYTES:
-            self._lose(f"a message had {len(message):,} bytes, of {MAX_MESSAGE_BYTES:,} at most")
-        else:
-            self.apply(deserialize_message(message, MarkerArray))
+    def apply_serialised(self, messages: Sequence[bytes]) -> None:
+        """A message that is too large is not unpacked, and a marker that is replaced not read."""
+        newest: dict[tuple[str, int], Marker] = {}
+        for message in messages:
+            if len(message) > MAX_MESSAGE_BYTES:
+                self._lose(f"a message had {len(message):,} bytes, over {MAX_MESSAGE_BYTES:,}")
+                continue
+            for marker in deserialize_message(message, MarkerArray).markers:
+                if marker.action == Marker.DELETEALL:  # which those before it must not outlast
+                    self.apply(MarkerArray(markers=[*newest.values(), marker]))
+                    newest.clear()
+                else:
+                    newest[marker.ns, marker.id] = marker
+        self.apply(MarkerArray(markers=list(newest.values())))
 
     def apply(self, message: MarkerArray) -> None:
         for marker in message.markers:

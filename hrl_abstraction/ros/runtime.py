@@ -82,10 +82,18 @@ class HrlNode(Node):  # type: ignore[misc]
             try:
                 callback(message)
             except InputError as error:
-                self.status["last_refusal"] = complaint = f"ignored a message on {topic}: {error}"
-                self.get_logger().error(complaint, throttle_duration_sec=1.0)
+                self.refuse(topic, error)
 
         return self.create_subscription(kind, topic, guarded, qos, raw=raw)
+
+    def refuse(self, topic: str, error: InputError) -> None:
+        """Say why a message is dropped."""
+        self.status["last_refusal"] = complaint = f"ignored a message on {topic}: {error}"
+        self.get_logger().error(complaint, throttle_duration_sec=1.0)
+
+    def soon(self, job: Callable[[], None]) -> None:
+        """Run it as a callback."""
+        self._spinner.create_task(job)
 
     def spin_once(self, seconds: float = _POLL_SECONDS) -> None:
         """Run one callback, or wait this long for one. Raises InterruptError once told to stop."""

@@ -7,12 +7,11 @@ from dataclasses import asdict, replace
 from functools import partial
 
 from action_msgs.srv import CancelGoal
-from rclpy.serialization import deserialize_message
 from std_msgs.msg import String
 from visualization_msgs.msg import MarkerArray
 
 from hrl_abstraction.errors import InputError
-from hrl_abstraction.ros.any_publisher import listen_to_anyone
+from hrl_abstraction.ros.any_publisher import Inbox, listen_to_anyone
 from hrl_abstraction.ros.feedback import Feedback
 from hrl_abstraction.ros.goal_topics import GOAL_TOPICS, GoalTopic
 from hrl_abstraction.ros.hardware.serialised import stamp_in
@@ -26,7 +25,6 @@ from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.scene_lines import goal_line
 
-_MAX_GOAL_BYTES = 100_000
 _CHORE_PERIOD = 0.05  # s
 
 
@@ -85,10 +83,11 @@ class SceneKeeper(Scene):
         self.seen_at = self._clock()
         self._publish_goal()
         self._publish_obstacles()
+        self._targets = Inbox(node, self._take_targets)
         for topic in GOAL_TOPICS:
             hear = partial(self._hear_target, topic)
             listen_to_anyone(node, topic.message_type, topic.name, hear)
-        listen_to_anyone(node, MarkerArray, "obstacles", self._hear_markers)
+        listen_to_anyone(node, MarkerArray, "obstacles", Inbox(node, self._take_markers).put)
         node.listen(String, PROGRESS, self._hear_progress, LATCHED)
         node.create_service(CancelGoal, "cancel", self._serve_cancel)
         node.create_timer(_CHORE_PERIOD, self._do_chores)
@@ -100,23 +99,31 @@ class SceneKeeper(Scene):
         self._pass_on(*json_fields(message.data, number=int, state=str, cause=str))
 
     def _hear_target(self, topic: GoalTopic, message: bytes) -> None:
-        if self._views.is_echo(stamp := stamp_in(message)):
+        if not self._views.is_echo(stamp := stamp_in(message)):
+            self._targets.put((topic, stamp, message))
+
+    def _take_targets(self, waiting: list[tuple[GoalTopic, int, bytes]]) -> None:
+        """The newest that states a goal counts, and those before it are not even read."""
+        while waiting:
+            topic, stamp, message = waiting.pop()
+            try:
+                goal = topic.goal_in(message, self._as_read)
+            except InputError as error:
+                self.feedback.dismiss(stamp, "refused", str(error))
+                self._node.refuse(topic.name, error)
+                continue
+            for passed in {it for _, it, _ in waiting} - {0, stamp, self.order.stamp}:
+                self.feedback.dismiss(passed, "replaced")
+            is_repeat = stamp == self.order.stamp if stamp else not self.order.is_cancelled
+            if not (is_repeat and goal_line(goal) == self.goal_line):
+                self.set_goal(goal, stamp)
             return
-        try:
-            if len(message) > _MAX_GOAL_BYTES:
-                raise InputError(f"it has over {_MAX_GOAL_BYTES:,} bytes; send only the arm's goal")
-            goal = topic.goal_of(deserialize_message(message, topic.message_type), self._as_read)
-        except InputError as error:
-            self.feedback.refuse(stamp, str(error))
-            raise
-        is_repeat = stamp == self.order.stamp if stamp else not self.order.is_cancelled
-        if not (is_repeat and goal_line(goal) == self.goal_line):
-            self.set_goal(goal, stamp)
 
     def _serve_cancel(
         self, request: CancelGoal.Request, response: CancelGoal.Response
     ) -> CancelGoal.Response:
         """As for an action: a stamp cancels a goal of that time or earlier, and none any goal."""
+        self._targets.hand_on()
         until = request.goal_info.stamp.sec * 10**9 + request.goal_info.stamp.nanosec
         if until and self.order.stamp > until:
             response.return_code = response.ERROR_UNKNOWN_GOAL_ID
@@ -133,8 +140,8 @@ class SceneKeeper(Scene):
         self._on_change()
         self.feedback.follow_order()
 
-    def _hear_markers(self, serialised: bytes) -> None:
-        self._markers.apply_serialised(serialised)
+    def _take_markers(self, waiting: list[bytes]) -> None:
+        self._markers.apply_serialised(waiting)
         self._follow_markers()
 
     def _do_chores(self) -> None:

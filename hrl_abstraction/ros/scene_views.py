@@ -16,7 +16,6 @@ from hrl_abstraction.world.scenario import Scenario
 
 _TIME_SHARE = 0.05  # of the bridge's, at most, for each view
 _QUIET_SECONDS = 0.3  # without a change, after which a view that nobody hears is latched
-_OWN_SUBSCRIPTIONS = 2  # that the bridge has to each goal topic
 _ECHOES = 1000  # that may be on their way back; ten times what a subscription keeps
 
 
@@ -54,7 +53,7 @@ class SceneViews:
         self._goals = self._goal_publisher()
         self._goal_markers = node.create_publisher(MarkerArray, "target/view", LATCHED)
         scene = node.create_publisher(MarkerArray, "scene", LATCHED)
-        self.goal = _View(self._publish_goal, self._is_goal_heard)
+        self.goal = _View(self._publish_goal, lambda: True)
         self.obstacles = _View(lambda: scene.publish(drawn()), scene.get_subscription_count)
 
     def catch_up(self) -> None:
@@ -65,10 +64,6 @@ class SceneViews:
     def is_echo(self, stamp: int) -> bool:
         """Whether a goal with this stamp is one that was latched here."""
         return stamp in self._echoes
-
-    def _is_goal_heard(self) -> bool:
-        listeners = (each.get_subscription_count() for each in (self._goals, self._goal_markers))
-        return sum(listeners) > _OWN_SUBSCRIPTIONS
 
     def _publish_goal(self) -> None:
         scenario = self._scenario()

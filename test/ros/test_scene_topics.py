@@ -1,6 +1,7 @@
 """Goals and obstacles between real nodes: what the bridge latches is what the others have."""
 
 import dataclasses
+import time
 import uuid
 
 import numpy as np
@@ -10,19 +11,25 @@ from scipy.spatial.transform import Rotation
 
 from hrl_abstraction.world.goals import kind_of
 from hrl_abstraction.world.obstacles import Obstacle
+from hrl_abstraction.world.plant import ArmState
 from hrl_abstraction.world.scenario import load_scenario
 
 rclpy = pytest.importorskip("rclpy", reason="no ROS 2 is installed")
 
+from action_msgs.msg import GoalInfo  # noqa: E402
+from action_msgs.srv import CancelGoal  # noqa: E402
 from builtin_interfaces.msg import Duration  # noqa: E402
+from diagnostic_msgs.msg import DiagnosticArray  # noqa: E402
 from geometry_msgs.msg import Point, PointStamped, Pose, PoseStamped, Quaternion, Vector3  # noqa: E402
+from rclpy.serialization import serialize_message  # noqa: E402
 from sensor_msgs.msg import JointState  # noqa: E402
 from std_msgs.msg import Header  # noqa: E402
 from visualization_msgs.msg import Marker, MarkerArray  # noqa: E402
 
-from hrl_abstraction.ros.geometry import xyz  # noqa: E402
+from hrl_abstraction.ros.feedback import FEEDBACK  # noqa: E402
+from hrl_abstraction.ros.geometry import point_messages, xyz  # noqa: E402
 from hrl_abstraction.ros.marker_scene import MarkerScene  # noqa: E402
-from hrl_abstraction.ros.messages import LATCHED  # noqa: E402
+from hrl_abstraction.ros.messages import LATCHED, header, stamp_of  # noqa: E402
 from hrl_abstraction.ros.runtime import HrlNode  # noqa: E402
 from hrl_abstraction.ros.scene import Scene  # noqa: E402
 from hrl_abstraction.ros.scene_keeper import SceneKeeper  # noqa: E402
@@ -56,12 +63,11 @@ class Graph:
         return self.nodes[-1]
 
     def wait(self, condition):
-        def is_done():
+        deadline = time.monotonic() + 60
+        while not condition():
+            assert time.monotonic() < deadline
             for node in self.nodes:
-                node.spin_once(0)
-            return condition()
-
-        self.user.wait_for(is_done, 60, "it did not happen")
+                node.spin_once(0.001)
 
     def send(self, topic, message):
         publisher = self.user.create_publisher(type(message), topic, 10)
@@ -137,7 +143,9 @@ def test_a_late_listener_hears_only_the_newest_of_several_kinds_of_goal(graph):
     goal = late_listener(graph, scenario, bridge).goal
     np.testing.assert_allclose(goal.rotation, [[1, 0, 0], [0, 0, -1], [0, 1, 0]], atol=1e-12)
     assert (goal.point.tolist(), goal.angle) == ([0.3, 0, 0.1], 0.05)
-    assert [marker.type for marker in graph.latched("target/view")].count(Marker.ARROW) == 3
+    views = []
+    graph.user.create_subscription(MarkerArray, "target/view", views.append, LATCHED)
+    graph.wait(lambda: views and [it.type for it in views[-1].markers[1:]].count(Marker.ARROW) == 3)
     graph.wait(lambda: not graph.user.count_publishers("target"))
 
 
@@ -259,3 +267,120 @@ def test_the_scenes_id_changes_with_every_part_of_it(graph):
         aiming_at(POINT),
     ]
     assert len({Scene(graph.user, each).id for each in scenarios}) == len(scenarios)
+
+
+def serialised(*markers):
+    return serialize_message(MarkerArray(markers=markers))
+
+
+@pytest.mark.parametrize(
+    ("messages", "fault"),
+    [
+        (lambda: [serialised(solid("a", text="x" * 1_000_000))], "bytes, over 1,000,000"),
+        (lambda: [serialised(*(solid("a", i, Marker.POINTS) for i in range(2001)))], "2,000 mark"),
+    ],
+    ids=["a large message", "many markers"],
+)
+def test_what_is_too_much_to_keep_is_a_fault_until_it_is_owned_up_to(messages, fault):
+    scene = MarkerScene(())
+    scene.apply_serialised([*messages(), serialised(solid("a", action=Marker.DELETEALL))])
+    assert fault in scene.fault
+    scene.apply_serialised([serialised(solid("lost", action=Marker.DELETEALL), solid("b"))])
+    assert (scene.fault, len(scene.obstacles)) == (None, 1)
+
+
+def test_messages_that_have_waited_leave_what_they_would_have_one_by_one():
+    rng = np.random.default_rng(0)
+    actions = [Marker.ADD] * 4 + [Marker.DELETE, Marker.DELETEALL]
+    for _ in range(20):
+        messages = [
+            serialised(
+                solid(
+                    "ab"[rng.integers(2)],
+                    int(rng.integers(2)),
+                    action=actions[rng.integers(len(actions))],
+                    pose=Pose(position=Point(x=float(x))),
+                )
+            )
+            for x in range(10)
+        ]
+        singly, together = MarkerScene(()), MarkerScene(())
+        for message in messages:
+            singly.apply_serialised([message])
+        together.apply_serialised(messages)
+        assert set(together.obstacles) == set(singly.obstacles)
+
+
+class Answers:
+    """A bridge's scene on a clock that the test sets, and its feedback."""
+
+    def __init__(self, graph):
+        self.graph, self.now, self.heard = graph, 0.0, []
+        self.scenario, node = aiming_at(POINT), graph.new_node()
+        node.spin_quickly()
+        self.bridge = SceneKeeper(node, self.scenario, clock=lambda: self.now)
+        graph.user.create_subscription(DiagnosticArray, "feedback", self.heard.append, FEEDBACK)
+        self.targets = graph.user.create_publisher(PointStamped, "target", FEEDBACK)
+        graph.wait(lambda: self.targets.get_subscription_count() == 2)
+
+    def send(self, stamp, point):
+        message = PointStamped(header=header(stamp), point=point_messages(np.array(point))[0])
+        self.targets.publish(message)
+
+    def after(self, seconds, pose, touches=False, stop=""):
+        self.now += seconds
+        self.bridge.feedback.watch(ArmState(pose[None], 0, 0, np.array([touches])), stop)
+
+    def expect(self, stamp, state):
+        def newest():
+            return [it.status[0] for it in self.heard if stamp_of(it) == stamp][-1:]
+
+        self.graph.wait(lambda: [it.message for it in newest()] == [state])
+        return {each.key: each.value for each in newest()[0].values}
+
+
+def test_feedback_tells_what_becomes_of_a_goal(graph):
+    answers = Answers(graph)
+    scenario, driver = answers.scenario, Scene(graph.new_node(), answers.scenario)
+    start, end = scenario.start, scenario.start + 0.3
+    answers.after(0, start)
+    answers.send(7, scenario.tips(end[None])[0])
+    distance = np.linalg.norm(np.subtract(*scenario.tips(np.array([start, end]))))
+    assert float(answers.expect(7, "planning")["distance"]) == pytest.approx(distance, abs=1e-6)
+    graph.wait(lambda: driver.order.stamp == 7)
+    driver.report("blocked", "a wall")
+    assert answers.expect(7, "blocked")["cause"] == "a wall"
+    answers.after(scenario.duration + 0.1, start)
+    assert answers.expect(7, "failed")["cause"].endswith("s: a wall")
+    answers.after(0.2, end)  # which may be only passing through
+    answers.after(0.2, end)
+    answers.expect(7, "reached")
+    assert [it.status[0].message for it in answers.heard].count("reached") == 1
+    answers.after(0.2, end, stop="no command")
+    assert answers.expect(7, "failed")["cause"] == "no command"
+    answers.after(0.2, end)
+    answers.expect(7, "reached")
+    answers.after(0.2, end, touches=True)
+    answers.after(0.2, end)
+    assert "touch" in answers.expect(7, "failed")["cause"]
+
+
+def test_of_a_burst_of_goals_each_is_answered_once_and_the_last_is_in_force(graph):
+    answers = Answers(graph)
+    answers.after(0, answers.scenario.start)
+    for stamp in range(1, 41):
+        answers.send(stamp, [0.2, stamp / 1000, 0.3])
+    answers.expect(40, "planning")
+    replaced = [stamp_of(it) for it in answers.heard if it.status[0].message == "replaced"]
+    assert sorted(replaced) == list(range(40))  # 0 is the scenario's own
+    cancel = graph.user.create_client(CancelGoal, "cancel")
+    graph.wait(cancel.service_is_ready)
+    for stamp, code in ((39, "UNKNOWN_GOAL_ID"), (40, "NONE"), (0, "GOAL_TERMINATED")):
+        answer = cancel.call_async(
+            CancelGoal.Request(goal_info=GoalInfo(stamp=header(stamp).stamp))
+        )
+        graph.wait(answer.done)
+        assert answer.result().return_code == getattr(CancelGoal.Response, f"ERROR_{code}")
+    answers.expect(40, "cancelled")
+    answers.send(41, [0.2, 0.04, 0.3])  # the same place
+    answers.expect(41, "planning")
