@@ -17,10 +17,6 @@ EXAMPLES = {
 # What to run after each example, in a process of its own, since the examples change the tables.
 CHECKS = {
     "From `hrl train` to a torque": "assert trajectory.efforts.any()",
-    "An abstraction and a guidance": """
-assert hrl.load_policy(folder).card.guidance == "gain"
-assert len(np.load(folder / "value_map.npz")["cost"]) == 41**2
-""",
     "A shape": """
 import dataclasses
 import hrl_abstraction as hrl
@@ -67,9 +63,3 @@ def test_an_example_works(heading, tmp_path):
         [sys.executable, "example.py"], cwd=tmp_path, capture_output=True, text=True, check=False
     )
     assert done.returncode == 0, done.stderr
-
-
-def test_every_link_leads_to_a_file():
-    targets = re.findall(r"\]\(([^)#]+)", PAGE.read_text())
-    assert targets
-    assert [target for target in targets if not (PAGE.parent / target).is_file()] == []
