@@ -117,6 +117,12 @@ COMMANDS = {
         takes_scenario=False,
         resume="run only what --out still lacks",
     ),
+    "timing": RunCommand(
+        "time each job as a command, from Python and over ROS",
+        "sweeps.timing.run:TimingSettings",
+        "sweeps.timing.run:run_timing",
+        takes_scenario=False,
+    ),
 }
 
 

@@ -1,0 +1,1 @@
+"""`hrl timing`: how long each job takes, by each way of asking for it."""
