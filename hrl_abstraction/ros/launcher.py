@@ -25,8 +25,6 @@ def launch(file: str, arguments: Mapping[str, str]) -> int:
     """Run until a required node ends or fails, or until Ctrl-C. Returns a failed node's status."""
     nodes = read_launch_file(locate(file, "launch", ".launch.xml"), arguments)
     require("rclpy")
-    if any(node.executable in ("optimizer", "comparer") for node in nodes):
-        require("casadi")
     running: dict[str, subprocess.Popen[bytes]] = {}
     with deferred_interrupts(), tempfile.TemporaryDirectory() as scratch:
         try:
@@ -54,7 +52,8 @@ def _start(node: NodeSpec, scratch: Path) -> subprocess.Popen[bytes]:
     own_parameters = scratch / f"{node.name}.yaml"  # a file, in which a quoted value stays text
     content = {"/**": {"ros__parameters": node.parameters}}
     own_parameters.write_text(json.dumps(content, ensure_ascii=False), "utf-8")
-    command = [sys.executable, "-m", f"hrl_abstraction.ros.{node.executable}", "--ros-args"]
+    module = f"hrl_abstraction.ros.{node.executable}"
+    command = [sys.executable, "-m", "hrl_abstraction.startup", module, "--ros-args"]
     command += ["-r", f"__node:={node.name}", "-r", f"__ns:={node.namespace}"]
     for file in (*node.parameter_files, *([own_parameters] if node.parameters else [])):
         command += ["--params-file", str(file)]

@@ -15,8 +15,7 @@ from hrl_abstraction.control.policy import POLICY_FILE
 from hrl_abstraction.envs.reach import ReachTask
 from hrl_abstraction.errors import InputError, InterruptError
 from hrl_abstraction.experiments import report
-from hrl_abstraction.experiments.reach import outcome, plots
-from hrl_abstraction.experiments.reach.free_space import free_space_blocks
+from hrl_abstraction.experiments.reach import outcome
 from hrl_abstraction.experiments.revision import latest_state, revise
 from hrl_abstraction.experiments.run_folder import SETTINGS, SUMMARY, read_settings
 from hrl_abstraction.interrupts import deferred_interrupts, stop_requested
@@ -161,10 +160,13 @@ def _conclude(
     summary = outcome.record_motion(folder, scenario, trajectory, figures)
     if not draws:
         return summary
+    # Every node imports this file, and Matplotlib is slow to import.
+    from hrl_abstraction.experiments.reach import free_space, plots
+
     blocks = outcome.summary_blocks(summary)
     blocks += outcome.episode_blocks(scenario, task.value_map, pilot, trajectory)
     if explorer and regions:
-        blocks += free_space_blocks(scenario, explorer, regions, trajectory.positions)
+        blocks += free_space.free_space_blocks(scenario, explorer, regions, trajectory.positions)
     curve = "Green tests succeeded, and the star is the policy that was kept."
     blocks += [
         report.heading("Learning"),
