@@ -7,6 +7,8 @@
       <transport_id>loopback</transport_id>
       <type>UDPv4</type>
       <interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>
+      <!-- A camera's cloud comes as one burst. Linux grants no more than net.core.rmem_max. -->
+      <receiveBufferSize>8388608</receiveBufferSize>
       <!-- How many processes of a domain are looked for. -->
       <maxInitialPeersRange>64</maxInitialPeersRange>
     </transport_descriptor>

@@ -14,6 +14,8 @@ import threading
 TYPE_CHECKING = False  # as in `typing`, which is slow to import
 if TYPE_CHECKING:
     from hrl_abstraction.abstraction.value_map import ValueMap as ValueMap
+    from hrl_abstraction.cameras.seen import SeenScene as SeenScene
+    from hrl_abstraction.cameras.simulated import SimulatedCamera as SimulatedCamera
     from hrl_abstraction.control.policy import Policy as Policy
     from hrl_abstraction.control.steps import StepController as StepController
     from hrl_abstraction.errors import HrlError as HrlError
@@ -46,6 +48,8 @@ __version__ = "0.1.0"
 
 _NAMES = {
     "abstraction.value_map": ["ValueMap"],
+    "cameras.seen": ["SeenScene"],
+    "cameras.simulated": ["SimulatedCamera"],
     "control.policy": ["Policy"],
     "control.steps": ["StepController"],
     "errors": ["HrlError", "InputError", "InterruptError", "NoRouteError"],

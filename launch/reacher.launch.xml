@@ -38,6 +38,9 @@
   <arg name="time_limit" default="" description="As for hrl optimize"/>
   <arg name="keep_running" default="" description="Follow new targets and obstacles after the first episode; by default true in mode run, false in mode optimize"/>
   <arg name="bag" default="" description="Also write the episodes of a live run as an MCAP bag"/>
+  <arg name="camera" default="none" description="The PointCloud2 topic of a depth camera; or sim, for a simulated one through which alone the scenario's obstacles are known"/>
+  <arg name="camera_pose" default="" description="Of the clouds' frame: x y z, then roll pitch yaw or a quaternion's x y z w; by default from TF, and for sim over the arm's shoulder"/>
+  <arg name="camera_mount" default="world" description="What camera_pose is relative to: world, or tip"/>
   <arg name="viewer" default="false" description="Show the simulated arm in a MuJoCo window"/>
   <arg name="namespace" default="hrl" description="Experiments in different namespaces run side by side"/>
   <arg name="params_file" default="$(find-pkg-share hrl_abstraction)/config/nodes.yaml" description="Further parameters"/>
@@ -65,6 +68,7 @@
     <param name="polish_steps" value="$(var polish_steps)" type="str"/>
     <param name="random_layouts" value="$(var random_layouts)" type="str"/>
     <param name="seed" value="$(var seed)" type="str"/>
+    <param name="camera" value="$(var camera)" type="str"/>
   </node>
 
   <node pkg="hrl_abstraction" exec="bridge" name="bridge" namespace="$(var namespace)" output="screen" on_exit="shutdown">
@@ -76,6 +80,9 @@
     <param name="at_start" value="$(var at_start)" type="str"/>
     <param name="autopilot" value="true" type="str"/>
     <param name="viewer" value="$(var viewer)" type="str"/>
+    <param name="camera" value="$(var camera)" type="str"/>
+    <param name="camera_pose" value="$(var camera_pose)" type="str"/>
+    <param name="camera_mount" value="$(var camera_mount)" type="str"/>
   </node>
 
   <node pkg="hrl_abstraction" exec="learner" name="learner" namespace="$(var namespace)" output="screen" on_exit="shutdown" unless="$(equals $(var mode) optimize)">
@@ -105,6 +112,7 @@
     <param name="keep_running" value="$(var keep_running)" type="str"/>
     <param name="bag" value="$(var bag)" type="str"/>
     <param name="autopilot" value="true" type="str"/>
+    <param name="camera" value="$(var camera)" type="str"/>
   </node>
 
   <node pkg="hrl_abstraction" exec="optimizer" name="optimizer" namespace="$(var namespace)" output="screen" on_exit="shutdown" if="$(equals $(var mode) optimize)">
@@ -122,5 +130,16 @@
     <param name="time_limit" value="$(var time_limit)" type="str"/>
     <param name="keep_running" value="$(var keep_running)" type="str"/>
     <param name="bag" value="$(var bag)" type="str"/>
+  </node>
+
+  <node pkg="hrl_abstraction" exec="camera" name="camera" namespace="$(var namespace)" output="screen" on_exit="shutdown" unless="$(equals $(var camera) none)">
+    <param from="$(var params_file)"/>
+    <param name="scenario" value="$(var scenario)" type="str"/>
+    <param name="mode" value="$(var mode)" type="str"/>
+    <param name="run" value="$(var run)" type="str"/>
+    <param name="hardware" value="$(var hardware)" type="str"/>
+    <param name="camera" value="$(var camera)" type="str"/>
+    <param name="camera_pose" value="$(var camera_pose)" type="str"/>
+    <param name="camera_mount" value="$(var camera_mount)" type="str"/>
   </node>
 </launch>

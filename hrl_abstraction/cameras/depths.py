@@ -59,7 +59,7 @@ def _surface(shape: Shape) -> Floats:
 def _triangles_of_each(pieces: Pieces) -> list[Floats]:
     corners = np.split(pieces.corners, pieces.counts.cumsum())
     return [
-        triangles_of(Pieces(*(field[row : row + 1] for field in pieces[:-1]), corners[row]))
+        triangles_of(Pieces._make([*(field[[row]] for field in pieces[:-1]), corners[row]]))
         for row in range(len(pieces.kinds))
     ]
 

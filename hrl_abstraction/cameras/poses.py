@@ -71,12 +71,16 @@ def looking_at(position: ArrayLike, point: ArrayLike) -> Floats:
 
 
 def over_the_shoulder(scenario: Scenario) -> Floats:
-    """A pose behind the arm and beside it, from which an optical frame looks down at the target."""
-    target, reach = scenario.target_point, kinematics_of(scenario.robot).reach
+    """An optical frame that looks down at the target from behind the base, and from beside it.
+
+    It is on the side away from the hand at the start, which then hides less.
+    """
+    target, kinematics = scenario.target_point, kinematics_of(scenario.robot)
     bearing = np.arctan2(target[1], target[0])
-    x, y = np.cos(bearing), np.sin(bearing)
-    offset = np.array([-_BEHIND * x - _BESIDE * y, -_BEHIND * y + _BESIDE * x, _ABOVE])
-    return looking_at(reach * offset + [0, 0, target[2]], target)
+    ahead, left, up = rotation_of((0, 0, bearing), None).T
+    side = -left if kinematics.tips(scenario.start[None])[0] @ left > 0 else left
+    offset = kinematics.reach * (_BESIDE * side - _BEHIND * ahead + _ABOVE * up)
+    return looking_at(offset + target[2] * up, target)
 
 
 def checked_pose(pose: ArrayLike) -> Floats:

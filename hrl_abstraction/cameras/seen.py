@@ -10,6 +10,7 @@ from hrl_abstraction.cameras.kernel.view import SAMPLE, empty_bins, gather
 from hrl_abstraction.cameras.poses import checked_pose
 from hrl_abstraction.cameras.settings import CameraSettings, check_size, seen_obstacles
 from hrl_abstraction.errors import InputError
+from hrl_abstraction.geometry.frames import Vector
 from hrl_abstraction.world.body import THE_FLOOR, body_of
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.obstacles import Obstacle
@@ -33,6 +34,7 @@ class SeenScene:
     Attributes:
         robot: Whose body is left out. Set it anew when the arm takes hold of something, or lets go.
         obstacles: One cloud of spheres, or none. The same object until the scene really changes.
+        points: Their (n, 3) centres in the world.
     """
 
     def __init__(self, robot: Robot, settings: CameraSettings | None = None) -> None:
@@ -46,6 +48,13 @@ class SeenScene:
         """Begin again, with nothing seen."""
         self._count, self._is_first, self._is_stale = 0, True, True
         self.obstacles: tuple[Obstacle, ...] = ()
+        self.points: Floats = np.empty((0, 3), np.float32)
+
+    @property
+    def arm_pixels(self) -> int:
+        """How many of the last cloud's points were taken for the arm, or for its floor."""
+        samples = self._samples[: self._sampled]
+        return int(samples["pixels"] @ samples["is_arm"])
 
     def see(self, cloud: ArrayLike, camera: ArrayLike, joints: ArrayLike) -> tuple[Obstacle, ...]:
         """Take in a cloud, and return `obstacles`. After an InputError the arm must not go on.
@@ -59,7 +68,8 @@ class SeenScene:
         frames, body = _frames(self.robot, joints), body_of(self.robot)
         names, growth = np.array(body.names), _DEVIATIONS * self.settings.noise
         samples = self._sample(cloud, doubt := (spacing / 2, growth))
-        paddings = self.settings.padding * (names != THE_FLOOR)
+        # No ray could show that a point any nearer to the floor has gone.
+        paddings = np.where(names == THE_FLOOR, doubt[0], self.settings.padding)
         in_view = _as_rows(np.linalg.solve(pose, frames))
         mark_body(body.model, in_view, paddings, growth, samples["point"], samples["is_arm"])
         # Nothing else is where the arm is. What it has picked up was a part of the scene.
@@ -106,7 +116,8 @@ class SeenScene:
             points["trust"] = np.maximum(points["trust"], _ALMOST)
         is_sure = (points["trust"] >= 1) | self._is_first
         points["shown"] = np.where(is_sure[:, None], points["place"], np.inf)
-        self.obstacles = seen_obstacles(points["place"][is_sure], self.settings.spacing / 2)
+        self.points = points["place"][is_sure]
+        self.obstacles = seen_obstacles(self.points, self.settings.spacing / 2)
         self._is_first = self._is_stale = False
 
 
@@ -123,7 +134,7 @@ def _as_rows(poses: Floats) -> Floats:
     return poses[..., :3, :].mT.copy()
 
 
-def _ball(robot: Robot) -> tuple[tuple[float, ...], float]:
+def _ball(robot: Robot) -> tuple[Vector, float]:
     """The centre and radius of a ball about the first joint, which no link leaves."""
     links = body_of(robot).model.links[1:]
     roots = links["placement"][links["parent"] == 0, 3]

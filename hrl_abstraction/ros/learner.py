@@ -14,6 +14,7 @@ from hrl_abstraction.experiments.run_folder import SUMMARY, read_summary
 from hrl_abstraction.extras import require
 from hrl_abstraction.hardware.true_motion import ring_of
 from hrl_abstraction.ros.autopilot import link_for
+from hrl_abstraction.ros.cameras.feed import await_camera
 from hrl_abstraction.ros.exploring import RemoteExplorer
 from hrl_abstraction.ros.link import ArmLink, BatchLink
 from hrl_abstraction.ros.live_pilot import LivePilot
@@ -63,6 +64,8 @@ def _run(node: HrlNode, experiment: Experiment) -> int:
         return replay(node, experiment, pilot, setup)
     scene = Scene(node, scenario)
     live = LivePilot(node, pilot, scene)
+    if experiment.has_camera:
+        await_camera(node, scene, experiment.startup_timeout)
     live.await_map(experiment.startup_timeout)
     link, controller = link_for(node, scenario, experiment, live)
     about = {"driver": pilot.kind, "knows": prior_knowledge(pilot, scenario.robot)}

@@ -36,6 +36,7 @@ class MarkerScene:
 
     Attributes:
         seconds: For which the scenario's obstacles that have a velocity have moved.
+        is_hidden: The marked obstacles are a simulated world, of which only sensors tell.
     """
 
     def __init__(
@@ -43,14 +44,14 @@ class MarkerScene:
     ) -> None:
         self._shapes, self._clock = markers.shapes_by_label(known), clock
         self._entries: dict[tuple[str, int], _Entry] = {}
-        self.seconds = 0.0
+        self.seconds, self.is_hidden = 0.0, False
         self._sensed: dict[str, tuple[tuple[Obstacle, ...], str | None]] = {}
 
     @property
     def obstacles(self) -> tuple[Obstacle, ...]:
         """Where they are, and not how they move."""
         sensed = (each for seen, _ in self._sensed.values() for each in seen)
-        return (*map(self._as_seen, self.marked), *sensed)
+        return (*map(self._as_seen, () if self.is_hidden else self.marked), *sensed)
 
     @property
     def marked(self) -> tuple[Obstacle, ...]:
@@ -66,15 +67,13 @@ class MarkerScene:
         return next(filter(None, faults + [fault for _, fault in self._sensed.values()]), None)
 
     def message(self) -> MarkerArray:
-        """The whole scene."""
+        """All but what is sensed, whose many points would hold the bridge up."""
         drawn = []
         for entry in self._entries.values():
             for first in entry.obstacles[:1]:
                 if first.velocity:
                     (entry.marker.pose.position,) = point_messages(self._as_seen(first).centre)
                 drawn.append(entry.marker)
-        for source, (seen, _) in self._sensed.items():
-            drawn += markers.sensed_markers(source, seen)
         return markers.whole_scene(drawn)
 
     def put_scenarios(self, obstacles: Sequence[Obstacle]) -> None:

@@ -36,14 +36,6 @@ def obstacles_message(obstacles: Sequence[Obstacle], stamp: int) -> MarkerArray:
     return _numbered([_obstacle_marker(each, share) for each in obstacles], stamp)
 
 
-def sensed_markers(source: str, obstacles: Sequence[Obstacle]) -> list[Marker]:
-    """What a sensor sees, in an `ns` of its own."""
-    drawn = obstacles_message(obstacles, 0).markers[1:]
-    for index, marker in enumerate(drawn):
-        marker.ns, marker.id = source, index
-    return list(drawn)
-
-
 def whole_scene(markers: list[Marker]) -> MarkerArray:
     """It starts by deleting all, so that listeners forget what was removed."""
     # RViz objects to two markers with one ns and id in a message, whatever their actions.

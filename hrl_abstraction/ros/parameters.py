@@ -1,10 +1,11 @@
 """The parameters that all nodes of an experiment share, so that they agree on what it is."""
 
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field, PositiveFloat, field_validator
+from pydantic import Field, PositiveFloat, field_validator, model_validator
 
 from hrl_abstraction.abstraction.catalogue import ABSTRACTIONS
 from hrl_abstraction.control.pilots import FOLLOWER, Pilot, load_pilot
@@ -18,6 +19,7 @@ from hrl_abstraction.files import locate
 from hrl_abstraction.hardware.profile import load_hardware
 from hrl_abstraction.hardware.setup import Setup, load_setup
 from hrl_abstraction.learning.settings import PARTS, TrainSettings
+from hrl_abstraction.ros.cameras.parameters import CameraParameters
 from hrl_abstraction.world.fit import fit_of_run
 from hrl_abstraction.world.scenario import Scenario, load_scenario
 
@@ -25,7 +27,7 @@ DEFAULT_SCENARIO = "reacher3_trap01"
 _NETWORK_SETTINGS = ("abstraction", "guidance", "cell_size", "algo", "preset", *PARTS)
 
 
-class Experiment(TrainSettings):
+class Experiment(TrainSettings, CameraParameters):
     """The arguments of `reacher.launch.xml`, and the contents of config/nodes.yaml."""
 
     scenario: str | None = None
@@ -58,7 +60,8 @@ class Experiment(TrainSettings):
     @property
     def resolved_mode(self) -> str:
         """A real arm, or a named policy, is trained only when that is asked for."""
-        return self.mode or ("train" if self.is_simulated and not self.run else "run")
+        trains = self.is_simulated and not self.run and not self.has_camera
+        return self.mode or ("train" if trains else "run")
 
     @property
     def has_autopilot(self) -> bool:
@@ -75,6 +78,13 @@ class Experiment(TrainSettings):
         return Path(self.run).expanduser() if self.run and not self.resume else None
 
     def load_scenario(self) -> Scenario:
+        """As the nodes know it: without the obstacles that a simulated camera must find."""
+        world = self.load_world()
+        if self.has_camera:
+            world.check_has_one_goal("a run with a camera")
+        return replace(world, obstacles=()) if self.simulates_camera else world
+
+    def load_world(self) -> Scenario:
         """The scenario named; or else a real arm's profile's, the policy's own, or the default.
 
         On a real arm it has the run's fit, for the guard and the optimiser too.
@@ -110,6 +120,11 @@ class Experiment(TrainSettings):
         setup = load_setup(self.hardware, scenario)
         if setup.profile.is_replay and self.resolved_mode != "run":
             raise InputError(f"mode: {setup.path.name}'s arm reports nothing; only run can replay")
+        if setup.profile.is_replay and self.has_camera:
+            raise InputError(
+                f"camera: {setup.path.name}'s arm reports nothing, so it cannot be told from an "
+                "obstacle; leave the camera out"
+            )
         return setup
 
     def training(self, scenario: Scenario) -> TrainSettings:
@@ -141,6 +156,14 @@ class Experiment(TrainSettings):
         """On the one-arm topics, which cannot move the start as the robustness test does."""
         is_papers = (settings.preset, settings.stop) == ("paper", "first-success")
         return is_papers or not self.is_simulated
+
+    @model_validator(mode="after")
+    def _check_camera(self) -> Self:
+        if self.has_camera and self.resolved_mode != "run":
+            raise ValueError(f"camera: mode {self.mode} needs a scene that is known; use mode:=run")
+        if self.simulates_camera and not self.is_simulated:
+            raise ValueError("camera: sim sees only a simulated arm; give the camera's topic")
+        return self
 
     def _profiles_scenario(self) -> Path:
         profile, path = load_hardware(self.hardware)

@@ -19,6 +19,7 @@ from hrl_abstraction.control.observation import tips_of_states
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments.reach.train import training_explorer
 from hrl_abstraction.ros import messages
+from hrl_abstraction.ros.cameras.feed import await_camera
 from hrl_abstraction.ros.exploring import Ears
 from hrl_abstraction.ros.map_listener import NO_ROUTE, no_route_message
 from hrl_abstraction.ros.parameters import Experiment
@@ -79,9 +80,12 @@ class Planner:
         if self._abstraction is None:
             node.get_logger().info("this guidance needs no value map")
             return
+        if experiment.has_camera:  # a route through the empty scene would mislead the pilot
+            await_camera(node, self._scene, experiment.startup_timeout)
+            self._sight, self._seen = Sight(self._scene.scenario), self._scene.scenario.obstacles
         self._planned = self._sight.scenario
         first = answer(partial(self._solve, run=run), self._planned, self._scene.id)
-        if first.cause and not scenario.movers:  # which may yet get out of the way
+        if first.cause and not (scenario.movers or experiment.has_camera):  # the way may clear
             raise InputError(f"{scenario.source}: {first.cause}")
         self._publish(first)
 

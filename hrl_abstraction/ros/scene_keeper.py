@@ -10,8 +10,11 @@ from action_msgs.srv import CancelGoal
 from std_msgs.msg import String
 from visualization_msgs.msg import MarkerArray
 
+from hrl_abstraction.cameras.settings import SEEN
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.ros.any_publisher import Inbox, listen_to_anyone
+from hrl_abstraction.ros.cameras.feed import FeedReader
+from hrl_abstraction.ros.cameras.parameters import CameraParameters
 from hrl_abstraction.ros.feedback import Feedback
 from hrl_abstraction.ros.goal_topics import GOAL_TOPICS, GoalTopic
 from hrl_abstraction.ros.hardware.serialised import stamp_in
@@ -33,6 +36,7 @@ class SceneKeeper(Scene):
 
     Args:
         clock: The arm's time in seconds, by which obstacles' motion and a goal's age are judged.
+        camera: Its scene is added. A simulated one alone tells of the `marked` obstacles.
 
     Attributes:
         feedback: The bridge shows it each state of the arm.
@@ -44,11 +48,16 @@ class SceneKeeper(Scene):
         scenario: Scenario,
         on_change: Callable[[], None] = lambda: None,
         clock: Callable[[], float] = time.monotonic,
+        camera: CameraParameters | None = None,
     ) -> None:
         self._as_read, self._clock = scenario, clock
         self._markers = MarkerScene(scenario.obstacles)
         self._markers.put_scenarios(scenario.obstacles)
-        super().__init__(node, scenario, on_change)
+        self._camera = camera if camera and camera.has_camera else None
+        self._markers.is_hidden = is_hidden = bool(camera and camera.simulates_camera)
+        super().__init__(
+            node, replace(scenario, obstacles=()) if is_hidden else scenario, on_change
+        )
 
     def set_goal(self, goal: Goal, stamp: int = 0) -> None:
         """Put a goal in force, as a message with this stamp does."""
@@ -76,6 +85,9 @@ class SceneKeeper(Scene):
 
     def _connect(self) -> None:
         node = self._node
+        if self._camera:  # before anything is published, so that no node takes the scene for known
+            self.fault = FeedReader(node, partial(self.sense, SEEN), self._camera).first_fault
+            self._markers.put_sensed(SEEN, (), self.fault)
         self._goals = node.create_publisher(String, GOAL, LATCHED)
         self._obstacles = node.create_publisher(String, OBSTACLES, LATCHED)
         self.feedback = Feedback(node, self, self._clock)
@@ -156,7 +168,7 @@ class SceneKeeper(Scene):
         if (lines := self._codec.write(obstacles)) != self.lines:
             self.lines = lines
             self._replace(obstacles=obstacles)
-        elif self.fault == before:
+        elif self.fault == before and not self._markers.is_hidden:
             return
         self.seen_at = self._clock()
         self._publish_obstacles()

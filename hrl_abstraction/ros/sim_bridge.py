@@ -34,7 +34,7 @@ class SimBridge:
     """
 
     def __init__(self, node: HrlNode, experiment: Experiment) -> None:
-        self._node, scenario = node, experiment.load_scenario()
+        self._node, scenario = node, experiment.load_world()
         self._robot, self._period = scenario.robot, scenario.control_period
         self._is_lock_step = experiment.resolved_mode in ("train", "adapt")
         self._command_timeout = max(experiment.command_timeout, 3 * self._period)
@@ -43,7 +43,13 @@ class SimBridge:
         self._window = Window(self._simulator.model) if experiment.viewer else None
         self._has_begun, self._changed_at, self._compilations = False, 0.0, count(1)
         self._stamp, self._is_batch, self._published_at = 0, False, 0.0
-        self._scene = SceneKeeper(node, scenario, self._change_scene, self._seconds)
+        self._marked = scenario.obstacles
+        self._scene = SceneKeeper(node, scenario, self._change_scene, self._seconds, experiment)
+        self._camera = None
+        if experiment.simulates_camera:
+            from hrl_abstraction.ros.cameras.simulated import CloudPublisher  # loads its kernel
+
+            self._camera = CloudPublisher(node, experiment, scenario)
         self._arm = ArmPublisher(node, scenario)
         self._clock = node.create_publisher(Clock, "clock", 1)
         node.listen(JointState, "joint_commands", self._hear_command, messages.STREAM)
@@ -116,6 +122,9 @@ class SimBridge:
             self._advance(self._simulator.step(holding))
         self._node.status["holding"] = not is_fresh
         self._scene.feedback.watch(self._state)
+        if self._camera:
+            world = self._simulator.scenario.obstacles_at(self._step * self._period)
+            self._camera.show(self._robot, world, self._state.positions[0], self._stamp)
         if self._stamp > (self._changed_at + _SETTLING_SECONDS) * 1e9:
             self._changed_at = np.inf
             self._build_in(_standing(self._marked))

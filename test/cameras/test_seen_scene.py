@@ -105,6 +105,12 @@ def test_only_a_ray_through_it_shows_that_something_has_gone():
     assert not len(rig.look(clouds=3))
 
 
+def test_what_stood_on_the_floor_leaves_nothing_behind():
+    rig = Rig(looking_at((1.0, 0.3, 0.4), (0.6, 0.3, 0)))
+    assert len(rig.look(Obstacle(shape="box", position=(0.6, 0.3), size=(0.2, 0.2, 0.2)))) > 100
+    assert not len(rig.look(clouds=6))
+
+
 def test_something_fast_shows_at_once_and_leaves_a_short_trail():
     rig = Rig()
     rig.look()

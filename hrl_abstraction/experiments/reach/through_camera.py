@@ -86,6 +86,8 @@ def run_trials(
     loaded = [pilot_and_scenario(trial.run, name) for name in names]
     if len({scenario.name for _, scenario in loaded}) < len(loaded):
         raise InputError("scenarios: two have the same name; rename one, or run them in turn")
+    for _, scenario in loaded:
+        scenario.check_has_one_goal("`hrl camera`")
     placement = Placement.of_text(trial.pose, "pose") if trial.pose else None
     recorded = {"scenarios": list(names), **trial.model_dump()}
     with claim_run_folder(out, "camera", recorded) as folder:

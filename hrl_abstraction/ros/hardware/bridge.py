@@ -18,6 +18,7 @@ from hrl_abstraction.hardware.setup import Setup
 from hrl_abstraction.interrupts import stop_requested
 from hrl_abstraction.ros import messages
 from hrl_abstraction.ros.arm_topics import ArmPublisher
+from hrl_abstraction.ros.cameras.parameters import CameraParameters
 from hrl_abstraction.ros.hardware.connect import connect
 from hrl_abstraction.ros.hardware.controller import STATES
 from hrl_abstraction.ros.hardware.guard_scene import GuardScene
@@ -41,14 +42,22 @@ class HardwareBridge:
         pilot: Runs in this process for as long as the learner asks for that on `autopilot`.
     """
 
-    def __init__(self, node: HrlNode, setup: Setup, guard: Guard, pilot: Pilot | None) -> None:
+    def __init__(
+        self,
+        node: HrlNode,
+        setup: Setup,
+        guard: Guard,
+        pilot: Pilot | None,
+        camera: CameraParameters,
+    ) -> None:
         self._node, self._setup, self._guard = node, setup, guard
         self._worker = ThreadPoolExecutor(1)
         self._homing: Homing | None = None
         self._away_at, self._shown, self._stamp = 0.0, "", 0
         self._shown_mode: Mode | None = None
-        self._scene = SceneKeeper(node, setup.scenario, self._change_scene)
+        self._scene = SceneKeeper(node, setup.scenario, self._change_scene, camera=camera)
         self._guard_scene = GuardScene(guard, self._scene)
+        self._change_scene()
         self._arm = None if setup.profile.is_replay else ArmPublisher(node, setup.scenario)
         self._status = node.create_publisher(String, "guard", messages.LATCHED)
         for qos in (messages.STREAM, messages.LATCHED, STATES):  # however it is published
@@ -175,7 +184,7 @@ def serve_hardware(node: HrlNode, experiment: Experiment) -> int:
     sys.setswitchinterval(0.0005)  # so that no other thread keeps the loop waiting for long
     with (
         connect(node, setup) as guard,
-        closing(HardwareBridge(node, setup, guard, pilot)) as bridge,
+        closing(HardwareBridge(node, setup, guard, pilot, experiment)) as bridge,
     ):
         while not stop_requested.is_set():
             bridge.spin_once()
