@@ -110,9 +110,7 @@ class SeenScene:
 
     def _show(self) -> None:
         points = self._points[: self._count]
-        if (
-            self._is_first
-        ):  # it may be the only cloud, so all counts, until the next shows otherwise
+        if self._is_first:  # it may be the only cloud, so specks count until the next
             points["trust"] = np.maximum(points["trust"], _ALMOST)
         is_sure = (points["trust"] >= 1) | self._is_first
         points["shown"] = np.where(is_sure[:, None], points["place"], np.inf)

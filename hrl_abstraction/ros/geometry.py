@@ -32,6 +32,6 @@ def xyzw(turn: Quaternion) -> list[float]:
 
 
 def check_frame(header: Header) -> None:
-    """Raise an InputError unless it is the world's, since no node listens to TF."""
+    """Raise an InputError unless it is the world's, since only clouds are placed by TF."""
     if (frame := header.frame_id) not in ("", FRAME):
         raise InputError(f"frame_id: is '{frame}'; transform it to '{FRAME}', the URDF's root")
