@@ -83,8 +83,12 @@ class Arms:
         shape = self._count, self.scenario.robot.joint_count
         if actions.shape != shape or not np.isfinite(actions).all():
             raise InputError(f"action: give {shape[1]} finite numbers for each arm, not {actions}")
-        shares = np.split(actions, self._ends[:-1]) if self.teams[1:] else [actions]
-        seen, info = self._joined(list(map(Team.step, self.teams, shares)))
+        if len(self.teams) > 1:
+            shares = np.split(actions, self._ends[:-1])
+            seen, info = self._joined(list(map(Team.step, self.teams, shares)))
+        else:
+            seen, info = self.teams[0].step(actions)
+            seen = self.observations(self.teams[0], seen)
         return seen, info["task_reward"] + info["guidance_reward"], info
 
     def pictures(self) -> list[np.ndarray]:
@@ -101,14 +105,12 @@ class Arms:
         """What a team's arms observe, given what a policy of this package would."""
         if not self._shows_offsets:
             return seen
-        offsets = (team.task.achieved - team.task.desired) / kinematics_of(team.robot).reach
+        offsets = team.task.offsets / kinematics_of(team.robot).reach
         return np.concatenate([seen, offsets], axis=1, dtype=np.float32)
 
     def _joined(self, results: Sequence[tuple[Floats, Info]]) -> tuple[Any, Info]:
         seen = list(map(self.observations, self.teams, (seen for seen, _ in results)))
         infos = [info for _, info in results]
-        if len(infos) == 1:
-            return seen[0], infos[0]
         return np.vstack(seen), {key: np.hstack([info[key] for info in infos]) for key in infos[0]}
 
     def _painter(self) -> "Painter":

@@ -77,7 +77,7 @@ class ReachTask:
     @property
     def errors(self) -> Floats:
         """Each arm's metres from its goal."""
-        return np.sqrt(np.square(self.achieved - self.desired).sum(axis=1))
+        return np.sqrt(np.vecdot(self.offsets, self.offsets))
 
     def reset(self, starts: Floats, goals: Sequence[Goal] = ()) -> Floats:
         """Begin an episode from (arms, joints) poses, and return the observations.
@@ -108,7 +108,8 @@ class ReachTask:
     def _observe(self, state: ArmState) -> Floats:
         self.state, reading, goal = state, None, self.scenario.goal
         self.achieved = goal.achieved(self.scenario.robot, state.positions)
-        self.is_met = goal.misses_by(self.achieved - self.desired) < 1
+        self.offsets = self.achieved - self.desired
+        self.is_met = goal.misses_by(self.offsets) < 1
         if self.rule.potential or self.observer.sees_slope:
             assert self.value_map is not None
             reading = read_map(self.scenario, self.value_map, state.positions)

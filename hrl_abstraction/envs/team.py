@@ -27,6 +27,7 @@ class Team:
         )
         self.task.observer, self.task.actions = observer, options.actions
         self._plant_is_for = _plant_of(scenario, None)
+        self._every_joint = np.ones(scenario.robot.joint_count, bool)
 
     @property
     def robot(self) -> Robot:
@@ -42,13 +43,16 @@ class Team:
             task.plant, self._plant_is_for = Simulator(scenario, seed=rng), needed
         self._goals = goals or [scenario.goal] * arms
         self._top_speeds = allowed_speeds(scenario.robot, scenario.control_period)
-        self._steps_met, self._is_spoilt = np.zeros(arms, int), np.zeros(arms, bool)
+        self._missed_at, self._is_sound = np.full(arms, -1), np.ones(arms, bool)
+        self._held_steps = scenario.steps // 10
         seen = task.reset(scenario.moved_starts(arms, self._start_noise, rng), goals)
         return seen, self._info()
 
     def step(self, actions: Floats) -> tuple[Floats, dict[str, np.ndarray]]:
         seen, reward, guidance = self.task.step(actions)
-        return seen, self._info() | {"task_reward": reward, "guidance_reward": guidance}
+        info = self._info()
+        info["task_reward"], info["guidance_reward"] = reward, guidance
+        return seen, info
 
     def sights(self) -> Iterator[tuple[Robot, tuple[Obstacle, ...], Goal, Floats, bool]]:
         """For each arm: its robot, obstacles, goal and pose, and whether it touches anything."""
@@ -64,10 +68,11 @@ class Team:
         if state.noiseless:
             state = state.noiseless
             is_met = goal.misses_by(goal.achieved(self.robot, state.positions) - task.desired) < 1
-        self._steps_met = (self._steps_met + 1) * is_met
-        is_too_fast = (np.abs(state.velocities) > self._top_speeds).any(axis=1)
-        self._is_spoilt |= state.contacts | is_too_fast
-        is_success = (self._steps_met >= task.scenario.steps // 10) & ~self._is_spoilt
+        # Booleans are added by "or", so the product says whether any joint is too fast.
+        is_too_fast = (np.abs(state.velocities) > self._top_speeds) @ self._every_joint
+        self._is_sound &= ~(state.contacts | is_too_fast)
+        self._missed_at[~is_met] = task.steps_taken
+        is_success = self._is_sound & (self._missed_at <= task.steps_taken - self._held_steps)
         return {"error": task.errors, "contact": state.contacts, "is_success": is_success}
 
 

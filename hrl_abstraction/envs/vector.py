@@ -36,6 +36,7 @@ class ReachVectorEnv(VectorEnv[Any, Any, Any]):
         self._arms = self._ARMS(scenario, parsed, self.num_envs, variants)
         self.single_observation_space, self.single_action_space = spaces = self._arms.spaces
         self.observation_space, self.action_space = (batch_space(s, self.num_envs) for s in spaces)
+        self._all, self._is_over = np.ones(self.num_envs, bool), False
         self.metadata = {
             "autoreset_mode": parsed.autoreset_mode,
             "render_modes": ["rgb_array"],
@@ -53,17 +54,18 @@ class ReachVectorEnv(VectorEnv[Any, Any, Any]):
             seed = int(np.random.SeedSequence(seed).generate_state(1)[0])
         super().reset(seed=seed)
         seen, info = self._arms.reset(self.np_random, changes)
+        self._is_over = False
         return seen, self._masked(info)
 
     def step(self, actions: ArrayLike) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
-        arms, mode = self._arms, self.metadata["autoreset_mode"]
-        ended = np.zeros(self.num_envs, bool)
-        if arms.is_over and mode is AutoresetMode.NEXT_STEP:
+        ended, mode = ~self._all, self.metadata["autoreset_mode"]
+        if self._is_over and mode is AutoresetMode.NEXT_STEP:
             seen, info = self.reset()
             return seen, np.zeros(self.num_envs), ended, ended.copy(), info
-        seen, rewards, info = arms.step(np.asarray(actions, dtype=float))
-        info, is_cut_off = self._masked(info), ended | arms.is_over
-        if arms.is_over and mode is AutoresetMode.SAME_STEP:
+        seen, rewards, info = self._arms.step(np.asarray(actions, dtype=float))
+        info, self._is_over = self._masked(info), self._arms.is_over
+        is_cut_off = (self._all if self._is_over else ended).copy()
+        if self._is_over and mode is AutoresetMode.SAME_STEP:
             last = np.fromiter(iterate(self.observation_space, seen), object)
             final = self._masked({"final_obs": last, "final_info": info})
             seen, info = self.reset()
@@ -75,8 +77,7 @@ class ReachVectorEnv(VectorEnv[Any, Any, Any]):
 
     def _masked(self, info: Info | dict[str, Any]) -> dict[str, Any]:
         """Beside each key, Gymnasium wants to be told which arms have it."""
-        masks = np.ones((len(info), self.num_envs), bool)
-        return info | {f"_{key}": masks[row] for row, key in enumerate(info)}
+        return info | {"_" + key: self._all.copy() for key in info}
 
 
 class GoalReachVectorEnv(ReachVectorEnv):
