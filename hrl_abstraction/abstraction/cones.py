@@ -27,17 +27,27 @@ def _find_nearest(point: Floats, centres: Floats, squared: Floats, nearest: Ints
             worst = squared[nearest[min(state, len(nearest) - 1)]]
 
 
-@entry(FLOATS_2D, FLOATS_2D, FLOATS_2D, FLOATS, FLOATS)
+@entry(FLOATS_2D, FLOATS, FLOATS_2D, FLOATS_2D, FLOATS, FLOATS)
 def blend_cones(
-    points: Floats, centres: Floats, waypoints: Floats, waypoint_costs: Floats, rates: Floats
+    points: Floats,
+    unit: Floats,
+    centres: Floats,
+    waypoints: Floats,
+    waypoint_costs: Floats,
+    rates: Floats,
 ) -> tuple[Floats, Floats]:
     """The cost and slope at (n, axes) points. `centres` is (axes, states), for vector registers."""
     count, axes = points.shape
+    if axes != len(unit):
+        raise ValueError("a point must have a number for each of the map's coordinates")
+    point = np.empty(axes)
     costs, slopes = np.zeros(count), np.zeros((count, axes))
     squared, weights = np.empty(len(rates)), np.empty(min(BLENDED + 1, len(rates)))
     nearest = np.empty(len(weights), np.int64)
     for row in range(count):
-        _find_nearest(points[row], centres, squared, nearest)
+        for axis in range(axes):
+            point[axis] = points[row, axis] / unit[axis]
+        _find_nearest(point, centres, squared, nearest)
         farthest, total = np.sqrt(squared[nearest[-1]]), 0.0
         for rank in range(len(nearest)):
             gap = np.sqrt(squared[nearest[rank]])
@@ -46,10 +56,10 @@ def blend_cones(
         for rank in range(len(nearest)):
             state, weight, length = nearest[rank], weights[rank] / total, 0.0
             for axis in range(axes):
-                length += (points[row, axis] - waypoints[state, axis]) ** 2
+                length += (point[axis] - waypoints[state, axis]) ** 2
             length = np.sqrt(length)
             costs[row] += weight * (waypoint_costs[state] + rates[state] * length)
             for axis in range(axes):
-                offset = points[row, axis] - waypoints[state, axis]
+                offset = point[axis] - waypoints[state, axis]
                 slopes[row, axis] += weight * offset / max(length, 1.0)
     return costs, slopes

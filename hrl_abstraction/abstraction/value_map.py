@@ -114,18 +114,17 @@ class SmoothValueMap(ValueMap):
 
     def descent(self, points: Floats) -> tuple[Floats, Floats]:
         """The cost, and the way up it: of length 1, or less within an extent of the waypoint."""
-        scaled = np.ascontiguousarray(points / self.extents[0])
-        return blend_cones(scaled.reshape(len(points), len(self.coordinates)), *self.cones)
+        return blend_cones(np.array(points, float, order="C"), *self.cones)
 
     def columns(self) -> dict[str, Floats]:
         return super().columns() | self._named("waypoint_{}", self.waypoints) | {"rate": self.rates}
 
     @cached_property
     def cones(self) -> list[Floats]:
-        """The tables that `blend_cones` takes, in extents."""
+        """What `blend_cones` takes: the extent, and tables in that unit."""
         centres, waypoints = self.centres / self.extents, self.waypoints / self.extents
         drop = self.rates * np.linalg.norm(centres - waypoints, axis=1)
-        tables = centres.T, waypoints, self.costs - drop, self.rates
+        tables = self.extents[0], centres.T, waypoints, self.costs - drop, self.rates
         return [np.array(table, float, order="C") for table in tables]
 
 

@@ -16,7 +16,8 @@ from hrl_abstraction.world.scenario import Scenario
 Actions = Literal["own", "efforts", "accelerations", "follower"]
 Meaning = Literal["efforts", "accelerations", "steps"]
 Commander = Callable[[Floats, Floats, Floats], Floats]
-"""From actions, positions and velocities to the plant's commands. All are (arms, joints)."""
+"""From `clipped` actions, positions and velocities to commands. All are (arms, joints)."""
+_LOW, _HIGH = np.array(-1, np.float32), np.array(1, np.float32)
 # What is added to the follower stays under its own pull to the route, or it could undo that.
 _ADDED_ACCELERATION, _ADDED_SHARE = 15.0, 0.15  # rad/s^2; of a servo's step
 
@@ -43,8 +44,8 @@ def action_scale(actions: Actions, robot: Robot) -> Floats:
 
 
 def clipped(actions: Floats) -> Floats:
-    """Between -1 and 1. On so few numbers this takes half the time of NumPy's `clip`."""
-    return np.minimum(np.maximum(actions, -1.0), 1.0)
+    """Between -1 and 1. On so few numbers this is quicker than NumPy's `clip`."""
+    return np.minimum(np.maximum(actions, _LOW), _HIGH)
 
 
 def commander(actions: Actions, scenario: Scenario, value_map: ValueMap | None) -> Commander:
@@ -54,7 +55,7 @@ def commander(actions: Actions, scenario: Scenario, value_map: ValueMap | None) 
     follower = Follower(scenario, value_map) if actions == "follower" else None
 
     def command(chosen: Floats, poses: Floats, speeds: Floats) -> Floats:
-        wanted = clipped(chosen) * scale
+        wanted = chosen * scale
         if follower:
             return follower(poses, speeds, wanted)
         if meaning == "steps":

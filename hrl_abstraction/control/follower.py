@@ -10,7 +10,7 @@ from hrl_abstraction.abstraction.route_map import TUBE
 from hrl_abstraction.abstraction.value_map import SmoothValueMap, ValueMap
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.controller import arm_rows
-from hrl_abstraction.control.kernels.steering import Law, forecast, locate, steer
+from hrl_abstraction.control.kernels.steering import Law, forecast, steer
 from hrl_abstraction.control.timing import Shares, timed_curve
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.drive import efforts_within_limits, sag, servo_lag
@@ -19,6 +19,7 @@ from hrl_abstraction.world.scenario import Scenario
 
 _RAMP_SECONDS = 0.04  # to cruise speed, where the profile gives no acceleration
 _DAMPING, _LANDING = 0.5, 0.3  # per period: of a speed's error, and of the way that is left
+_NO_SLOPES = np.empty((0, 0))
 
 
 def top_acceleration(robot: Robot) -> float:
@@ -37,7 +38,7 @@ class Follower:
             raise InputError("abstraction: the follower needs a route of joints; use joint-graph")
         self.robot, self.value_map, rate = robot, value_map, 1 / max(period, 0.02)
         lead = servo_lag(robot, period) if robot.profile.servo else 0.0
-        self.law = Law(robot.radian, period, _DAMPING * rate, lead)
+        self.law = Law(robot.radian, period, _DAMPING * rate, lead, TUBE)
         self.curve, self.timing = timed_curve(
             robot, value_map.route, top_acceleration(robot), _LANDING * rate, shares or Shares()
         )
@@ -48,11 +49,10 @@ class Follower:
         """`extra` is added to its accelerations, or to a servo arm's goals."""
         robot, law = self.robot, self.law
         poses, speeds = arm_rows(robot, positions, velocities)
-        alongs, backs, aparts, farthest = locate(self.curve, law.radian, poses)
-        if farthest > TUBE:  # something may be in the straight way
-            is_far = aparts > TUBE
-            backs[is_far] = -aparts[is_far, None] * self.value_map.descent(poses[is_far])[1]
-        wanted = steer(self.curve, self.timing, law, alongs, backs, aparts, speeds)
+        wanted, is_far = steer(self.curve, self.timing, law, poses, speeds, _NO_SLOPES)
+        if is_far:  # which is rare, so the map is asked only now
+            slopes = np.ascontiguousarray(self.value_map.descent(poses)[1], float)
+            wanted, _ = steer(self.curve, self.timing, law, poses, speeds, slopes)
         if law.lead:
             goals = poses + wanted
             commands: Floats = goals + extra + sag(robot, goals)
@@ -64,6 +64,5 @@ class Follower:
     def forecast(self, pose: Floats, velocity: Floats) -> tuple[Floats, Floats, Floats]:
         """The (n,) seconds at which one arm will be at (n, joints) poses, and the velocity kept."""
         radian, (poses, speeds) = self.law.radian, arm_rows(self.robot, pose, velocity)
-        [along] = locate(self.curve, radian, poses)[0]
-        seconds, kept = forecast(self.curve, self.timing, along, speeds[0] / radian)
-        return seconds, self.curve.points.T[-len(seconds) :] * radian, kept * radian
+        seconds, kept = forecast(self.curve, self.timing, radian, poses[0], speeds[0])
+        return seconds, self.curve.points.T[-len(seconds) :] * radian, kept

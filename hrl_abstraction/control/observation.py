@@ -17,12 +17,13 @@ from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class MapReading:
     """What a map says at (n, axes) points. Observation and reward share each look-up."""
 
     value_map: ValueMap
     points: Floats
+    _descent: tuple[Floats, Floats] | None = None
 
     @property
     def value(self) -> Floats:
@@ -32,9 +33,10 @@ class MapReading:
     def cost(self) -> Floats:
         return self.descent[0]
 
-    @cached_property
+    @property
     def descent(self) -> tuple[Floats, Floats]:
-        return self.value_map.descent(self.points)
+        self._descent = self._descent or self.value_map.descent(self.points)
+        return self._descent
 
 
 def read_map(scenario: Scenario, value_map: ValueMap, poses: Floats) -> MapReading:

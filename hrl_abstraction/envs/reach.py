@@ -8,7 +8,7 @@ import numpy as np
 from hrl_abstraction.abstraction.routes.margin import MARGIN
 from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.arrays import Floats
-from hrl_abstraction.control.actions import Actions, commander
+from hrl_abstraction.control.actions import Actions, clipped, commander
 from hrl_abstraction.control.compensation import compensated
 from hrl_abstraction.control.observation import Observer, read_map
 from hrl_abstraction.envs.guidance import PROGRESS_WEIGHT, Step, rule_named
@@ -97,7 +97,7 @@ class ReachTask:
     def step(self, actions: Floats) -> tuple[Floats, Floats, Floats]:
         """Act for a control period; returns observations, the task's reward and the guidance."""
         with self.stopwatch.timing("physics"):
-            self._chosen: Floats = actions
+            self._chosen: Floats = clipped(actions)
             state = self.plant.step(self._control(self.state.positions, self.state.velocities))
         with self.stopwatch.timing("observation"):
             self.steps_taken += 1

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from hrl_abstraction.abstraction.route_map import TUBE
 from hrl_abstraction.control.exported.arm import Arm
 from hrl_abstraction.control.exported.maps import descent
 from hrl_abstraction.control.exported.tensors import Tensor, norm, row_of, where
@@ -18,7 +17,7 @@ _ORDERS = np.array([np.eye(4), _SLOPE, _SLOPE @ _SLOPE])
 
 def follow(follower: Follower, pose: Tensor, velocities: Tensor, extra: Any = 0.0) -> Tensor:
     """As calling it."""
-    (radian, period, damping, lead), curve = follower.law, follower.curve
+    (radian, period, damping, lead, _), curve = follower.law, follower.curve
     arm, speeds, end = Arm(follower.robot), velocities / radian, curve.breaks[-1]
     along, back = _way_back(follower, pose)
     here = _place(curve, along)
@@ -42,7 +41,8 @@ def _way_back(follower: Follower, pose: Tensor) -> tuple[Tensor, Tensor]:
     along = (nearest + beyond).clip(0, curve.breaks[-1])
     back = _place(curve, along)[0] - scaled
     apart = norm(back)
-    back = where(apart > TUBE, -apart * descent(follower.value_map, pose)[1], back)
+    slope = descent(follower.value_map, pose)[1]
+    back = where(apart > follower.law.tube, -apart * slope, back)
     return along, back / np.maximum(apart / ASTRAY, 1.0)
 
 

@@ -10,7 +10,7 @@ from hrl_abstraction.control.exported.tensors import Tensor, norm, row_of
 def descent(value_map: ValueMap, point: Tensor) -> tuple[Tensor, Tensor]:
     """As `value_map.descent`, for one point."""
     if isinstance(value_map, SmoothValueMap):
-        return _blended(value_map, point / value_map.extents[0])
+        return _blended(value_map, point)
     offsets = point - value_map.centres
     if value_map.equal_boxes is None:
         distances = (abs(offsets) - value_map.extents / 2).max()
@@ -20,7 +20,8 @@ def descent(value_map: ValueMap, point: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _blended(value_map: SmoothValueMap, point: Tensor) -> tuple[Tensor, Tensor]:
-    centres, waypoints, waypoint_costs, rates = value_map.cones
+    unit, centres, waypoints, waypoint_costs, rates = value_map.cones
+    point = point / unit
     gaps, nearest = norm(point - centres.T).least(min(BLENDED + 1, len(rates)))
     roots = (gaps[-1] - gaps + 1e-12) / (gaps + 1e-6)
     weights = roots * roots / (roots * roots).sum()
