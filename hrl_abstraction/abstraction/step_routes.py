@@ -1,5 +1,6 @@
 """Maps for a scenario's steps, each of which ends at a pose that leaves a way to the next."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -12,7 +13,7 @@ from hrl_abstraction.abstraction.value_map import SmoothValueMap
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.goals.joints import JointGoal
-from hrl_abstraction.world.grasping import check_within_reach, next_leg
+from hrl_abstraction.world.grasping import SKIN, check_within_reach, drop_of, first_leg, next_leg
 from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.scenario import Scenario
 
@@ -21,6 +22,8 @@ _OTHER_ENDS, _FEW_ENDS = 40, 4  # poses at a step's goal, tried after the planne
 _MOST_DEAD_ENDS = 120  # over all steps
 _DISTINCT = 0.3  # rad between two of those poses
 _EXACT = 1e-3  # rad
+_HARMLESS_DROP = 0.02  # m
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,21 @@ class Leg:
     @property
     def end(self) -> Floats:
         return np.asarray(self.value_map.route[-1])
+
+
+def plan_task(scenario: Scenario) -> list[Leg]:
+    """The legs from the start. An object that is let go in mid-air gets a warning."""
+    legs = plan_steps(scenario, 0, first_leg(scenario))
+    for index, (step, leg) in enumerate(zip(scenario.task, legs, strict=True)):
+        if step.release and len(step.goal.point) == 3:
+            after = next_leg(scenario, index, leg.scenario, leg.end)
+            if (drop := drop_of(after)) is None or drop > _HARMLESS_DROP:
+                _log.warning(
+                    f"{leg.scenario.source}: release: '{after.obstacles[-1].name}' is let go "
+                    f"{f'{drop:.3f} m above anything' if drop else 'over nothing'}; it is taken "
+                    "to stay there, and a real one would fall"
+                )
+    return legs
 
 
 def plan_steps(scenario: Scenario, index: int, leg: Scenario, is_hasty: bool = False) -> list[Leg]:
@@ -97,7 +115,7 @@ class _Search:
         try:
             check_within_reach(leg, self._scenario.task[index], end)
             after = next_leg(self._scenario, index, leg, end)
-            _check_weight(leg, after)
+            _check_load(leg, after)
         except InputError as error:
             self._note(index, error)
             return None
@@ -125,9 +143,15 @@ def _other_ends(leg: Scenario, tried: Floats) -> Iterator[Floats]:
         yield (tried := poses[0])
 
 
-def _check_weight(leg: Scenario, after: Scenario) -> None:
+def _check_load(leg: Scenario, after: Scenario) -> None:
+    """Raise an InputError if what has just been grasped cannot be carried off."""
     robot, rest = after.robot, np.zeros((1, after.robot.joint_count))
     if (held := robot.holding) and robot is not leg.robot:
+        if contact := after.collider.contact_at(after.start, LEAST_ROOM):
+            raise InputError(
+                f"{leg.source}: grasp: {contact}, and is stuck in it; place them so that they "
+                f"overlap by under {1000 * SKIN:g} mm"
+            )
         efforts = kinematics_of(robot).inverse_dynamics(after.start[None], rest, rest)[0]
         for joint in np.flatnonzero(np.abs(efforts) > robot.effort_limit):
             raise InputError(

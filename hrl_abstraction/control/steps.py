@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from hrl_abstraction.abstraction.catalogue import DEFAULT_ABSTRACTION
-from hrl_abstraction.abstraction.step_routes import Leg, ending_at, plan_steps
+from hrl_abstraction.abstraction.step_routes import Leg, ending_at, plan_steps, plan_task
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.live import LiveController, Status
 from hrl_abstraction.control.pilots import Pilot
 from hrl_abstraction.control.policy import Policy
 from hrl_abstraction.errors import HrlError, InputError, InterruptError
-from hrl_abstraction.world.grasping import first_leg, next_leg
+from hrl_abstraction.world.grasping import next_leg
 from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.plant import Plant
 from hrl_abstraction.world.robot import HELD
@@ -47,7 +47,7 @@ class StepController:
         pilot.check_fits(scenario)
         standing = tuple(each for each in scenario.obstacles if not each.velocity)
         self._pilot, self._scenario = pilot, replace(scenario, obstacles=standing, mismatch=None)
-        self.legs: list[Leg] = plan_steps(self._scenario, 0, first_leg(self._scenario))
+        self.legs: list[Leg] = plan_task(self._scenario)
         self.waiting_at: Step | None = None
         self.done = self._dwelt = 0
         self._recent: deque[Floats] = deque(maxlen=self._periods(_DWELL))

@@ -266,8 +266,8 @@ class Scenario:
         with naming(self.source):
             check_order(self.task, self.robot.holding, self.obstacles)
         for place, goal in (goals or {"": self.goal}).items():
-            # By a later step, what is in its way may have been moved.
-            collider = self.collider if goal is self.goal else Collider(self.robot, ())
+            # What is at a step's goal may be grasped there, or gone by then. Planning tells.
+            collider = Collider(self.robot, ()) if self.task else self.collider
             if fault := goal_fault(collider, goal):
                 raise InputError(f"{self.source}: {place}{goal.as_keys().known_keys()[0]}: {fault}")
 

@@ -202,8 +202,8 @@ def _step_failure(scenario: Scenario, trajectory: Trajectory) -> tuple[str, int]
         if not is_done and trajectory.fault:
             return f"stopped after {seconds:.2f} s: {trajectory.fault}", row
         if not (is_done and leg.goal.is_met(leg.robot, pose[None])[0]):
-            miss, verb = leg.goal.describe_miss(leg.robot, pose), "was" if is_done else "is not"
-            return f"steps[{index}] {verb} done at {seconds:.2f} s, {miss}", row
+            what = f"steps[{index}] was done" if is_done else f"time ran out on steps[{index}]"
+            return f"{what} at {seconds:.2f} s, {leg.goal.describe_miss(leg.robot, pose)}", row
     return None
 
 

@@ -81,7 +81,8 @@ def test_what_the_can_alone_touches_fails_the_run(run):
 def test_a_step_that_is_skipped_or_done_elsewhere_fails_the_run(run):
     motion = run.trajectory
     assert (
-        "steps[2] is not done" in score(PICK, replace(motion, done_at=motion.done_at[:2])).failure
+        "time ran out on steps[2]"
+        in score(PICK, replace(motion, done_at=motion.done_at[:2])).failure
     )
     early = replace(motion, done_at=(*motion.done_at[:2], motion.done_at[1] + 5))
     assert "steps[2] was done" in score(PICK, early).failure
@@ -172,6 +173,10 @@ def test_a_gripper_that_fails_ends_the_episode_with_its_cause():
         ({"obstacles": [CAN, CAN]}, "2 shapes are named 'can'"),
         ({"obstacles": [CAN | {"velocity": [0, 0.1]}]}, "'can' moves"),
         ({"steps": [GRASP | {"grasp": "bottle"}]}, r"steps\[0\]: grasp: 'bottle' is 0.0\d+ m from"),
+        (
+            {"obstacles": [CAN | {"height": 0.13}, *FURNITURE]},
+            "'can' touches 'shelf', and is stuck",
+        ),
         ({"obstacles": [CAN | {"mass": 350}]}, "'can' weighs 350 kg, which is too much"),
         ({"steps": [GRASP, RELEASE | {"target": [0.1, 0.55, 0.038]}]}, "'can' touches 'bin bott"),
     ],

@@ -4,14 +4,13 @@ import time
 from pathlib import Path
 from typing import Any
 
-from hrl_abstraction.abstraction.step_routes import plan_steps
+from hrl_abstraction.abstraction.step_routes import plan_task
 from hrl_abstraction.control.pilots import Pilot
 from hrl_abstraction.control.steps import StepController, play_steps
 from hrl_abstraction.experiments import report
 from hrl_abstraction.experiments.reach import outcome
 from hrl_abstraction.experiments.run_folder import write_summary
 from hrl_abstraction.experiments.view.page import route_view
-from hrl_abstraction.world.grasping import first_leg
 from hrl_abstraction.world.grasping_simulator import GraspingSimulator
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.trajectory import Trajectory
@@ -32,8 +31,7 @@ def run_step_plan(
     scenario: Scenario, recorded: dict[str, Any], out: Path | None
 ) -> tuple[Path, dict[str, Any]]:
     """Plan all steps, and keep the map of each as value_map_N.npz."""
-    began, known = time.perf_counter(), scenario.as_known()
-    legs = plan_steps(known, 0, first_leg(known))
+    began, legs = time.perf_counter(), plan_task(scenario.as_known())
     states = sum(len(leg.value_map.costs) for leg in legs)
     summary = {"success": True, "states": states, "seconds": time.perf_counter() - began}
     with outcome.claim(out, f"plan-{scenario.name}", scenario, recorded) as folder:
