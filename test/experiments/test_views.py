@@ -101,6 +101,17 @@ def test_a_report_opens_at_the_contact_and_can_be_scrubbed_and_turned(crash, pag
     assert (seen(canvas)[0] != at_start).sum() > 1000
 
 
+def test_a_report_shows_the_can_being_carried(page, tmp_path):
+    page.goto(hrl.evaluate("follower", "arm7_pick", out=tmp_path).report.as_uri())
+    places = []
+    for row in ("0", "40", "100"):  # it is grasped between the last two
+        page.get_by_label("time").fill(row)
+        picture = Image.open(io.BytesIO(page.locator("canvas").screenshot()))
+        red, green, blue = np.array(picture, int).T[:3]
+        places.append(np.argwhere((blue - red > 15) & (red - green > 25)).mean(axis=0))
+    assert np.linalg.norm(places[1] - places[0]) < 10 < np.linalg.norm(places[2] - places[0]) / 3
+
+
 @pytest.mark.parametrize("kind", ["pose", "joints"])
 def test_a_dragged_goal_keeps_the_tips_orientation(kind):
     scenario = generate_scene("table", goal=kind)

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import repeat
 from typing import Any
 
@@ -127,7 +127,9 @@ def paths_figure(
 
 def animation(scenario: Scenario, trajectories: Mapping[str, Trajectory]) -> bytes:
     """A GIF of the named trajectories in slow motion, until the last of them comes to rest."""
-    figure, panels = scene_figure(scenario, (each.positions for each in trajectories.values()))
+    fixed = tuple(each for each in scenario.obstacles if each not in scenario.graspable)
+    paths = (each.positions for each in trajectories.values())
+    figure, panels = scene_figure(replace(scenario, obstacles=fixed), paths)
     movers, things = [], []
     for (name, trajectory), colour in zip(trajectories.items(), COLOURS, strict=False):
         lines = arm_lines(scenario, trajectory.positions)
