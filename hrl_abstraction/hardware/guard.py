@@ -71,6 +71,10 @@ class Guard:
         return min(self._device.due, self._act_by, oldest + self._setup.timeout)
 
     @property
+    def device(self) -> Device:
+        return self._device
+
+    @property
     def is_blind(self) -> bool:
         return self.arm is None or self._clock() - self.arm.time >= self._setup.timeout
 

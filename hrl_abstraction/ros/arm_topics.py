@@ -19,7 +19,7 @@ class ArmPublisher:
     """Publishes `joint_states` and `contacts`, and for RViz `arm` and `robot_description`."""
 
     def __init__(self, node: HrlNode, scenario: Scenario) -> None:
-        self._scenario, self._drawn_at = scenario, 0.0
+        self.scenario, self._drawn_at = scenario, 0.0
         self._states = node.create_publisher(JointState, "joint_states", messages.STREAM)
         self._contacts = node.create_publisher(Joy, "contacts", messages.STREAM)
         self._markers = node.create_publisher(Marker, "arm", 1)
@@ -35,10 +35,10 @@ class ArmPublisher:
 
     def publish(self, state: ArmState, stamp: int) -> None:
         """Show the first arm of a state."""
-        joints, contact = messages.arm_messages(self._scenario.robot.joint_names, state, stamp)
+        joints, contact = messages.arm_messages(self.scenario.robot.joint_names, state, stamp)
         self._contacts.publish(contact)
         self._states.publish(joints)
         is_due = time.monotonic() > self._drawn_at + _DRAWING_PERIOD
         if is_due and self._markers.get_subscription_count():
             self._drawn_at = time.monotonic()
-            self._markers.publish(arm_marker(self._scenario, state.positions[0], stamp))
+            self._markers.publish(arm_marker(self.scenario, state.positions[0], stamp))

@@ -23,6 +23,7 @@ from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.recorder import Recorder
 from hrl_abstraction.ros.runtime import HrlNode, run_node, spare_the_collector
 from hrl_abstraction.ros.scene import KEEPS_RUNNING, Scene
+from hrl_abstraction.ros.steps import run_steps
 from hrl_abstraction.startup import start_quickly
 from hrl_abstraction.stopwatch import Stopwatch
 
@@ -62,6 +63,8 @@ def _run(node: HrlNode, experiment: Experiment) -> int:
         from hrl_abstraction.ros.hardware.replay import replay  # compiles the guard's kernel
 
         return replay(node, experiment, pilot, setup)
+    if scenario.task:
+        return run_steps(node, experiment, pilot, scenario)
     scene = Scene(node, scenario)
     live = LivePilot(node, pilot, scene)
     if experiment.has_camera:

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from rclpy.serialization import deserialize_message
@@ -44,7 +44,7 @@ class MarkerScene:
     ) -> None:
         self._shapes, self._clock = markers.shapes_by_label(known), clock
         self._entries: dict[tuple[str, int], _Entry] = {}
-        self.seconds, self.is_hidden = 0.0, False
+        self.seconds, self.is_hidden, self._held = 0.0, False, set[str]()
         self._sensed: dict[str, tuple[tuple[Obstacle, ...], str | None]] = {}
 
     @property
@@ -82,6 +82,12 @@ class MarkerScene:
         for marker, obstacle in zip(drawn, obstacles, strict=True):
             self._entries[marker.ns, marker.id] = _Entry(marker, math.inf, (obstacle,))
 
+    def put_handled(self, names: Collection[str], obstacles: Sequence[Obstacle]) -> None:
+        """Have just these of all that bear one of the names. The rest are in the hand."""
+        self._entries = {key: e for key, e in self._entries.items() if key[0] not in names}
+        self._held = set(names) - {each.name for each in obstacles}
+        self.put_scenarios(obstacles)
+
     def put_sensed(self, source: str, obstacles: Sequence[Obstacle], fault: str | None) -> None:
         """Replace what a sensor sees, which no marker can delete."""
         self._sensed[source] = tuple(obstacles), fault
@@ -109,6 +115,8 @@ class MarkerScene:
                 self._entries = others
             elif marker.action == Marker.DELETE or marker.type in markers.ANNOTATIONS:
                 self._entries.pop(key, None)
+            elif marker.ns in self._held:  # whoever tracks it goes on seeing it
+                continue
             elif key not in self._entries and len(self._entries) >= _MAX_MARKERS:
                 self._lose(f"there were over {_MAX_MARKERS:,} markers")
             elif marker.points and self._points_beside(key) + len(marker.points) > _MAX_POINTS:

@@ -82,6 +82,8 @@ class Experiment(TrainSettings, CameraParameters):
         world = self.load_world()
         if self.has_camera:
             world.check_has_one_goal("a run with a camera")
+        if self.resolved_mode != "run":
+            world.check_has_one_goal(f"mode:={self.resolved_mode}")
         return replace(world, obstacles=()) if self.simulates_camera else world
 
     def load_world(self) -> Scenario:

@@ -65,6 +65,8 @@ class Planner:
             one_arm, run = True, pilot.run
             node.spin_quickly()
             node.listen(JointState, "joint_states", self._hear_pose, 1)
+        if scenario.task:  # the learner plans its steps, each with an eye on the next
+            self._abstraction = None
         is_live = self._abstraction == DEFAULT_ABSTRACTION and not self._is_training
         self._searches = Searches() if is_live else None
         self._ears: Ears | None = None
@@ -78,7 +80,7 @@ class Planner:
                 "no bridge publishes joint_states",
             )
         if self._abstraction is None:
-            node.get_logger().info("this guidance needs no value map")
+            node.get_logger().info("this run needs no value map from here")
             return
         if experiment.has_camera:  # a route through the empty scene would mislead the pilot
             await_camera(node, self._scene, experiment.startup_timeout)

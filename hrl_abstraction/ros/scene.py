@@ -20,6 +20,7 @@ from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.scene_lines import ObstacleLines, goal_line, goal_of
 
 GOAL, OBSTACLES, PROGRESS = "scene/goal", "scene/obstacles", "scene/progress"
+FINISH_STEP = "finish_step"
 KEEPS_RUNNING = "publish on target or obstacles to move the arm; Ctrl-C ends"
 
 
@@ -58,7 +59,7 @@ class Scene:
         self.scenario, self.order, self.seen_at = scenario, Order(), 0.0
         self.fault: str | None = None
         self._node, self._on_change = node, on_change
-        self._codec = ObstacleLines(scenario.obstacles)
+        self._codec = ObstacleLines([*scenario.obstacles, *filter(None, [scenario.robot.holding])])
         self.goal_line, self.lines = goal_line(scenario.goal), self._codec.write(scenario.obstacles)
         self._reported: tuple[int, str, str] | None = None
         self._connect()

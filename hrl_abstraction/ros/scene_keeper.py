@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 
@@ -40,6 +40,7 @@ class SceneKeeper(Scene):
 
     Attributes:
         feedback: The bridge shows it each state of the arm.
+        goal_lock: Why users' goals are refused for now.
     """
 
     def __init__(
@@ -51,6 +52,7 @@ class SceneKeeper(Scene):
         camera: CameraParameters | None = None,
     ) -> None:
         self._as_read, self._clock = scenario, clock
+        self.goal_lock: str | None = None
         self._markers = MarkerScene(scenario.obstacles)
         self._markers.put_scenarios(scenario.obstacles)
         self._camera = camera if camera and camera.has_camera else None
@@ -66,6 +68,13 @@ class SceneKeeper(Scene):
             self._replace(goal=goal)
         self._set_order(Order(self.order.number + 1, stamp or time.time_ns(), self._clock()))
         self._views.goal.refresh()
+
+    def take_leg(self, leg: Scenario, handled: Collection[str]) -> None:
+        """Have its goal, its robot with what that holds, and its obstacles of these names."""
+        self._replace(robot=leg.robot, task=())
+        self._markers.put_handled(handled, [each for each in leg.obstacles if each.name in handled])
+        self._follow_markers()
+        self.set_goal(leg.goal)
 
     def sense(self, source: str, obstacles: Sequence[Obstacle], fault: str | None = None) -> None:
         """Replace what a sensor in this process sees. With a fault, the arm is held."""
@@ -119,6 +128,8 @@ class SceneKeeper(Scene):
         while waiting:
             topic, stamp, message = waiting.pop()
             try:
+                if self.goal_lock:
+                    raise InputError(f"{self.goal_lock}; wait until all steps are done")
                 goal = topic.goal_in(message, self._as_read)
             except InputError as error:
                 self.feedback.dismiss(stamp, "refused", str(error))

@@ -15,7 +15,9 @@ from hrl_abstraction.ros import messages
 from hrl_abstraction.ros.arm_topics import ArmPublisher
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode
+from hrl_abstraction.ros.scene import FINISH_STEP
 from hrl_abstraction.ros.scene_keeper import SceneKeeper
+from hrl_abstraction.ros.step_keeper import StepKeeper
 from hrl_abstraction.world.drive import tracking_commands
 from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.plant import ArmState
@@ -54,6 +56,7 @@ class SimBridge:
         self._clock = node.create_publisher(Clock, "clock", 1)
         node.listen(JointState, "joint_commands", self._hear_command, messages.STREAM)
         node.create_service(Trigger, "reset", self._serve_reset)
+        node.create_service(Trigger, FINISH_STEP, self._serve_step)
         if self._is_lock_step:
             self._batch = node.create_publisher(PointCloud2, "batch/joint_states", messages.STREAM)
             node.listen(PointCloud2, "batch/joint_commands", self._hear_commands, messages.STREAM)
@@ -62,6 +65,7 @@ class SimBridge:
         else:
             self._timer = node.create_timer(self._period, self._tick)
         self._reset(scenario.start[None], is_batch=False)
+        self._steps = StepKeeper(scenario, self._scene) if scenario.task else None
         self._change_scene()
 
     def _seconds(self) -> float:
@@ -70,10 +74,23 @@ class SimBridge:
 
     def _serve_reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         self._has_begun = True
+        if self._steps:
+            self._steps.restart()
         self._change_scene()
         self._reset(self._scene.scenario.start[None], is_batch=False)
         self._scene.feedback.restart()
         response.success, response.message = True, str(self._stamp)
+        return response
+
+    def _serve_step(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        try:
+            if not self._steps:
+                raise InputError("the scenario has no steps")
+            [pose] = (self._state.noiseless or self._state).positions
+            self._steps.finish(self._steps.after_step(pose))
+        except InputError as error:
+            return Trigger.Response(success=False, message=str(error))
+        self._commanded_at, response.success = -np.inf, True  # that was for another weight
         return response
 
     def _hear_starts(self, message: PointCloud2) -> None:
@@ -163,17 +180,19 @@ class SimBridge:
         self._marked = obstacles = self._scene.marked
         if not self._has_begun:
             obstacles = tuple(each.at(0.0) for each in obstacles)
-        if obstacles == self._simulator.scenario.obstacles:
+        robot, simulated = self._scene.scenario.robot, self._simulator.scenario
+        if obstacles == simulated.obstacles and robot is simulated.robot:
             return
-        self._simulator.scenario = replace(self._simulator.scenario, obstacles=obstacles)
+        self._simulator.scenario = replace(simulated, robot=robot, obstacles=obstacles)
         self._changed_at, present = self._stamp / 1e9, {*map(id, obstacles)}
         kept = tuple(each for each in self._solid if id(each) in present)
         self._build_in(_standing(self._marked) if self._is_lock_step else kept)
 
     def _build_in(self, solid: tuple[Obstacle, ...]) -> None:
-        if solid == self._solid:
+        scenario = self._simulator.scenario
+        if solid == self._solid and scenario.robot is self._robot:
             return
-        scenario, self._solid = self._simulator.scenario, solid
+        self._solid, self._robot, self._arm.scenario = solid, scenario.robot, scenario
         self._simulator = Simulator(replace(scenario, obstacles=solid))
         self._simulator.scenario = scenario
         seconds = self._step * self._period

@@ -15,20 +15,22 @@ class GraspingSimulator(Simulator):
         self._first = first_leg(scenario)
         super().__init__(self._first, seed=seed)
 
-    def reset(self, starts: Floats, velocities: Floats | float = 0.0) -> ArmState:
+    def reset(
+        self, starts: Floats, velocities: Floats | float = 0.0, seconds: float = 0.0
+    ) -> ArmState:
         if self.scenario is not self._first:
             self._rebuild(self._first)
-        return super().reset(starts, velocities)
+        return super().reset(starts, velocities, seconds)
 
     def grip(self, step: Step) -> None:
         """Grasp or release where the arm truly is. Raises an InputError for a grasp from afar."""
         if not step.uses_gripper:
             return
-        [pose], speeds, unchanged = self._positions, self._velocities, (self._seconds, self._sent)
+        [pose], on_their_way = self._positions, self._sent
         check_within_reach(self.scenario, step, pose)
         self._rebuild(handled(self.scenario, step, pose))
-        super().reset(pose[None], speeds)
-        self._seconds, self._sent = unchanged
+        super().reset(pose[None], self._velocities, self._seconds[0])
+        self._sent = on_their_way
 
     def _rebuild(self, scenario: Scenario) -> None:
-        super().__init__(scenario, seed=int(self._rng.integers(2**32)))
+        super().__init__(scenario, seed=self._rng)

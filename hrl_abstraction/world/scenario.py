@@ -276,7 +276,7 @@ class Scenario:
         if self.task:
             raise InputError(
                 f"{self.source}: steps: {command} takes one goal; give it a scenario with one, "
-                "and run these steps with `hrl evaluate` or a `StepController`"
+                "and run these steps with `hrl evaluate`, mode:=run or a `StepController`"
             )
 
     def check_is_one_reach(self, command: str) -> None:

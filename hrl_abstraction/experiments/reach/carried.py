@@ -49,7 +49,8 @@ def displacements(
     Args:
         is_timed: Whether the poses are a motion's, a control period apart, and not a route's.
     """
-    moves, rows = {}, sum(len(poses) for _, poses in stretches)
+    moves: dict[int, Floats] = {}
+    rows = sum(len(poses) for _, poses in stretches)
     for index, obstacle in enumerate(scenario.obstacles):
         if obstacle.velocity and is_timed:
             moves[index] = np.tile(np.eye(3, 4), (rows, 1, 1))

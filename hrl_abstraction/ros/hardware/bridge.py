@@ -21,6 +21,7 @@ from hrl_abstraction.ros.arm_topics import ArmPublisher
 from hrl_abstraction.ros.cameras.parameters import CameraParameters
 from hrl_abstraction.ros.hardware.connect import connect
 from hrl_abstraction.ros.hardware.controller import STATES
+from hrl_abstraction.ros.hardware.gripping import Gripping
 from hrl_abstraction.ros.hardware.guard_scene import GuardScene
 from hrl_abstraction.ros.hardware.identity import announce_arm
 from hrl_abstraction.ros.hardware.joint_topics import start_pose_text
@@ -68,27 +69,33 @@ class HardwareBridge:
             node.listen(Bool, "autopilot", self._hear_autopilot, STATES)
         node.create_service(Trigger, "clear_stop", self._serve_clear)
         self._reset = ResetService(node.get_namespace())
+        self._gripping = Gripping(node, setup, guard, self._scene) if setup.scenario.task else None
 
     def spin_once(self) -> None:
         """Handle one event."""
         if state := turn(self._node, self._guard):
             self._stamp = max(time.time_ns(), self._stamp + 1)
             if self._arm:
+                self._arm.scenario = self._scene.scenario
                 self._arm.publish(state, self._stamp)
         self._guard_scene.update()
         if self._reset.is_asked:
-            self._advance_reset()
+            self._advance_reset(has_new_state=bool(state))
+        elif self._gripping and (state or self._guard.mode == Mode.STOPPED):
+            self._gripping.advance()
         if state or self._guard.mode != self._shown_mode:
             self._show()
             self._scene.feedback.watch(state, self._guard.reason)
 
     def close(self) -> None:
         self._reset.close()
+        if self._gripping:
+            self._gripping.close()
         self._guard_scene.close()
         self._worker.shutdown(wait=False, cancel_futures=True)
 
     def _hear_command(self, message: JointState) -> None:
-        if self._reset.is_asked:
+        if self._reset.is_asked or (self._gripping and self._gripping.is_busy):
             return
         if not message.name:
             self._guard.hold()
@@ -119,15 +126,19 @@ class HardwareBridge:
         self._show()
         return response
 
-    def _advance_reset(self) -> None:
-        """Home the arm, and name the next state as the first."""
+    def _advance_reset(self, has_new_state: bool) -> None:
+        """Open the gripper, home the arm, and name the next state as the first."""
         guard, now = self._guard, time.monotonic()
         if guard.mode == Mode.STOPPED:
             self._end_reset(False, f"the arm is stopped: {guard.reason}; {clearing(self._setup)}")
             return
         self._homing = self._homing or Homing(self._setup, guard, self._worker)
         try:
-            if not self._homing.advance(self._scene.scenario):
+            if self._gripping and not self._gripping.is_ready:
+                guard.hold()
+                if has_new_state:
+                    self._gripping.open_up()
+            elif not self._homing.advance(self._scene.scenario):
                 self._away_at = now
             elif self._is_pilot_ready() or now > self._away_at + _MAP_SECONDS:
                 self._end_reset(True, str(self._stamp + 1))
@@ -177,7 +188,7 @@ def serve_hardware(node: HrlNode, experiment: Experiment) -> int:
             f"namespace: the bridge would publish on the driver's {setup.profile.states_topic}; "
             "give another with namespace:=NAME"
         )
-    has_pilot = experiment.has_autopilot and not setup.profile.is_replay
+    has_pilot = experiment.has_autopilot and not (setup.profile.is_replay or setup.scenario.task)
     pilot = experiment.load_pilot()[0] if has_pilot else None
     announce_arm(node, setup.profile)
     node.spin_quickly()

@@ -38,7 +38,10 @@ class GuardScene:
                 guard.collider, guard.traffic = built
         if self._building:
             guard.collider = None if is_late else guard.collider
-        elif obstacles is not self._taken:
+        elif obstacles is not self._taken or scene.scenario.robot is not self._robot:
+            if scene.scenario.robot is not self._robot:  # it has grasped or released something
+                self._robot = scene.scenario.robot
+                self._estimator = MotionEstimator(self._robot)
             self._taken, self._begun_at = obstacles, now
             self._building = self._worker.submit(self._lookout.see, scene.scenario, scene.seen_at)
 

@@ -1,4 +1,4 @@
-"""The service `reset`, whose answer waits for a slow move while the guard's loop goes on."""
+"""A service such as `reset`, whose answer waits for a slow move while the guard's loop goes on."""
 
 import threading
 
@@ -16,17 +16,17 @@ class ResetService:
         is_asked: Whether a caller is waiting for `answer`.
     """
 
-    def __init__(self, namespace: str) -> None:
+    def __init__(self, namespace: str, name: str = "reset") -> None:
         self.is_asked, self._is_open = False, True
         self._answer, self._answered = Trigger.Response(), threading.Event()
         self._node = Node(
-            "_bridge_reset",
+            f"_bridge_{name}",
             namespace=namespace,
             use_global_arguments=False,
             start_parameter_services=False,
             enable_rosout=False,
         )
-        self._node.create_service(Trigger, "reset", self._serve)
+        self._node.create_service(Trigger, name, self._serve)
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
