@@ -1,13 +1,18 @@
 """A stand-in's gripper. It stalls half-way on whichever of a task's objects is at the hand."""
 
+import math
+
 import numpy as np
 
+from hrl_abstraction.arrays import Floats
 from hrl_abstraction.hardware.emulated_arm import EmulatedArm
 from hrl_abstraction.hardware.setup import Setup
+from hrl_abstraction.world.goals.position import tip_pose
 from hrl_abstraction.world.grasping import GRASP_REACH, hand_gap, in_hand, put_down
 
 _STROKE_SECONDS = 0.4
 _STALL = 0.5  # of the stroke
+_LIFT = 0.001  # m
 
 
 class EmulatedGripper:
@@ -16,7 +21,7 @@ class EmulatedGripper:
     Attributes:
         goal: In the device's own unit, like `position`.
         objects: Those that can be grasped, where they are. The arm passes through them.
-        held: The one between the fingers, which weighs on the arm.
+        held: The one between the fingers, which weighs on the arm once that has lifted it.
         is_jammed: Whether the fingers stay where they are.
     """
 
@@ -27,6 +32,7 @@ class EmulatedGripper:
         self.held, self.is_jammed = setup.robot.holding, False
         self._share = _STALL if self.held else 1.0
         self.goal = self.position
+        self._borne_at: Floats | None = None  # the tip, while a shelf still bears what is held
 
     @property
     def position(self) -> float:
@@ -41,10 +47,13 @@ class EmulatedGripper:
             self._grasp()
         if self.held and self._share > _STALL >= before:
             self.objects.append(put_down(self._robot, self.held, self._arm.motion[0]))
-            self.held = None
+            self.held = self._borne_at = None
             self._arm.carry(0.0)
         if self.held:
             self._share = max(self._share, _STALL)
+            if self._borne_at is not None and math.dist(self._tip(), self._borne_at) > _LIFT:
+                self._borne_at = None
+                self._arm.carry(self.held.mass)
 
     def _grasp(self) -> None:
         pose = self._arm.motion[0]
@@ -52,4 +61,7 @@ class EmulatedGripper:
         if gaps and gaps[nearest := min(gaps, key=gaps.__getitem__)] <= GRASP_REACH:
             self.objects.remove(nearest)
             self.held = in_hand(self._robot, nearest, pose)
-            self._arm.carry(self.held.mass)
+            self._borne_at = self._tip()
+
+    def _tip(self) -> Floats:
+        return tip_pose(self._robot, self._arm.motion[0])[:, 3]

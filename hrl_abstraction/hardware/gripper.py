@@ -42,7 +42,7 @@ class Grip:
         self._closes, self._must_be_empty = closes, must_be_empty
         self._deadline = clock() + profile.timeout
         self._share: float | None = None  # as of its last motion
-        self._has_moved, self._still_since = False, clock()
+        self.has_moved, self._still_since = False, clock()
         fingers.read()  # which may be old
 
     def update(self) -> bool:
@@ -60,15 +60,15 @@ class Grip:
                 )
             self._share = share
         elif abs(share - self._share) > _MOTION:
-            self._share, self._has_moved, self._still_since = share, True, now
-        if not self._has_moved:  # a servo answers no write, so one may have been lost
+            self._share, self.has_moved, self._still_since = share, True, now
+        if not self.has_moved:  # a servo answers no write, so one may have been lost
             self._fingers.send(profile.closed if self._closes else profile.open)
         is_still = now > self._still_since + _STALL_SECONDS
         if not self._closes:
             return is_still and share >= _OPEN
         if share <= _SHUT:
             raise DeviceError("the gripper has closed on nothing; is the object in its place?")
-        return is_still and self._has_moved
+        return is_still and self.has_moved
 
     def _lateness(self) -> str:
         if self._share is None:

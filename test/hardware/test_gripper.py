@@ -1,12 +1,15 @@
 """A gripper's servo behind each maker's SDK, in simulated time."""
 
 import types
+from dataclasses import replace
 
+import guard_bench
 import pytest
 from guard_bench import write_profile
 
 import hrl_abstraction as hrl
 from hrl_abstraction.abstraction.step_routes import plan_steps
+from hrl_abstraction.control.pilots import FOLLOWER
 from hrl_abstraction.hardware.device import DeviceError
 from hrl_abstraction.hardware.gripper import Grip
 from hrl_abstraction.hardware.servos.emulated.direct import DirectPort, wired_directly
@@ -14,7 +17,7 @@ from hrl_abstraction.hardware.servos.emulated.gripper import EmulatedGripperServ
 from hrl_abstraction.hardware.servos.emulated.servos import STEP
 from hrl_abstraction.hardware.servos.fingers import ServoFingers
 from hrl_abstraction.hardware.setup import load_setup
-from hrl_abstraction.world.grasping import first_leg
+from hrl_abstraction.world.grasping import first_leg, next_leg
 
 TASK = hrl.load_scenario("marrtino_servo_pick")
 SERVO = {"interface": "servo", "id": 9, "open": 300, "closed": 700}
@@ -71,6 +74,8 @@ def test_it_stalls_on_the_block_with_half_its_strength_and_lets_go(
     bare = model.body_mass.sum()
     bench.grip(closes=True)
     assert bench.gripper.held.name == "block"
+    bench.arms.arm.data.qpos[1] -= 0.02
+    bench.servo.step()
     assert model.body_mass.sum() - bare == pytest.approx(0.02)
     assert int.from_bytes(bench.servo.tables[9][address : address + 2], "little") == half
     bench.grip(closes=False)
@@ -136,3 +141,42 @@ def test_a_rehearsal_has_none_of_the_real_grippers_topics(tmp_path):
         "/emulated/hand",
         "/emulated/hand/joint_states",
     )
+
+
+def test_the_guard_lets_an_effort_arm_set_a_can_down_and_holds_it_there(tmp_path):
+    task = hrl.load_scenario("arm7_pick")
+    limits = zip(
+        task.robot.joint_names, task.robot.speed_limit, task.robot.effort_limit, strict=True
+    )
+    joints = [
+        {
+            "joint": name,
+            "name": name,
+            "sign": 1,
+            "offset": 0,
+            "max_speed": float(speed),
+            "max_effort": float(effort),
+        }
+        for name, speed, effort in limits
+    ]
+    changes = {
+        "joints": joints,
+        "gripper": CONTROLLER,
+        "margin": 0.005,
+        "driver_adds_gravity": True,
+    }
+    bench = guard_bench.Bench(write_profile(tmp_path, "emulated_effort", **changes), task)
+    controller = hrl.StepController(FOLLOWER, task)
+    bench.run(3.0, lambda positions, speeds: controller(positions, speeds)[0])
+    loaded = next_leg(task, 0, first_leg(task), bench.pose, margin=0.005)
+    bench.arm.carry(loaded.robot.holding.mass)
+    bench.guard.helm.change_load(replace(bench.setup, scenario=loaded))
+    bench.guard.collider = loaded.collider
+    controller.proceed()
+    bench.run(4.0, lambda positions, speeds: controller(positions, speeds)[0])
+    assert controller.waiting_at is task.task[1], bench.guard.reason
+    bench.guard.hold()
+    before = task.tips(bench.pose[None])
+    bench.run(1.0)
+    assert task.tips(bench.pose[None]) == pytest.approx(before, abs=2e-3)
+    assert not (bench.guard.reason or bench.arm.has_touched)

@@ -47,7 +47,7 @@ def test_a_servo_on_the_arms_bus_moves_the_block(stage):
 
 
 def test_a_grasp_that_finds_nothing_stops_the_arm_and_says_so(stage):
-    rig = stage.set_up("emulated_position", BLOCK, gripper=GripperProfile(**HAND))
+    rig = stage.set_up("emulated_position", BLOCK, rate=20.0, gripper=GripperProfile(**HAND))
     rig.stand_in.gripper.objects.clear()
     assert stage.finish(stage.launch("run:=follower", "out:=out")) == 1
     assert "closed on nothing" in summary_of(stage)["failure"]

@@ -14,6 +14,7 @@ from hrl_abstraction.ros.scene import FINISH_STEP
 from hrl_abstraction.ros.scene_keeper import SceneKeeper
 from hrl_abstraction.ros.step_keeper import StepKeeper
 from hrl_abstraction.world.body import body_of
+from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 
 
@@ -74,17 +75,23 @@ class Gripping:
             yield True
         after = building.result()
         if step.uses_gripper:
-            grip = self._grip(closes=not step.release)
             try:
-                while not grip.update():
-                    yield True
+                yield from self._gripping(not step.release, after.robot)
             except HrlError as error:  # nobody knows now what is held
                 guard.stop(str(error))
                 raise
-            scenario = replace(self._setup.scenario, robot=after.robot)
-            guard.helm.change_load(replace(self._setup, scenario=scenario))
         self._steps.finish(after)
         while not (guard.collider and guard.collider.robot is after.robot):
+            yield True
+
+    def _gripping(self, closes: bool, robot: Robot) -> Iterator[bool]:
+        """The arm takes the weight once the fingers have closed, and loses it as they open."""
+        grip = self._grip(closes)
+        while not ((is_done := grip.update()) or (grip.has_moved and not closes)):
+            yield True
+        scenario = replace(self._setup.scenario, robot=robot)
+        self._guard.helm.change_load(replace(self._setup, scenario=scenario))
+        while not (is_done or grip.update()):
             yield True
 
     def _after_step(self, pose: Floats) -> Scenario:
