@@ -29,12 +29,12 @@ def run_steps(node: HrlNode, experiment: Experiment, pilot: Pilot, scenario: Sce
         raise InputError("bag: steps are not recorded in one; use `ros2 bag record`")
     controller = StepController(pilot, scenario)
     watcher = _Watcher(Scene(node, scenario), controller, scenario.handled_names)
-    link, service = ArmLink(node, scenario, experiment), node.create_client(Trigger, FINISH_STEP)
-    patience = experiment.startup_timeout
+    link, patience = ArmLink(node, scenario, experiment), experiment.startup_timeout
+    service: Any = node.create_client(Trigger, FINISH_STEP)
     node.wait_for(service.service_is_ready, patience, f"no bridge serves {FINISH_STEP}")
 
     def finish(step: Step) -> None:
-        answer: Any = service.call_async(Trigger.Request())
+        answer = service.call_async(Trigger.Request())
         node.wait_for(answer.done, _GRIPPING_SECONDS, f"the bridge did not answer {FINISH_STEP}")
         if not answer.result().success:
             raise HrlError(answer.result().message)

@@ -14,7 +14,7 @@ from hrl_abstraction import load_scenario
 from hrl_abstraction.hardware.profile import GripperProfile
 
 pytestmark = pytest.mark.xdist_group("real_time")
-BLOCK = load_scenario("marrtino_servo_pick").changed(duration=8.0)
+BLOCK = load_scenario("marrtino_servo_pick").changed(duration=7.0)
 HAND = {
     "interface": "joint_trajectory",
     "name": "finger",

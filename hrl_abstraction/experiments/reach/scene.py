@@ -128,7 +128,7 @@ def paths_figure(
 def animation(scenario: Scenario, trajectories: Mapping[str, Trajectory]) -> bytes:
     """A GIF of the named trajectories in slow motion, until the last of them comes to rest."""
     fixed = tuple(each for each in scenario.obstacles if each not in scenario.graspable)
-    paths = (each.positions for each in trajectories.values())
+    paths = [each.positions for each in trajectories.values()]
     figure, panels = scene_figure(replace(scenario, obstacles=fixed), paths)
     movers, things = [], []
     for (name, trajectory), colour in zip(trajectories.items(), COLOURS, strict=False):

@@ -44,6 +44,7 @@ class _ControlledFingers(ABC):
     def __init__(self, node: HrlNode, setup: Setup) -> None:
         assert setup.profile.gripper
         self._profile, self._name = setup.profile.gripper, str(setup.profile.gripper.name)
+        self._topic = str(self._profile.topic)
         self._state: bytes | None = None
         self._sent, self._sent_at = math.nan, -math.inf
         topic = self._profile.states_topic or setup.profile.states_topic
@@ -79,7 +80,7 @@ class _TopicFingers(_ControlledFingers):
     def __init__(self, node: HrlNode, setup: Setup) -> None:
         super().__init__(node, setup)
         self._kind = GRIPPER_MESSAGES[self._profile.interface]
-        self._commands: Any = node.create_publisher(self._kind, self._profile.topic, COMMANDS)
+        self._commands: Any = node.create_publisher(self._kind, self._topic, COMMANDS)
         await_subscriber(node, self._commands, f"{setup.path}: gripper.topic")
 
     def _command(self, position: float) -> None:
@@ -105,10 +106,10 @@ class _ActionFingers(_ControlledFingers):
         super().__init__(node, setup)
         self._is_parallel = self._profile.interface == "parallel_gripper_command"
         self._kind = action.ParallelGripperCommand if self._is_parallel else action.GripperCommand
-        self._client = ActionClient(node, self._kind, self._profile.topic)
+        self._client: Any = ActionClient(node, self._kind, self._topic)
         if not node.spin_until(self._client.server_is_ready, PATIENCE):
             raise DeviceError(
-                f"{setup.path}: gripper.topic: nothing serves {self._profile.topic}; "
+                f"{setup.path}: gripper.topic: nothing serves {self._topic}; "
                 "activate the gripper's controller"
             )
 

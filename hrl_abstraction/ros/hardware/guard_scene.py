@@ -20,7 +20,7 @@ class GuardScene:
     """
 
     def __init__(self, guard: Guard, scene: Scene) -> None:
-        self._guard, self._scene = guard, scene
+        self._guard, self._scene, self._robot = guard, scene, scene.scenario.robot
         self._worker, self._lookout = ThreadPoolExecutor(1), Lookout(scene.scenario)
         self._taken: tuple[Obstacle, ...] | None = scene.scenario.obstacles
         self._building: Future[tuple[Collider, Traffic]] | None = None
@@ -39,10 +39,7 @@ class GuardScene:
         if self._building:
             guard.collider = None if is_late else guard.collider
         elif obstacles is not self._taken or scene.scenario.robot is not self._robot:
-            if scene.scenario.robot is not self._robot:  # it has grasped or released something
-                self._robot = scene.scenario.robot
-                self._estimator = MotionEstimator(self._robot)
-            self._taken, self._begun_at = obstacles, now
+            self._taken, self._robot, self._begun_at = obstacles, scene.scenario.robot, now
             self._building = self._worker.submit(self._lookout.see, scene.scenario, scene.seen_at)
 
     def close(self) -> None:
