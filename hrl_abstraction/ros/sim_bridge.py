@@ -74,7 +74,7 @@ class SimBridge:
 
     def _serve_reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         self._has_begun = True
-        if self._steps:
+        if self._steps and self._steps.done:
             self._steps.restart()
         self._change_scene()
         self._reset(self._scene.scenario.start[None], is_batch=False)
