@@ -21,6 +21,7 @@ from hrl_abstraction.ros.arm_topics import ArmPublisher
 from hrl_abstraction.ros.cameras.parameters import CameraParameters
 from hrl_abstraction.ros.hardware.connect import connect
 from hrl_abstraction.ros.hardware.controller import STATES
+from hrl_abstraction.ros.hardware.fingers import fingers_of
 from hrl_abstraction.ros.hardware.gripping import Gripping
 from hrl_abstraction.ros.hardware.guard_scene import GuardScene
 from hrl_abstraction.ros.hardware.identity import announce_arm
@@ -51,6 +52,7 @@ class HardwareBridge:
         pilot: Pilot | None,
         camera: CameraParameters,
     ) -> None:
+        fingers = fingers_of(node, setup, guard.device)  # first, as its preflight runs callbacks
         self._node, self._setup, self._guard = node, setup, guard
         self._worker = ThreadPoolExecutor(1)
         self._homing: Homing | None = None
@@ -69,7 +71,9 @@ class HardwareBridge:
             node.listen(Bool, "autopilot", self._hear_autopilot, STATES)
         node.create_service(Trigger, "clear_stop", self._serve_clear)
         self._reset = ResetService(node.get_namespace())
-        self._gripping = Gripping(node, setup, guard, self._scene) if setup.scenario.task else None
+        self._gripping: Gripping | None = None
+        if setup.scenario.task:
+            self._gripping = Gripping(node.get_namespace(), setup, guard, self._scene, fingers)
 
     def spin_once(self) -> None:
         """Handle one event."""
