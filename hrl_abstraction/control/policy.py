@@ -44,6 +44,12 @@ class PolicyCard(Schema):
     actions: Actions = "own"
     algo: Literal["ppo", "sac"]
     """PPO's network is tanh layers, then clipped; SAC's is ReLU layers, then tanh."""
+    activation: Literal["tanh", "relu"] | None = None
+    """Of the hidden layers, in place of the `algo`'s."""
+
+    @property
+    def is_relu(self) -> bool:
+        return self.activation == "relu" if self.activation else self.algo == "sac"
 
     @property
     def sees_slope(self) -> bool:
@@ -75,10 +81,10 @@ class Policy:
 
     def means(self, observations: Floats) -> Floats:
         """The actions before they are bounded. An export runs this too, on its tensors."""
-        is_sac, hidden = self.card.algo == "sac", observations
+        is_relu, hidden = self.card.is_relu, observations
         for matrix, bias in self.layers[:-1]:
             hidden = hidden @ matrix + bias
-            hidden = np.maximum(hidden, 0) if is_sac else np.tanh(hidden)
+            hidden = np.maximum(hidden, 0) if is_relu else np.tanh(hidden)
         matrix, bias = self.layers[-1]
         outputs, joints = hidden @ matrix + bias, len(self.card.joint_names)
         if not len(self.gained_inputs):

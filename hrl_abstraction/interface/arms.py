@@ -86,6 +86,7 @@ def plan(
     if cell_size is not None and not 0 < cell_size < float("inf"):
         raise InputError(f"cell_size: is {cell_size}; give metres above 0")
     loaded = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
+    loaded.check_has_one_goal("a value map")
     return catalogue.plan(loaded, name, cell_size)
 
 

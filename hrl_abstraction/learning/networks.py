@@ -130,4 +130,6 @@ def snapshot(learner: BaseAlgorithm, card: PolicyCard) -> Policy:
             (torch.cat([matrix, network.gain_net.weight]), torch.cat([bias, network.gain_bias()]))
         )
     arrays = tuple((m.detach().numpy().T.copy(), b.detach().numpy().copy()) for m, b in layers)
+    if (is_relu := network.activation_fn is torch.nn.ReLU) != card.is_relu:
+        card = card.model_copy(update={"activation": "relu" if is_relu else "tanh"})
     return Policy(card, arrays, gained_inputs)

@@ -11,8 +11,6 @@ from hrl_abstraction.learning.networks import card_for, snapshot
 from hrl_abstraction.learning.settings import TrainSettings
 from hrl_abstraction.learning.sharing import torch_to_ourselves
 
-_STORED = {"ppo": "linear and Tanh layers", "sac": "linear and ReLU layers, and a last Tanh"}
-
 
 @torch_to_ourselves()
 def check_learns_a_policy(course: Course, settings: TrainSettings) -> None:
@@ -34,6 +32,6 @@ def check_learns_a_policy(course: Course, settings: TrainSettings) -> None:
         is_same = False
     if not is_same:
         raise InputError(
-            f"algorithm: its actor cannot be stored as a policy, which has {_STORED[card.algo]}; "
+            "algorithm: its actor cannot be stored as a policy, which is an MLP with Tanh or ReLU; "
             "leave out what changes that, or let it learn on the Gymnasium environment"
         )

@@ -59,6 +59,9 @@ class Robot:
     fit: Fit | None = None
     unfitted: "Robot | None" = None
 
+    def __repr__(self) -> str:
+        return f"<Robot {self.name}: {', '.join(self.joint_names)}>"
+
     @property
     def joint_count(self) -> int:
         return len(self.joint_names)

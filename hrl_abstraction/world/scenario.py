@@ -96,6 +96,10 @@ class Scenario:
     mismatch: Mismatch | None = None
     task: tuple[Step, ...] = ()
 
+    def __repr__(self) -> str:
+        goal = self.goal.as_keys().model_dump(exclude_none=True)
+        return f"<Scenario {self.name}: {self.robot.name}, {len(self.obstacles)} obstacles, {goal}>"
+
     def __getstate__(self) -> dict[str, Any]:
         """A copy for another process builds its own colliders."""
         return {field.name: getattr(self, field.name) for field in fields(self)}

@@ -29,6 +29,7 @@ from hrl_abstraction.trajopt.settings import OptimizeSettings
 from hrl_abstraction.world.kinematics import kinematics_of, random_poses
 
 TRAP = hrl.load_scenario("reacher3_trap01")
+RELU = {"activation_fn": torch.nn.ReLU}
 QUICK = {"stop": "first-success", "quiet": True, "report": False}
 
 
@@ -135,7 +136,7 @@ def test_own_arguments_take_the_place_of_the_preset_s():
     ("parent", "options", "updates"),
     [
         (A2C, {"n_envs": 2}, 120 // (5 * 2)),
-        (PPO, {"n_steps": 60, "batch_size": 60}, 2),
+        (PPO, {"n_steps": 60, "batch_size": 60, "policy_kwargs": RELU}, 2),
         (
             TD3,
             {
