@@ -1,6 +1,7 @@
 """What users of Gymnasium expect: one id, new goals, pictures, vectors, and goals for HER."""
 
 import pickle
+import re
 import warnings
 from dataclasses import replace
 from pathlib import Path
@@ -173,6 +174,16 @@ def test_a_step_can_be_paid_again_for_any_goal_without_its_info(scenario):
         np.testing.assert_allclose(info["guidance_reward"], -info["error"], atol=1e-6)
         assert (envs.compute_reward(achieved, achieved, {}) == 1 - info["contact"]).all()
     assert touched.any()
+
+
+def test_the_manuals_examples_run():
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/gymnasium.md").read_text(), re.S)
+    exec("".join(examples).replace("learn(20_000)", "learn(1100)"), variables := {})
+    assert variables["observations"].shape[0] == 32
+    assert variables["picture"].shape == (480, 480, 3)
+    # No arm has met its goal for long, and HER has found goals that they did meet.
+    batch = variables["model"].replay_buffer.sample(500)
+    assert (batch.rewards > 0).float().mean() > 0.1
 
 
 def where(picture, channel):
