@@ -16,6 +16,7 @@ from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.arrays import Bools, Floats
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.ros import messages
+from hrl_abstraction.ros.batch_tables import StateTable
 from hrl_abstraction.ros.map_listener import MapListener
 from hrl_abstraction.ros.runtime import HrlNode
 from hrl_abstraction.world.robot import Robot
@@ -38,7 +39,7 @@ class Ears:
     def __init__(
         self, node: HrlNode, explorer: Explorer, robot: Robot, tips: TipSensor, one_arm: bool
     ) -> None:
-        self._explorer, self._joints, self._tips = explorer, robot.joint_names, tips
+        self._explorer, self._table, self._tips = explorer, StateTable(robot.joint_names), tips
         self._states: deque[tuple[float, Floats, Bools]] = deque(maxlen=_BACKLOG)
         self._halves = messages.ArmHalves(robot.joint_names)
         self._named: set[float] = set()
@@ -47,7 +48,7 @@ class Ears:
             node.listen(JointState, "joint_states", self._hear_half, _DEEP)
             node.listen(Joy, "contacts", self._hear_half, _DEEP)
         else:
-            node.listen(PointCloud2, "batch/joint_states", self._hear_batch, _DEEP)
+            node.listen(PointCloud2, "batch/joint_states", self._hear_batch, _DEEP, raw=True)
         node.listen(PointCloud2, "learned_from", self._hear_names, messages.LATCHED)
 
     def learn_named(self) -> bool:
@@ -75,9 +76,9 @@ class Ears:
             raise InputError("it needs the field stamp, in nanoseconds")
         self._named |= set(table["stamp"].tolist())
 
-    def _hear_batch(self, message: PointCloud2) -> None:
-        state = messages.batch_state(self._joints, message)[0]
-        self._states.append((float(messages.stamp_of(message)), state.positions, state.contacts))
+    def _hear_batch(self, message: bytes) -> None:
+        state, stamp, _ = self._table.read(message)
+        self._states.append((float(stamp), state.positions, state.contacts))
 
     def _hear_half(self, message: JointState | Joy) -> None:
         state, stamp = self._halves.add(message), float(messages.stamp_of(message))

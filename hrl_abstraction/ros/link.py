@@ -15,6 +15,7 @@ from hrl_abstraction.errors import HrlError
 from hrl_abstraction.hardware.profile import load_hardware
 from hrl_abstraction.hardware.wires import wired
 from hrl_abstraction.ros import messages
+from hrl_abstraction.ros.batch_tables import StateTable, Table, joint_table
 from hrl_abstraction.ros.hardware.identity import refuse_other_arm
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode, spare_the_collector
@@ -173,25 +174,32 @@ class BatchLink:
         self._stamp, self._step = 0, -1
         self._state: ArmState | None = None
         node.spin_quickly()
-        node.listen(PointCloud2, "batch/joint_states", self._hear, messages.STREAM)
-        self._commands = node.create_publisher(PointCloud2, "batch/joint_commands", 1)
-        self._resets = node.create_publisher(PointCloud2, "batch/reset", 1)
+        node.listen(PointCloud2, "batch/joint_states", self._hear, messages.STREAM, raw=True)
+        names, self._states = self._robot.joint_names, StateTable(self._robot.joint_names)
+        self._commands = (
+            node.create_publisher(PointCloud2, "batch/joint_commands", messages.STREAM),
+            joint_table(self._robot.drive, names),
+        )
+        self._resets = (
+            node.create_publisher(PointCloud2, "batch/reset", 1),
+            joint_table("position", names),
+        )
         # What is sent before both ends have matched is lost. So ask until one step comes back.
         for _ in range(round(experiment.startup_timeout / _RETRY_SECONDS)):
-            self._send(self._resets, "position", scenario.start[None])
+            self._send(self._resets, scenario.start[None])
             if node.spin_until(lambda: self._step == 0, _RETRY_SECONDS):
-                self._send(self._commands, self._robot.drive, scenario.start[None])
+                self._send(self._commands, scenario.start[None])
                 if node.spin_until(lambda: self._step == 1, _RETRY_SECONDS):
                     return
                 self._step = -1
         raise HrlError(f"no bridge in lock-step answered on {node.get_namespace()}/batch/reset")
 
     def reset(self, starts: Floats) -> ArmState:
-        self._send(self._resets, "position", starts)
+        self._send(self._resets, starts)
         return self._await_step(0)
 
     def step(self, commands: Floats) -> ArmState:
-        self._send(self._commands, self._robot.drive, commands)
+        self._send(self._commands, commands)
         return self._await_step(self._step + 1)
 
     def hold(self) -> None:
@@ -202,10 +210,9 @@ class BatchLink:
         """That of the newest state."""
         return self._stamp
 
-    def _send(self, publisher: Any, quantity: str, values: Floats) -> None:
-        columns = messages.joint_columns(quantity, self._robot.joint_names, values)
-        self._state = None
-        publisher.publish(messages.table_message(columns, self._stamp))
+    def _send(self, topic: tuple[Any, Table], values: Floats) -> None:
+        (publisher, table), self._state = topic, None
+        publisher.publish(table.write(values, self._stamp))
 
     def _await_step(self, step: int) -> ArmState:
         self._node.wait_for(
@@ -215,6 +222,5 @@ class BatchLink:
             raise HrlError("something else reset or drove the bridge in the middle of an episode")
         return self._state
 
-    def _hear(self, message: PointCloud2) -> None:
-        self._state, self._step = messages.batch_state(self._robot.joint_names, message)
-        self._stamp = messages.stamp_of(message)
+    def _hear(self, message: bytes) -> None:
+        self._state, self._stamp, self._step = self._states.read(message)

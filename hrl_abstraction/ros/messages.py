@@ -23,7 +23,7 @@ from hrl_abstraction.world.plant import ArmState
 FRAME = "world"
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 STREAM = QoSProfile(depth=100)
-_QUANTITIES = ("position", "velocity", "effort")
+QUANTITIES = ("position", "velocity", "effort")
 _FIELD_TYPES = {PointField.FLOAT32: "<f4", PointField.FLOAT64: "<f8"}
 
 
@@ -66,10 +66,15 @@ def table_message(
 
 def table_of(cloud: PointCloud2) -> dict[str, Floats]:
     """A cloud's fields as named float64 columns."""
-    names = [field.name for field in cloud.fields]
+    points = points_of(cloud)
+    return {field.name: points[field.name].astype(float) for field in cloud.fields}
+
+
+def points_of(cloud: PointCloud2) -> np.ndarray:
+    """Its data as a structured array."""
     try:
         layout = {
-            "names": names,
+            "names": [field.name for field in cloud.fields],
             "formats": [_FIELD_TYPES[field.datatype] for field in cloud.fields],
             "offsets": [field.offset for field in cloud.fields],
             "itemsize": cloud.point_step,
@@ -77,38 +82,7 @@ def table_of(cloud: PointCloud2) -> dict[str, Floats]:
         rows: np.ndarray = np.frombuffer(cloud.data, np.dtype(layout))  # type: ignore[call-overload]
     except (KeyError, ValueError):
         raise InputError("its fields must be FLOAT32 or FLOAT64, and fit its data") from None
-    return {name: rows[name].astype(float) for name in names}
-
-
-def joint_columns(quantity: str, joint_names: Sequence[str], values: Floats) -> dict[str, Floats]:
-    """An (arms, joints) array as columns such as `effort_joint0`."""
-    return {f"{quantity}_{name}": values[:, index] for index, name in enumerate(joint_names)}
-
-
-def joint_array(quantity: str, joint_names: Sequence[str], table: Mapping[str, Floats]) -> Floats:
-    """The (arms, joints) array that `joint_columns` took apart."""
-    try:
-        return _finite(np.column_stack([table[f"{quantity}_{name}"] for name in joint_names]))
-    except KeyError as missing:
-        raise InputError(f"it has no field {missing}; is it for another robot?") from None
-
-
-def batch_message(
-    joint_names: Sequence[str], state: ArmState, stamp: int, step: int
-) -> PointCloud2:
-    """Every arm's state and contact, a point per arm. `step` is 0 after a reset."""
-    columns = joint_columns("position", joint_names, state.positions)
-    columns |= joint_columns("velocity", joint_names, state.velocities)
-    columns |= joint_columns("effort", joint_names, state.efforts)
-    columns |= {"contact": state.contacts.astype(float), "step": np.full(len(state.contacts), step)}
-    return table_message(columns, stamp)
-
-
-def batch_state(joint_names: Sequence[str], cloud: PointCloud2) -> tuple[ArmState, int]:
-    """The state and the step that `batch_message` sent."""
-    table = table_of(cloud)
-    positions, velocities, efforts = (joint_array(q, joint_names, table) for q in _QUANTITIES)
-    return ArmState(positions, velocities, efforts, table["contact"] != 0), int(table["step"][0])
+    return rows
 
 
 def joint_message(joint_names: Sequence[str], stamp: int, **quantities: Floats) -> JointState:
@@ -121,7 +95,7 @@ def joint_values(quantity: str, joint_names: Sequence[str], message: JointState)
     """A (1, joints) array of one quantity, matched by name. Other joints are passed over."""
     given = dict(zip(message.name, getattr(message, quantity), strict=False))
     try:
-        return _finite(np.array([[given[name] for name in joint_names]]))
+        return finite(np.array([[given[name] for name in joint_names]]))
     except KeyError as missing:
         raise InputError(f"it has no {quantity} for {missing}; is it for another robot?") from None
 
@@ -154,7 +128,7 @@ class ArmHalves:
             return None
         self._waiting = {later: h for later, h in self._waiting.items() if later > stamp}
         names, joints = self._joint_names, halves[JointState]
-        positions, velocities, efforts = (joint_values(q, names, joints) for q in _QUANTITIES)
+        positions, velocities, efforts = (joint_values(q, names, joints) for q in QUANTITIES)
         return ArmState(positions, velocities, efforts, np.array([any(halves[Joy].buttons)]))
 
 
@@ -166,7 +140,8 @@ def _fields(names: tuple[str, ...], datatype: int, size: int) -> list[PointField
     ]
 
 
-def _finite(values: Floats) -> Floats:
+def finite(values: Floats) -> Floats:
+    """The same values, or an InputError."""
     if not np.isfinite(values).all():
         raise InputError("it holds NaN or infinity; send finite numbers")
     return values

@@ -13,6 +13,7 @@ from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.ros import messages
 from hrl_abstraction.ros.arm_topics import ArmPublisher
+from hrl_abstraction.ros.batch_tables import StateTable, joint_table
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.runtime import HrlNode
 from hrl_abstraction.ros.scene import FINISH_STEP
@@ -43,6 +44,7 @@ class SimBridge:
         node.spin_quickly()
         self._simulator, self._solid = Simulator(scenario), _standing(scenario.obstacles)
         self._window = Window(self._simulator.model) if experiment.viewer else None
+        self._is_watched = False
         self._has_begun, self._changed_at, self._compilations = False, 0.0, count(1)
         self._stamp, self._is_batch, self._published_at = 0, False, 0.0
         self._marked = scenario.obstacles
@@ -59,8 +61,11 @@ class SimBridge:
         node.create_service(Trigger, FINISH_STEP, self._serve_step)
         if self._is_lock_step:
             self._batch = node.create_publisher(PointCloud2, "batch/joint_states", messages.STREAM)
-            node.listen(PointCloud2, "batch/joint_commands", self._hear_commands, messages.STREAM)
-            node.listen(PointCloud2, "batch/reset", self._hear_starts, messages.STREAM)
+            names = self._robot.joint_names
+            self._states, self._starts = StateTable(names), joint_table("position", names)
+            self._commands = joint_table(self._robot.drive, names)
+            for name, hear in ("joint_commands", self._hear_commands), ("reset", self._hear_starts):
+                node.listen(PointCloud2, f"batch/{name}", hear, messages.STREAM, raw=True)
             self._timer = node.create_timer(_IDLE_PERIOD, self._repeat_state)
         else:
             self._timer = node.create_timer(self._period, self._tick)
@@ -93,10 +98,8 @@ class SimBridge:
         self._commanded_at, response.success = -np.inf, True  # that was for another weight
         return response
 
-    def _hear_starts(self, message: PointCloud2) -> None:
-        starts = messages.joint_array(
-            "position", self._robot.joint_names, messages.table_of(message)
-        )
+    def _hear_starts(self, message: bytes) -> None:
+        starts = self._starts.read(message)[0]
         if not 1 <= len(starts) <= MAX_ARMS:
             raise InputError(f"it starts {len(starts):,} arms; send 1 to {MAX_ARMS:,}")
         self._reset(starts, is_batch=True)
@@ -104,7 +107,9 @@ class SimBridge:
     def _reset(self, starts: Floats, is_batch: bool) -> None:
         self._is_batch, self._held = is_batch, starts
         self._command, self._commanded_at = starts, -np.inf
-        self._timer.reset()
+        if not self._is_lock_step:  # the first command gets a whole period
+            self._timer.reset()
+        self._ticked_at = time.monotonic()
         self._step = -1
         self._advance(self._simulator.reset(starts))
 
@@ -115,10 +120,8 @@ class SimBridge:
         else:
             self._command, self._commanded_at = command, time.monotonic()
 
-    def _hear_commands(self, message: PointCloud2) -> None:
-        table = messages.table_of(message)
-        commands = messages.joint_array(self._robot.drive, self._robot.joint_names, table)
-        self._answer(commands, messages.stamp_of(message))
+    def _hear_commands(self, message: bytes) -> None:
+        self._answer(*self._commands.read(message))
 
     def _answer(self, commands: Floats, stamp: int) -> None:
         if stamp != self._stamp:
@@ -129,7 +132,10 @@ class SimBridge:
 
     def _tick(self) -> None:
         """Without fresh commands or a known scene, the arm is held where they ended."""
-        is_fresh = time.monotonic() - self._commanded_at < self._command_timeout
+        if (now := time.monotonic()) < self._ticked_at + self._period / 2:
+            return  # ticks that a busy computer has put off would come too fast to be answered
+        self._ticked_at = now
+        is_fresh = now - self._commanded_at < self._command_timeout
         is_fresh = is_fresh and not self._scene.fault
         if is_fresh:
             self._advance(self._simulator.step(self._command))
@@ -152,20 +158,28 @@ class SimBridge:
         if self._has_begun:  # before the state, so that its answer knows where the obstacles are
             self._scene.move_to(self._step * self._period)
         if self._is_batch:
-            self._batch.publish(
-                messages.batch_message(self._robot.joint_names, state, self._stamp, self._step)
-            )
-        if self._arm.is_heard or not self._is_batch:
-            self._arm.publish(state, self._stamp)
+            self._batch.publish(self._states.write(state, self._stamp, self._step))
+            if not self._is_watched:
+                return
+        self._arm.publish(state, self._stamp)
         if self._clock.get_subscription_count():
             self._clock.publish(Clock(clock=messages.header(self._stamp).stamp))
         if self._window:
             scenario = self._scene.scenario
             loose = [each for each in scenario.obstacles if each not in self._solid]
             self._window.show(state.positions[0], scenario, loose)
-        self._node.status |= {"arms": len(state.positions), "simulated_seconds": self._stamp / 1e9}
+        self._note_status()
+
+    def _note_status(self) -> None:
+        arms = len(self._state.positions)
+        self._node.status |= {"arms": arms, "simulated_seconds": self._stamp / 1e9}
 
     def _repeat_state(self) -> None:
+        """It also looks for anyone who watches a batch, which is too slow to ask at each step."""
+        self._is_watched = bool(
+            self._arm.is_heard or self._clock.get_subscription_count() or self._window
+        )
+        self._note_status()
         if time.monotonic() > self._published_at + _IDLE_PERIOD:
             self._arm.publish(self._state, self._stamp)
 
