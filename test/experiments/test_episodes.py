@@ -84,7 +84,7 @@ def test_an_episode_is_judged_among_the_obstacles_of_each_moment(script):
     script.stay(5, away, [ball(*OPEN.tips(away[None])[0])], touches=True)
     _, near, left, hit = script.episodes()
     assert left.score.success
-    gap = Collider(OPEN.robot, [ball(*(1.2 * tip))], horizon=1).clearances(POSE[None])[0, 1]
+    gap = Collider(OPEN.robot, [ball(*(1.2 * tip))], horizon=1.0).clearances(POSE[None])[0, 1]
     assert near.clearance() == left.clearance() == pytest.approx(gap, abs=1e-4)
     assert "touches 'ball'" in hit.score.failure
     replay = load_replay(str(left.folder))[1]
