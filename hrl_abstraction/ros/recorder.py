@@ -40,7 +40,13 @@ class Recorder:
         ring: Path | None = None,
     ) -> None:
         self._scene, self._is_awaited = scene, True
-        self._journal = Journal(run, scene.scenario, about, self._wake_archivist, first)
+        self._journal = Journal(
+            run,
+            scene.scenario,
+            about | {"scenario": scene.scenario.name},
+            self._wake_archivist,
+            first,
+        )
         command = [sys.executable, "-m", "hrl_abstraction.ros.archivist", str(run), str(first)]
         command.append(str(ring or ""))
         # In a session of its own it outlives whatever ends this process, and then finishes.
@@ -70,8 +76,12 @@ class Recorder:
             self._journal.close("the run's end")
         finally:
             self._pipe.close()
-            with suppress(subprocess.TimeoutExpired):
+            try:
                 self._archivist.wait(_PATIENCE)
+            except subprocess.TimeoutExpired:
+                print(
+                    f"process {self._archivist.pid} is still writing the last results", flush=True
+                )
 
     def _wake_archivist(self) -> None:
         with suppress(BrokenPipeError):  # the journals stay, for `hrl episodes`

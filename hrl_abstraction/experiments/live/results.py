@@ -106,7 +106,7 @@ def write_report(episode: Episode) -> None:
         ]
     if events := _events(episode)[:_MOST_EVENTS]:
         blocks += [report.heading("Feedback"), report.table(("time (s)", "state", "cause"), events)]
-    title = f"The {about.get('driver')} on {scenario.name}, episode {int(folder.name)}"
+    title = f"The {about.get('driver')} on {about.get('scenario')}, episode {int(folder.name)}"
     for place in _places(episode):
         report.write_report(place / report.REPORT, title, blocks)
 
