@@ -18,20 +18,27 @@ def stamp_in(message: bytes) -> int:
 def joints_in(message: bytes) -> tuple[list[str], list[tuple[float, ...]]]:
     """The names, and the positions, velocities and efforts, each as many as were sent."""
     order, at = _order(message), _HEADER + 8
+    length = struct.Struct(f"{order}I").unpack_from
 
-    def take(code: str, count: int) -> tuple:  # type: ignore[type-arg]
+    def count() -> int:
         nonlocal at
-        size = struct.calcsize(order + code)
-        first = at + (_HEADER - at) % size * bool(count)
-        at = first + count * size
-        return struct.unpack_from(f"{order}{count}{code}", message, first)
+        at += -at % 4 + 4
+        return int(length(message, at - 4)[0])
 
     def text() -> str:
-        return str(take("s", *take("I", 1))[0][:-1], "utf-8", "replace")
+        nonlocal at
+        size = count()
+        at += size
+        return str(message[at - size : at - 1], "utf-8", "replace")
+
+    def numbers() -> tuple[float, ...]:
+        nonlocal at
+        size = count()
+        at += (_HEADER - at) % 8 * bool(size) + 8 * size
+        return struct.unpack_from(f"{order}{size}d", message, at - 8 * size)
 
     text()  # the frame
-    names = [text() for _ in range(*take("I", 1))]
-    return names, [take("d", *take("I", 1)) for _ in range(3)]
+    return [text() for _ in range(count())], [numbers(), numbers(), numbers()]
 
 
 def _order(message: bytes) -> str:
