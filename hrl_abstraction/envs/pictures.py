@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 import numpy as np
 from PIL import Image
 
-from hrl_abstraction.arrays import Floats
+from hrl_abstraction.arrays import Bools, Floats
 from hrl_abstraction.cameras.depths import draw_links, draw_obstacles
 from hrl_abstraction.cameras.poses import looking_at
 from hrl_abstraction.errors import InputError
@@ -106,7 +106,7 @@ class Painter:
         limit = self._floor.depths * np.float32(1 - 1e-4)
         draw(self._from_world, self._focal, depths := limit.copy())
         is_drawn = depths < limit
-        rows, columns = _span(is_drawn.any(axis=1)), _span(is_drawn.any(axis=0))
+        rows, columns = _span(is_drawn), _span(is_drawn.T)
         depths = np.where(is_drawn[rows, columns], depths[rows, columns], np.float32(_FAR))
         # On a plane, 1 / depth is the ray times a multiple of the normal.
         down, across = np.gradient(1 / depths, 1 / self._focal)
@@ -121,9 +121,9 @@ def _ball(centre: Floats, radius: float) -> Obstacle:
     return Obstacle.model_validate({"shape": "sphere", "position": list(centre), "radius": radius})
 
 
-def _span(is_used: np.ndarray) -> slice:
-    """Those that are used, and one more on each side."""
-    used = np.flatnonzero(is_used) if is_used.any() else [0]
+def _span(is_drawn: Bools) -> slice:
+    """The rows that have anything, and one more on each side."""
+    used = np.flatnonzero(is_drawn.any(axis=1)).tolist() or [0]
     return slice(max(used[0] - 1, 0), used[-1] + 2)
 
 

@@ -76,9 +76,9 @@ class Arm:
     ) -> Tensor:
         """As `drive.efforts_within_limits`."""
         later = speeds + wanted * period
-        too_fast = np.maximum((abs(later) / self.motors["top_speed"]).max(), 1.0)
+        too_fast = (abs(later) / self.motors["top_speed"]).max().at_least(1)
         eased = wanted - later * (1 - 1 / too_fast) / period
-        eased = eased / np.maximum((abs(eased) * (1 / self.motors["top_acceleration"])).max(), 1.0)
+        eased = eased / (abs(eased) * (1 / self.motors["top_acceleration"])).max().at_least(1)
         if midway:
             later = speeds + eased * (period / 2)
             pose, speeds = pose + (speeds + later) * (period / 4), later
@@ -89,7 +89,8 @@ class Arm:
 
     def _frames(self, pose: Tensor) -> Tensor:
         """(1 + axes, 4, 4), the world's first. Each round doubles the links that are joined."""
-        moves, placed, turns = self._of_axes(pose), self._placements, self._turns
+        moves: Any = self._of_axes(pose)
+        placed, turns = self._placements, self._turns
         turned = np.sin(moves) * (placed @ turns) + (1 - np.cos(moves)) * (placed @ turns @ turns)
         frames = joined(np.eye(4)[None], placed + turned + moves * (placed @ self._slides))
         bases = self._parents

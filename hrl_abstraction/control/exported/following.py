@@ -21,13 +21,13 @@ def follow(follower: Follower, pose: Tensor, velocities: Tensor, extra: Any = 0.
     arm, speeds, end = Arm(follower.robot), velocities / radian, curve.breaks[-1]
     along, back = _way_back(follower, pose)
     here = _place(curve, along)
-    speed = np.maximum((speeds * here[1]).sum(), 0.0)
-    push = _push(follower, along, speed, np.maximum(1 - norm(back) / ASTRAY, 0.0))
+    speed = (speeds * here[1]).sum().at_least(0)
+    push = _push(follower, along, speed, (1 - norm(back) / ASTRAY).at_least(0))
     if lead:
-        ahead = _place(curve, np.minimum(along + np.maximum(speed + push * lead, 0) * lead, end))
+        ahead = _place(curve, (along + (speed + push * lead).at_least(0) * lead).at_most(end))
         goals = pose + (ahead[0] - here[0] + back / 2) * radian
         return goals + extra + arm.sag(goals)
-    ahead = _place(curve, np.minimum(along + speed * (period / 2), end))
+    ahead = _place(curve, (along + speed * (period / 2)).at_most(end))
     correction = (damping / 2) ** 2 * back - damping * (speeds - speed * here[1])
     wanted = (push * ahead[1] + speed * speed * ahead[2] + correction) * radian + extra
     return arm.efforts_within_limits(pose, velocities, wanted, period, midway=True)
@@ -43,7 +43,7 @@ def _way_back(follower: Follower, pose: Tensor) -> tuple[Tensor, Tensor]:
     apart = norm(back)
     slope = descent(follower.value_map, pose)[1]
     back = where(apart > follower.law.tube, -apart * slope, back)
-    return along, back / np.maximum(apart / ASTRAY, 1.0)
+    return along, back / (apart / ASTRAY).at_least(1)
 
 
 def _push(follower: Follower, along: Tensor, speed: Tensor, pace: Tensor) -> Tensor:
@@ -57,9 +57,9 @@ def _push(follower: Follower, along: Tensor, speed: Tensor, pace: Tensor) -> Ten
     now, soon = top_speed(along), top_speed(along + speed * law.period)
     push = pace * (soon - now) / law.period + law.damping * (pace * now - speed)
     point = (along > alongs[1:]).count()
-    capped = np.minimum(speed, row_of(timing.speeds, point))
+    capped = speed.at_most(row_of(timing.speeds, point))
     excess = row_of(timing.by_speed, point) * (capped * capped) - row_of(timing.at_rest, point)
-    return np.minimum(push, -excess.max())
+    return push.at_most(-excess.max())
 
 
 def _place(curve: Curve, along: Tensor) -> Tensor:

@@ -1,7 +1,5 @@
 """A value map's look-up in a graph."""
 
-import numpy as np
-
 from hrl_abstraction.abstraction.cones import BLENDED
 from hrl_abstraction.abstraction.value_map import SmoothValueMap, ValueMap
 from hrl_abstraction.control.exported.tensors import Tensor, norm, row_of
@@ -22,10 +20,10 @@ def descent(value_map: ValueMap, point: Tensor) -> tuple[Tensor, Tensor]:
 def _blended(value_map: SmoothValueMap, point: Tensor) -> tuple[Tensor, Tensor]:
     unit, centres, waypoints, waypoint_costs, rates = value_map.cones
     point = point / unit
-    gaps, nearest = norm(point - centres.T).least(min(BLENDED + 1, len(rates)))
+    gaps, nearest = norm(point - centres.T).smallest(min(BLENDED + 1, len(rates)))
     roots = (gaps[-1] - gaps + 1e-12) / (gaps + 1e-6)
     weights = roots * roots / (roots * roots).sum()
     offsets = point - row_of(waypoints, nearest)
     lengths = norm(offsets)
     costs = row_of(waypoint_costs, nearest) + row_of(rates, nearest) * lengths
-    return (weights * costs).sum(), weights / np.maximum(lengths, 1.0) @ offsets
+    return (weights * costs).sum(), weights / lengths.at_least(1) @ offsets

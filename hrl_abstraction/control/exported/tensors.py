@@ -79,6 +79,9 @@ class Tensor(np.lib.mixins.NDArrayOperatorsMixin):
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, /, *inputs: Any, **_: Any) -> "Tensor":
         return self.graph.node(_OPERATORS[ufunc], *inputs)[0]
 
+    def __bool__(self) -> bool:
+        raise TypeError("a graph has no branches; use `where`")
+
     def __getitem__(self, index: Any) -> "Tensor":
         """Takes None, slices with no step, and single numbers, which may be tensors."""
         result, axis = self, 0
@@ -111,10 +114,16 @@ class Tensor(np.lib.mixins.NDArrayOperatorsMixin):
     def argmin(self) -> "Tensor":
         return self.graph.node("ArgMin", self, keepdims=0)[0]
 
-    def clip(self, low: Any, high: Any) -> "Tensor":
-        return self.graph.node("Min", self.graph.node("Max", self, low)[0], high)[0]
+    def at_least(self, low: Any) -> "Tensor":
+        return self.graph.node("Max", self, low)[0]
 
-    def least(self, count: int) -> list["Tensor"]:
+    def at_most(self, high: Any) -> "Tensor":
+        return self.graph.node("Min", self, high)[0]
+
+    def clip(self, low: Any, high: Any) -> "Tensor":
+        return self.at_least(low).at_most(high)
+
+    def smallest(self, count: int) -> list["Tensor"]:
         """So many of the smallest entries, in order, and their indices."""
         wanted = self.graph.constant([count], np.int64)
         return self.graph.node("TopK", self, wanted, results=2, largest=0)

@@ -47,7 +47,8 @@ def export_controller(pilot: Pilot, scenario: Scenario, path: Path) -> Export:
     if (fit := scenario.robot.fit or pilot.fit) and fit.doubt:
         raise InputError(f"{pilot}: its fit may not drive a real arm, as {fit.doubt}")
     model, original = controller_model(pilot, scenario, pilot.value_map(scenario))
-    content, robot, differences = model.SerializeToString(), scenario.robot, []
+    content, robot = model.SerializeToString(), scenario.robot
+    differences: list[float] = []
     session, servo = _session(content), robot.profile.servo
     scale = servo.max_step * robot.radian if servo else robot.effort_limit
 
