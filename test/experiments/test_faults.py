@@ -133,6 +133,7 @@ def survive_all(seed):
     train("warm-up", "ball_paper01", guidance="none", max_steps=20)
     main(["benchmark", "suite.yaml", "--resume", "--out", "sweep"])
     main([*IMPORT, "--out", "warm-up/arm.yaml"])
+    main(["export", "trained", "--out", "warm-up/policy.onnx"])
     for name, (faults, writes, command) in COMMANDS.items():
         for n in range(1, faults + 1):
             if name == "rooms":  # or there would be nothing to do
