@@ -26,7 +26,6 @@ from hrl_abstraction.schema import Schema
 
 Parameters = TypeVar("Parameters", bound=Schema)
 _POLL_SECONDS = 0.1
-_MOST_WAITING = 500  # messages, so that a flood of them keeps no loop from its work
 
 
 class HrlNode(Node):  # type: ignore[misc]
@@ -41,7 +40,6 @@ class HrlNode(Node):  # type: ignore[misc]
             name, namespace=namespace, automatically_declare_parameters_from_overrides=True
         )
         self.status: dict[str, object] = {}
-        self._heard = 0
         self._spinner: Any = SingleThreadedExecutor()
         self._spinner.add_node(self)
 
@@ -78,7 +76,6 @@ class HrlNode(Node):  # type: ignore[misc]
         """
 
         def guarded(message: Any) -> None:
-            self._heard += 1
             try:
                 callback(message)
             except InputError as error:
@@ -103,11 +100,9 @@ class HrlNode(Node):  # type: ignore[misc]
 
     def catch_up(self) -> None:
         """Hear the messages that are waiting, and wait for none."""
-        for _ in range(_MOST_WAITING):
-            before = self._heard
-            self.spin_once(0.0)
-            if self._heard == before:
-                return
+        last = self._spinner.create_task(lambda: None)  # which `spin_quickly` puts behind them
+        while not last.done():
+            self.spin_once()
 
     def spin_until(self, is_done: Callable[[], object], seconds: float) -> bool:
         """Run callbacks until the condition holds, and say whether it did in time."""

@@ -91,10 +91,10 @@ class Client:
         if not self.run_until(lambda: self._state == state, self.scenario.duration + 10):
             raise HrlError(f"a target is {self._state}, and should be {state}")
 
-    def megabytes(self) -> dict[str, float]:
-        """The resident memory of each of the run's processes."""
+    def processes(self) -> dict[str, psutil.Process]:
+        """The run's, by their module's name."""
         return {
-            word.rpartition(".")[2]: process.memory_info().rss / 1e6
+            word.rpartition(".")[2]: process
             for process in self._launcher.children(recursive=True)
             for word in process.cmdline()
             if word.startswith("hrl_abstraction.ros.")

@@ -28,10 +28,15 @@ def measure_streams(
         client.await_state("reached")
         began, windows = time.monotonic(), math.ceil(seconds / _WINDOW_SECONDS)
         follow(client, circle, 1.0, began)  # the target sets off at full speed, as no arm can
+        processes = client.processes()
+        for process in processes.values():
+            process.cpu_percent()  # each call gives that since the last
         for _ in range(windows):
             figures = follow(client, circle, seconds / windows, began)
-            memory = {f"{node}_mb": round(size) for node, size in client.megabytes().items()}
-            yield summary_line({"seconds": round(time.monotonic() - began), **figures, **memory})
+            for node, process in processes.items():
+                figures[f"{node}_mb"] = round(process.memory_info().rss / 1e6)
+                figures[f"{node}_cpu_percent"] = process.cpu_percent()
+            yield summary_line({"seconds": round(time.monotonic() - began), **figures})
         if trials:
             client.await_state("reached")
             period = {"control_period_ms": 1000 * scenario.control_period, "trials": trials}
