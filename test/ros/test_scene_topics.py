@@ -1,8 +1,7 @@
 """Goals and obstacles between real nodes: what the bridge latches is what the others have."""
+# ruff: noqa: F811
 
 import dataclasses
-import time
-import uuid
 
 import numpy as np
 import pytest
@@ -22,6 +21,7 @@ from builtin_interfaces.msg import Duration  # noqa: E402
 from diagnostic_msgs.msg import DiagnosticArray  # noqa: E402
 from geometry_msgs.msg import Point, PointStamped, Pose, PoseStamped, Quaternion, Vector3  # noqa: E402
 from rclpy.serialization import serialize_message  # noqa: E402
+from ros_graph import graph  # noqa: E402, F401
 from sensor_msgs.msg import JointState  # noqa: E402
 from std_msgs.msg import Header  # noqa: E402
 from visualization_msgs.msg import Marker, MarkerArray  # noqa: E402
@@ -30,7 +30,6 @@ from hrl_abstraction.ros.feedback import FEEDBACK  # noqa: E402
 from hrl_abstraction.ros.geometry import point_messages, xyz  # noqa: E402
 from hrl_abstraction.ros.marker_scene import MarkerScene  # noqa: E402
 from hrl_abstraction.ros.messages import LATCHED, header, stamp_of  # noqa: E402
-from hrl_abstraction.ros.runtime import HrlNode  # noqa: E402
 from hrl_abstraction.ros.scene import Scene  # noqa: E402
 from hrl_abstraction.ros.scene_keeper import SceneKeeper  # noqa: E402
 
@@ -49,45 +48,6 @@ def aiming_at(keys, *obstacles):
     scenario = load_scenario("marrtino6_paper1")
     goal = kind_of(keys).parse(keys, "test").goal(scenario.robot)
     return dataclasses.replace(scenario, goal=goal, obstacles=obstacles)
-
-
-class Graph:
-    """Nodes of this process, in a namespace of their own."""
-
-    def __init__(self):
-        self.nodes = []
-        self.user = self.new_node()
-
-    def new_node(self):
-        self.nodes.append(HrlNode(f"node{len(self.nodes)}"))
-        return self.nodes[-1]
-
-    def wait(self, condition):
-        deadline = time.monotonic() + 60
-        while not condition():
-            assert time.monotonic() < deadline
-            for node in self.nodes:
-                node.spin_once(0.001)
-
-    def send(self, topic, message):
-        publisher = self.user.create_publisher(type(message), topic, 10)
-        self.wait(publisher.get_subscription_count)
-        publisher.publish(message)
-
-    def latched(self, topic):
-        heard = []
-        self.user.create_subscription(MarkerArray, topic, heard.append, LATCHED)
-        self.wait(lambda: heard)
-        return heard[0].markers[1:]
-
-
-@pytest.fixture
-def graph():
-    rclpy.init(args=["--ros-args", "-r", f"__ns:=/t{uuid.uuid4().hex[:8]}"])
-    yield (graph := Graph())
-    for node in graph.nodes:
-        node.destroy_node()
-    rclpy.shutdown()
 
 
 def late_listener(graph, as_read, bridge):

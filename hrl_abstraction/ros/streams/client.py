@@ -131,7 +131,7 @@ def live_run(scenario: Scenario, pilot: str, out: Path) -> Iterator[Client]:
     command = [sys.executable, "-m", "hrl_abstraction", "launch", "reacher.launch.xml"]
     command += [f"{name}:={value}" for name, value in given.items()]
     with tool_node("client", ["--ros-args", "-r", f"__ns:={namespace}"]) as node:
-        launcher = psutil.Popen(command, stdout=subprocess.DEVNULL, start_new_session=True)
+        launcher = psutil.Popen(command, stdout=subprocess.DEVNULL)
         try:
             client = Client(node, scenario, launcher)
             node.wait_for(
