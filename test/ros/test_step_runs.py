@@ -14,7 +14,7 @@ from hrl_abstraction import load_scenario
 from hrl_abstraction.hardware.profile import GripperProfile
 
 pytestmark = pytest.mark.xdist_group("real_time")
-BLOCK = load_scenario("marrtino_servo_pick").changed(duration=7.0)
+BLOCK = load_scenario("marrtino_servo_pick")
 HAND = {
     "interface": "joint_trajectory",
     "name": "finger",
@@ -37,7 +37,7 @@ def test_the_can_is_taken_to_the_bin_in_the_simulator(hrl, tmp_path):
 
 
 def test_a_servo_on_the_arms_bus_moves_the_block(stage):
-    rig = stage.set_up("emulated_feetech", BLOCK)
+    rig = stage.set_up("emulated_feetech", BLOCK.changed(duration=8.0))
     assert stage.finish(stage.launch("run:=follower", "out:=out")) == 0, stage.log
     [block] = rig.stand_in.gripper.objects
     assert block.centre == pytest.approx([0.29, 0.107, 0.115], abs=0.025)
