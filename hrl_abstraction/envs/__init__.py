@@ -24,3 +24,5 @@ for _name, _scenario in {
     )
 gymnasium.register("hrl/PointMaze-v0", "hrl_abstraction.mazes.point_maze:make_env")
 gymnasium.register("hrl/AntMaze-v0", "hrl_abstraction.mazes.ant_maze:make_env")
+gymnasium.register("hrl/AntFall-v0", "hrl_abstraction.mazes.ant_fall:make_env")
+gymnasium.register("hrl/AntMazeCam-v0", "hrl_abstraction.mazes.ant_maze:make_cam_env")

@@ -18,7 +18,9 @@ def save_learner(path: Path, learner: BaseAlgorithm, notes: dict[str, Any]) -> N
     tensors = {name: tensor.detach().clone() for name, tensor in _weights(learner).items()}
     for name, optimizer in _optimizers(learner).items():
         for index, state in optimizer.state_dict()["state"].items():
-            tensors |= {f"{name}/{index}/{k}": torch.as_tensor(v) for k, v in state.items()}
+            tensors |= {
+                f"{name}/{index}/{k}": torch.asarray(v, copy=True) for k, v in state.items()
+            }
     metadata = {"notes": json.dumps({"steps": learner.num_timesteps, **notes})}
     write_atomically(path, safetensors.torch.save(tensors, metadata))
 

@@ -9,22 +9,26 @@ from gymnasium import spaces
 
 from hrl_abstraction.arrays import Bools, Floats
 
+LENGTH_OF_TURN = 2.0  # for a radian
+
 
 class Maze(ABC):
     """A robot among walls, simulated for a batch of episodes that start together.
 
     Attributes:
-        bounds: (2, 2) the low and the high corner of the maze.
+        axes: The names of the coordinates that boxes span; x and y come first.
+        bounds: (2, axes) the low and the high corner of the space that boxes divide.
         walls: (walls, 4) each as x0, y0, x1, y1. For drawing: no agent reads them.
-        start: (2,) where episodes begin, before jitter.
-        goal: (2,) the goal of test episodes.
+        start: (axes,) where episodes begin, before jitter.
+        goal: The goal of test episodes, on the first two or three axes.
         goal_radius: How near to a goal counts as there.
         episode_steps: The time limit.
         ends_on_success: Whether reaching the goal ends a training episode.
         states: (episodes, n) what the agent observes now; x and y come first.
-        goals: (episodes, 2) each episode's goal.
+        goals: (episodes, 2 or 3) each episode's goal.
     """
 
+    axes: tuple[str, ...] = ("x", "y")
     bounds: Floats
     walls: Floats
     start: Floats
@@ -46,16 +50,34 @@ class Maze(ABC):
         """Advance the running episodes by one action each; `states` becomes a new array."""
 
     @abstractmethod
-    def reached(self, positions: Floats, goals: Floats) -> Bools:
-        """Whether each position counts as being at its goal."""
+    def reached(self, places: Floats, goals: Floats) -> Bools:
+        """Whether each place counts as being at its goal."""
 
     @abstractmethod
-    def reward(self, positions: Floats, goals: Floats) -> Floats:
-        """The task's reward for arriving at each position."""
+    def reward(self, places: Floats, goals: Floats) -> Floats:
+        """The task's reward for arriving at each place."""
 
     @abstractmethod
     def egocentric(self, states: Floats, offsets: Floats) -> Floats:
         """The robot's own body and an (n, 2) offset as it sees them: nothing of where it is."""
+
+    def place(self, states: Floats) -> Floats:
+        """(..., axes) the coordinates of states in the space that boxes divide."""
+        return states[..., : len(self.axes)]
+
+    @property
+    def scales(self) -> Floats:
+        """(axes,) the length that a unit of each coordinate counts as."""
+        return np.array([1.0 if axis in ("x", "y", "z") else LENGTH_OF_TURN for axis in self.axes])
+
+    @property
+    def steered(self) -> Bools:
+        """(axes,) the coordinates that a robot on level ground can choose."""
+        return np.isin(self.axes, ("x", "y", "yaw"))
+
+    def landmarks(self) -> dict[str, Floats]:
+        """By name, areas besides the walls, as x0, y0, x1, y1. For drawing: no agent reads them."""
+        return {}
 
     def tilt(self, states: Floats) -> Floats:
         """How far each robot leans: 0 upright, 0.5 on its side and 1 on its back."""
@@ -69,12 +91,13 @@ class Maze(ABC):
 class MazeEnv(gymnasium.Env[Any, Any]):
     """One episode of a maze at a time, with the observation that hindsight replay expects.
 
-    `reset(options={"test": True})` begins a test episode.
+    `reset(options={"test": True})` begins a test episode. In `info`, `is_success` says whether the
+    goal has been reached at any step, and `at_goal` whether it is at this one.
     """
 
     def __init__(self, maze: Maze) -> None:
         self.maze = maze
-        place = spaces.Box(-np.inf, np.inf, (2,), np.float64)
+        place = spaces.Box(-np.inf, np.inf, maze.goal.shape, np.float64)
         self.action_space = maze.action_space
         self.observation_space = spaces.Dict(
             observation=maze.state_space, achieved_goal=place, desired_goal=place
@@ -94,13 +117,14 @@ class MazeEnv(gymnasium.Env[Any, Any]):
         maze = self.maze
         maze.step(np.asarray(action)[None], np.ones(1, dtype=bool))
         self._steps += 1
-        self._succeeded |= bool(maze.reached(maze.states[0, :2], maze.goals[0]))
+        place = maze.place(maze.states[0])
+        self._succeeded |= bool(at_goal := maze.reached(place, maze.goals[0]))
         return (
             self._observe(),
-            float(maze.reward(maze.states[0, :2], maze.goals[0])),
+            float(maze.reward(place, maze.goals[0])),
             self._succeeded and maze.ends_on_success,
             self._steps >= maze.episode_steps,
-            {"is_success": self._succeeded},
+            {"is_success": self._succeeded, "at_goal": bool(at_goal)},
         )
 
     def compute_reward(self, achieved_goal: Floats, desired_goal: Floats, info: Any) -> Floats:
@@ -111,6 +135,6 @@ class MazeEnv(gymnasium.Env[Any, Any]):
         state = self.maze.states[0]
         return {
             "observation": state.copy(),
-            "achieved_goal": state[:2].copy(),
+            "achieved_goal": state[: len(self.maze.goal)].copy(),
             "desired_goal": self.maze.goals[0].copy(),
         }

@@ -102,11 +102,11 @@ class PointMaze(Maze):
         moved = np.hstack([positions, np.where(hit, 0.0, speeds)])
         self.states = np.where(running[:, None], moved, self.states)
 
-    def reached(self, positions: Floats, goals: Floats) -> Bools:
-        return np.abs(positions - goals).max(axis=-1) <= GOAL_RADIUS
+    def reached(self, places: Floats, goals: Floats) -> Bools:
+        return np.abs(places - goals).max(axis=-1) <= GOAL_RADIUS
 
-    def reward(self, positions: Floats, goals: Floats) -> Floats:
-        return GOAL_REWARD * self.reached(positions, goals)
+    def reward(self, places: Floats, goals: Floats) -> Floats:
+        return GOAL_REWARD * self.reached(places, goals)
 
     def egocentric(self, states: Floats, offsets: Floats) -> Floats:
         return 3 * np.hstack([offsets, states[:, 2:]])

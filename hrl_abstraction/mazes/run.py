@@ -10,14 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from hrl_abstraction.abstraction.partition import Partition
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.experiments.revision import revise
-from hrl_abstraction.experiments.run_folder import SUMMARY, claim_run_folder, write_summary
+from hrl_abstraction.experiments.run_folder import (
+    SETTINGS,
+    SUMMARY,
+    claim_run_folder,
+    read_settings,
+    write_summary,
+)
 from hrl_abstraction.files import write_atomically
-from hrl_abstraction.mazes.abstraction.reachability import halve
-from hrl_abstraction.mazes.ant_maze import AntMaze
-from hrl_abstraction.mazes.point_maze import Layout, PointMaze
+from hrl_abstraction.mazes.presets import new_agent
 from hrl_abstraction.mazes.report import write_star_report
 from hrl_abstraction.mazes.settings import StarSettings
 from hrl_abstraction.mazes.star.agent import Agent
@@ -26,8 +29,7 @@ from hrl_abstraction.mazes.star.storage import (
     drop_older_checkpoints,
     latest_checkpoint,
 )
-from hrl_abstraction.mazes.star.training import final_test, seed_networks, train
-from hrl_abstraction.mazes.star.tuning import ANT, POINT
+from hrl_abstraction.mazes.star.training import Schedule, final_test, train
 
 VALUE_MAP = "value_map.csv"
 DISCOUNT = 0.9  # of the value map, per move length
@@ -42,42 +44,58 @@ def run_star(
     max_steps = settings.max_steps or agent.tuning.max_steps
     if settings.controller and not (resume and out and latest_checkpoint(out)):
         borrow_controller(settings.controller, agent)
-        if (spent := agent.controller.learner.num_timesteps) > max_steps:
+        if (spent := agent.pretrained_steps) > max_steps:
             raise InputError(f"--max-steps: the Controller alone took {spent:,}; allow more")
     resolved = settings.model_dump(mode="json") | {
+        "maze": settings.maze if layout else settings.maze.lower(),
         "boxes": len(agent.commander.partition),
         "max_steps": max_steps,
         "layout": layout and layout.model_dump(mode="json"),
         "tuning": asdict(agent.tuning),
     }
+    # A maze's file may have moved: it is the layout that must be the same.
+    may_change = ["max_steps", "stop", *(["maze"] if layout else [])]
+    if resume and out and (out / SETTINGS).exists():
+        may_change += _left_unsaid(settings, read_settings(out))
+    schedule = Schedule(settings.seed, max_steps, stops_early=settings.stop == "first-success")
     name = f"{settings.method}-{Path(settings.maze).stem}"
-    # The maze's file may have moved: it is the layout that must be the same.
-    with claim_run_folder(out, name, resolved, resume, ("max_steps", "maze")) as folder:
-        summary = revise(folder, partial(_learn, agent, settings, max_steps), _merit)
+    with claim_run_folder(out, name, resolved, resume, may_change) as folder:
+        # At a fixed budget the last agent counts, even if an earlier one did better.
+        figure = "success_rate" if schedule.stops_early else "env_steps"
+        work = partial(_learn, agent, settings, schedule)
+        summary = revise(folder, work, lambda summary: (summary[figure],))
         drop_older_checkpoints(folder)
     return folder, summary
 
 
-def _merit(summary: Mapping[str, Any]) -> tuple[float]:
-    return (summary["success_rate"],)
+def _left_unsaid(settings: StarSettings, stored: Mapping[str, Any]) -> list[str]:
+    """The options that a run is older than, if they are at the defaults that it had in effect."""
+    newer = {name: field for name, field in StarSettings.model_fields.items() if name not in stored}
+    return [name for name, field in newer.items() if getattr(settings, name) == field.default]
 
 
-def _learn(agent: Agent, settings: StarSettings, max_steps: int, folder: Path) -> dict[str, Any]:
+def _learn(
+    agent: Agent, settings: StarSettings, schedule: Schedule, folder: Path
+) -> dict[str, Any]:
     if (folder / SUMMARY).exists() and not latest_checkpoint(folder):
         raise InputError(f"{folder}: its checkpoint is gone; put it back, or choose another --out")
-    progress = train(agent, folder, settings.seed, max_steps, settings.refinement)
+    progress = train(agent, folder, schedule)
     began, cpu_began = time.monotonic(), time.process_time()
     episodes = final_test(agent, settings.seed)
     rate = float(episodes.succeeded.mean())
     success = rate >= agent.tuning.required_rate
+    # Checks that decide when to stop steer training, so they are experience too.
+    counted_steps = progress.env_steps + schedule.stops_early * progress.test_steps
     summary = {
         "success": success,
         "success_rate": rate,
+        "success_rate_at_last_step": float(episodes.at_goal.mean()),
         "env_steps": progress.env_steps,
-        "steps_to_success": progress.env_steps if success else None,
-        "pretraining_steps": agent.controller.learner.num_timesteps,
+        "counted_steps": counted_steps,
+        "steps_to_success": counted_steps if success else None,
+        "pretraining_steps": agent.pretrained_steps,
         "test_steps": progress.test_steps + int(episodes.lengths.sum()),
-        "episode_length": float(episodes.lengths.mean()),
+        "episode_length": float(episodes.steps_to_goal.mean()),
         "regions": len(agent.commander.partition),
         "reachability_cuts": progress.reachability_cuts,
         "seconds": progress.seconds + time.monotonic() - began,
@@ -90,22 +108,13 @@ def _learn(agent: Agent, settings: StarSettings, max_steps: int, folder: Path) -
 
 
 def _write_value_map(path: Path, agent: Agent) -> None:
-    graph = agent.commander.graph
-    goal_boxes = graph.partition.locate(agent.maze.goal[None])
-    solved = graph.value_map(goal_boxes, ("x", "y"), DISCOUNT ** (1 / agent.tuning.move_length))
+    graph, maze = agent.commander.graph, agent.maze
+    centres = graph.partition.centres
+    goal_boxes = np.unique(
+        agent.commander.locate(centres, np.tile(maze.goal, (len(centres), 1)))[1]
+    )
+    solved = graph.value_map(goal_boxes, maze.axes, DISCOUNT ** (1 / agent.tuning.move_length))
     columns, text = solved.columns(), io.StringIO()
     rows = np.column_stack(list(columns.values()))
     np.savetxt(text, rows, "%.9g", ",", header=",".join(columns), comments="")
     write_atomically(path, text.getvalue())
-
-
-def new_agent(settings: StarSettings, layout: Layout | None) -> Agent:
-    """An untrained agent. Its boxes come from halving the largest, which ignores the walls."""
-    maze, tuning = (PointMaze(layout), POINT) if layout else (AntMaze(), ANT)
-    partition = Partition.whole(maze.bounds)
-    while len(partition) < (settings.boxes or tuning.starting_boxes):
-        partition = halve(partition, int(partition.extents.prod(axis=1).argmax()), smallest_side=0)
-    seed_networks(settings.seed)
-    return Agent(
-        maze, tuning, partition, settings.method == "star", settings.commander == "learned"
-    )

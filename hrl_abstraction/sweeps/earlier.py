@@ -98,7 +98,7 @@ def _has_layout(job: Job, folder: Path, recorded: Mapping[str, Any]) -> bool:
     if job.command == "star":
         from hrl_abstraction.mazes.point_maze import Layout
 
-        if not job.files:  # the ant's maze has no file
+        if not job.files:  # the ant's tasks have no file
             return recorded["layout"] is None
         with unpacked(job.files):
             return Layout.load(job.path) == Layout.parse(recorded["layout"], job.name)

@@ -22,6 +22,7 @@ from hrl_abstraction.experiments.run_folder import library_versions
 from hrl_abstraction.extras import require
 from hrl_abstraction.files import Files, locate, read_files, write_files
 from hrl_abstraction.learning.settings import TrainSettings
+from hrl_abstraction.mazes.tasks import ANT_TASKS
 from hrl_abstraction.schema import read_yaml
 from hrl_abstraction.sweeps.names import run_stem
 from hrl_abstraction.trajopt.settings import OptimizeSettings
@@ -89,7 +90,7 @@ class Outcome:
 
 def pack_layout(command: Command, layout: str, base: Path) -> tuple[str, Files]:
     """The files that a layout consists of, and the path among them to give the command."""
-    if command == "star" and layout.lower() == "ant_maze":
+    if command == "star" and layout.lower() in ANT_TASKS:
         return layout, {}
     if command in ("hierarchy", "star"):
         path = locate(layout, "config/mazes" if command == "star" else "config/tasks", base=base)

@@ -1,18 +1,19 @@
 import numpy as np
 import pytest
 
-from hrl_abstraction.abstraction.partition import Cut, Partition
+from hrl_abstraction.abstraction.partition import Cut
 from hrl_abstraction.mazes.abstraction.box_graph import BoxGraph
 from hrl_abstraction.mazes.abstraction.box_values import BoxValues
-from hrl_abstraction.mazes.abstraction.reachability import halve
+from hrl_abstraction.mazes.abstraction.reachability import halved
 
 
 def grid(side, axes=2):
     """Unit boxes; the side is a power of 2."""
-    partition = Partition.whole(np.array([[0] * axes, [side] * axes]))
-    while len(partition) < side**axes:
-        partition = halve(partition, int(partition.extents.prod(axis=1).argmax()), 0)
-    return partition
+    return halved(np.array([[0] * axes, [side] * axes]), side**axes)
+
+
+def cost(graph, start, goal, hopeful=True):
+    return graph.costs_to(np.array([goal]), hopeful)[0, start]
 
 
 def taught(graph):
@@ -34,12 +35,20 @@ def test_an_untried_grid_gives_a_value_map_of_manhattan_distances():
 
 def test_failures_divert_the_route_in_their_own_direction_only():
     graph = BoxGraph(grid(2), failure_cost=1)
-    a, b, c, d = graph.partition.locate(np.array([[0, 0], [2, 0], [2, 2], [0, 2]]))
+    a, b = graph.partition.locate(np.array([[0, 0], [2, 0]]))
     graph.record(np.full(3, a), np.full(3, b), arrived=np.zeros(3, bool))
-    assert graph.route(a, b) == [a, d, c, b]
-    assert graph.route(b, a) == [b, a]
+    assert (cost(graph, a, b), cost(graph, b, a)) == (3, 1)
     graph.record(np.full(3, a), np.full(3, b), arrived=np.ones(3, bool))
-    assert graph.route(a, b) == [a, b]
+    assert cost(graph, a, b) == 1 + 3 / 4
+
+
+def test_a_cautious_plan_keeps_to_the_way_that_robots_went_however_the_boxes_are_cut():
+    corners = np.array([[0.5, 0.5], [3.5, 0.5], [3.5, 3.5], [0.5, 3.5]])
+    graph = BoxGraph(grid(4), failure_cost=3)
+    graph.record_paths(corners[:-1], corners[1:])
+    start, goal = graph.partition.locate(corners[[0, -1]])
+    assert cost(graph, start, goal) == 3
+    assert cost(graph, start, goal, hopeful=False) == 9 * (1 + 3 / 2)
 
 
 def test_moves_between_boxes_that_do_not_touch_count_for_no_edge():

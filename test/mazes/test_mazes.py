@@ -25,10 +25,12 @@ def drive(maze, start, actions):
 
 
 @pytest.mark.filterwarnings("ignore:.*infinity")
-@pytest.mark.parametrize("maze", ["u_maze", "four_rooms", "two_paths", "ant_maze"])
+@pytest.mark.parametrize(
+    "maze", ["u_maze", "four_rooms", "two_paths", "AntMaze", "AntFall", "AntMazeCam"]
+)
 def test_every_maze_is_a_gymnasium_environment(maze):
-    name, options = ("Ant", {}) if maze == "ant_maze" else ("Point", {"maze": maze})
-    check_env(gymnasium.make(f"hrl/{name}Maze-v0", **options).unwrapped, skip_render_check=True)
+    name, options = (maze, {}) if maze.startswith("Ant") else ("PointMaze", {"maze": maze})
+    check_env(gymnasium.make(f"hrl/{name}-v0", **options).unwrapped, skip_render_check=True)
 
 
 @pytest.mark.parametrize(("push", "sign"), [(RIGHT, 1), (LEFT, -1)])

@@ -1,11 +1,12 @@
+from dataclasses import replace
 from itertools import pairwise, product
 
 import numpy as np
 import pytest
 
 from hrl_abstraction.abstraction.partition import Partition
-from hrl_abstraction.mazes.abstraction.reachability import Reachability, halve
-from hrl_abstraction.mazes.abstraction.zonotope import Layer, output_bounds
+from hrl_abstraction.mazes.abstraction.reachability import Reachability
+from hrl_abstraction.mazes.abstraction.zonotope import Layer, gradient_bounds, output_bounds
 
 
 def evaluate(network, points):
@@ -29,6 +30,7 @@ def test_no_sampled_output_leaves_the_bounds(axes):
         outputs = evaluate(network, np.vstack([corners(box), rng.uniform(*box, (300, axes))]))
         low, high = output_bounds(network, box)
         assert ((low <= outputs) & (outputs <= high)).all()
+        assert (np.ptp(outputs, axis=0) <= gradient_bounds(network, box) @ (2 * sides) + 1e-9).all()
 
 
 def test_bounds_keep_the_correlations_that_intervals_lose():
@@ -47,7 +49,7 @@ def moves_right(axes):
     return Reachability(network, target, smallest_side=0.1, reaches_above=0.99, depth=2 * axes + 2)
 
 
-@pytest.mark.parametrize("axes", [1, 2, 3])
+@pytest.mark.parametrize("axes", [1, 2, 3, 5])
 def test_refinement_separates_what_reaches_from_what_does_not(axes):
     whole = Partition.whole(np.array([[0] * axes, [4] * axes]))
     visited = np.random.default_rng(0).uniform(0, 4, (2000, axes))
@@ -61,8 +63,8 @@ def test_what_was_never_visited_causes_no_cut():
     assert len(moves_right(2).refine(whole, 0, visited)) == 1
 
 
-def test_halving_stops_at_the_smallest_side():
-    partition = Partition.whole(np.array([[0, 0], [1, 4]]))
-    for _ in range(9):
-        partition = halve(partition, 0, smallest_side=0.4)
-    assert partition.extents[0].tolist() == [0.5, 0.5]
+def test_no_cut_leaves_a_side_shorter_than_its_axis_allows():
+    whole = Partition.whole(np.array([[0, 0], [4, 4]]))
+    visited = np.random.default_rng(0).uniform(0, 4, (200, 2))
+    question = replace(moves_right(2), smallest_side=np.array([1, np.inf]))
+    assert question.refine(whole, 0, visited).extents.tolist() == [[2, 4], [1, 4], [1, 4]]

@@ -11,10 +11,11 @@ from safetensors.numpy import load_file
 from hrl_abstraction.abstraction.value_map import from_columns
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.mazes.abstraction.zonotope import output_bounds
-from hrl_abstraction.mazes.run import new_agent, run_star
+from hrl_abstraction.mazes.presets import new_agent
+from hrl_abstraction.mazes.run import run_star
 from hrl_abstraction.mazes.settings import StarSettings
 from hrl_abstraction.mazes.star.storage import borrow_controller, latest_checkpoint
-from hrl_abstraction.mazes.star.training import final_test, train
+from hrl_abstraction.mazes.star.training import Schedule, final_test, train
 
 SNAKE = "size: [6, 4]\nwalls: [[1.4, 0, 1.6, 3], [3.9, 1, 4.2, 4]]\nstart: [0, 0]\ngoal: [6, 4]\n"
 
@@ -65,31 +66,34 @@ def test_the_learned_partition_is_saved_as_a_value_map(solved):
     ("commander", "refining"), [("planning", True), ("learned", True), ("planning", False)]
 )
 def test_gara_needs_refinement_but_not_the_walls(solved, snake, tmp_path, commander, refining):
-    agent = agent_for(snake, solved[0], method="gara", commander=commander, boxes=1)
+    agent = agent_for(
+        snake, solved[0], method="gara", commander=commander, boxes=1, refinement=refining
+    )
     del agent.maze.walls
-    train(agent, tmp_path, seed=0, max_steps=60_000 if refining else 16_000, refining=refining)
+    train(agent, tmp_path, Schedule(0, 60_000 if refining else 14_000))
     rate = final_test(agent, seed=0).succeeded.mean()
     assert rate >= 0.95 if refining else rate == 0
 
 
 def test_the_forward_model_learns_a_wall_and_stays_within_its_bounds():
     model, rng = agent_for("u_maze").model, np.random.default_rng(0)
-    starts, aim = rng.uniform(0, 3, (300, 128, 2)), np.array([2.5, 1.0])
-    aims, blocked = np.broadcast_to(aim, starts.shape), starts[..., 1:] < 1.5
-    model.fit(starts, aims, np.where(blocked, [1.0, 1.0], aim))
+    starts, aim = rng.uniform(0, 3, (300 * 128, 2)), np.array([2.5, 1.0])
+    targets = np.tile([aim - 0.5, aim + 0.5], (len(starts), 1, 1))
+    moves = {"start": starts, "target": targets, "end": np.where(starts[:, 1:] < 1.5, 1.0, aim)}
+    model.fit(moves, np.arange(len(starts)).reshape(300, 128))
     for box, end in (([[0, 0], [1, 1]], [1, 1]), ([[0, 2], [1, 3]], aim)):
-        predicted = model.predict(rng.uniform(*box, (128, 2)), aims[0])
-        low, high = output_bounds(model.sent_to(aim), np.array(box))
+        predicted = model.predict(rng.uniform(*box, (128, 2)), targets[:128])
+        low, high = output_bounds(model.sent_to(targets[0]), np.array(box))
         assert np.abs(predicted - end).mean() < 0.1
         assert ((low - 1e-5 <= predicted) & (predicted <= high + 1e-5)).all()  # float32
         assert (high - low < 1).all()
 
 
-@pytest.mark.parametrize(("maze", "steps"), [("u_maze", 2400), ("ant_maze", 240)])
+@pytest.mark.parametrize(("maze", "steps"), [("u_maze", 2400), ("ant_maze_cam", 240)])
 def test_pretraining_keeps_to_the_budget_and_resumes(tmp_path, maze, steps):
-    train(agent_for(maze), tmp_path, seed=0, max_steps=steps // 8, refining=True)
+    train(agent_for(maze), tmp_path, Schedule(0, steps // 8))
     agent = agent_for(maze)
-    progress = train(agent, tmp_path, seed=0, max_steps=steps // 4, refining=True)
+    progress = train(agent, tmp_path, Schedule(0, steps // 4))
     assert steps // 4 - 8 < progress.env_steps == len(agent.controller.memory) <= steps // 4
     with pytest.raises(InputError, match="not fully trained"):
         agent_for(maze, tmp_path)
@@ -114,7 +118,7 @@ def test_a_run_stopped_by_a_signal_resumes_to_the_same_result(solved, snake, tmp
 
 
 def test_a_borrowed_controller_gives_the_run_that_its_lender_had(solved, tmp_path):
-    train(agent_for("four_rooms", solved[0]), tmp_path, seed=0, max_steps=200_000, refining=True)
+    train(agent_for("four_rooms", solved[0]), tmp_path, Schedule(0, 200_000))
     assert learned_state(tmp_path) == learned_state(solved[0])
 
 

@@ -8,26 +8,42 @@ from hrl_abstraction.abstraction.partition import Partition
 from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.arrays import Bools, Floats, Ints
 
+# Failures that a cautious plan presumes of an edge, before it has any of its own.
+DOUBT_IF_CROSSED, DOUBT_IF_UNCROSSED = 0.5, 10.0
+_POINTS_ON_PATH = 8
+
 
 class BoxGraph:
-    """An edge leads from each box to each neighbour, and is presumed open until moves fail.
+    """An edge leads from each box to each neighbour.
 
-    An edge costs its length, plus `failure_cost` times the odds that a move along it fails.
+    An edge costs its length, plus `failure_cost` times the odds that a move along it fails. A
+    `hopeful` plan presumes that it is open until moves fail, and a cautious one that it is shut
+    until a robot has crossed it.
 
     Attributes:
         edges: (edges, 2) source and target, sorted.
         arrivals: (edges,) how many moves along each ended in its target.
         failures: (edges,) how many did not.
+        crossed: (edges,) whether a robot has passed that way, whatever its target. Unlike the
+            counts, this can be worked out anew for the parts of a box that is cut.
     """
 
-    def __init__(self, partition: Partition, failure_cost: float, shortest_edge: float = 0) -> None:
+    def __init__(
+        self,
+        partition: Partition,
+        failure_cost: float,
+        shortest_edge: float = 0,
+        scales: Floats | float = 1.0,
+    ) -> None:
         self.partition = partition
         self.edges = partition.neighbours()
         self.arrivals = np.zeros(len(self.edges), dtype=int)
         self.failures = np.zeros(len(self.edges), dtype=int)
-        self._failure_cost = failure_cost
+        self.crossed = np.zeros(len(self.edges), dtype=bool)
+        self.failure_cost = failure_cost
         sources, targets = self.edges.T
-        distances = np.linalg.norm(partition.centres[sources] - partition.centres[targets], axis=1)
+        centres = partition.centres * scales
+        distances = np.linalg.norm(centres[sources] - centres[targets], axis=1)
         self._lengths = np.maximum(distances, shortest_edge)
         self._first_edge = np.searchsorted(sources, np.arange(len(partition) + 1))
         self._keys = np.append(sources * len(partition) + targets, len(partition) ** 2)
@@ -48,28 +64,33 @@ class BoxGraph:
         np.add.at(self.arrivals, edges[(edges >= 0) & arrived], 1)
         np.add.at(self.failures, edges[(edges >= 0) & ~arrived], 1)
 
-    def edge_costs(self) -> Floats:
+    def record_paths(self, starts: Floats, ends: Floats) -> None:
+        """Mark the edges that the straight lines between these (n, axes) places cross."""
+        points = np.linspace(starts, ends, _POINTS_ON_PATH)
+        boxes = self.partition.locate(np.vstack(list(points))).reshape(points.shape[:2])
+        edges = self.find(boxes[:-1], boxes[1:])
+        self.crossed[edges[edges >= 0]] = True
+
+    def edge_costs(self, hopeful: bool = True) -> Floats:
         """(edges,) what each costs now."""
-        return self._lengths + self._failure_cost * self.failures / (self.arrivals + 1)
+        if hopeful:
+            # Hope grows with experience, so that early failures do not shut an edge for good.
+            hope = np.sqrt(1 + self.arrivals.sum() // max(len(self.edges), 1))
+            return self._lengths + self.failure_cost * self.failures / (self.arrivals + hope)
+        is_proven = self.crossed | (self.arrivals > 0)
+        doubt = np.where(is_proven, DOUBT_IF_CROSSED, DOUBT_IF_UNCROSSED)
+        return self._lengths + self.failure_cost * (self.failures + doubt) / (self.arrivals + 1)
 
-    def costs_to(self, goals: Ints) -> Floats:
+    def costs_to(self, goals: Ints, hopeful: bool = True) -> Floats:
         """(goals, boxes) the cost of the cheapest path from each box to each goal box."""
-        return csgraph.dijkstra(self._reversed(), indices=goals)
-
-    def route(self, start: int, goal: int) -> list[int]:
-        """The boxes on the cheapest path, with both ends."""
-        _, onward = csgraph.dijkstra(self._reversed(), indices=goal, return_predecessors=True)
-        boxes = [start]
-        while boxes[-1] != goal:
-            boxes.append(int(onward[boxes[-1]]))
-        return boxes
+        return csgraph.dijkstra(self._reversed(hopeful), indices=goals)
 
     def value_map(self, goals: Ints, coordinates: tuple[str, ...], discount: float) -> ValueMap:
         """Solve for the nearest of the goal boxes. The discount is per unit of cost."""
-        costs = csgraph.dijkstra(self._reversed(), indices=goals, min_only=True)
+        costs = csgraph.dijkstra(self._reversed(hopeful=True), indices=goals, min_only=True)
         boxes = self.partition
         return ValueMap(coordinates, boxes.centres, boxes.extents, discount**costs, costs)
 
-    def _reversed(self) -> sparse.csc_array:
-        rows = (self.edge_costs(), self.edges[:, 1], self._first_edge)
+    def _reversed(self, hopeful: bool) -> sparse.csc_array:
+        rows = (self.edge_costs(hopeful), self.edges[:, 1], self._first_edge)
         return sparse.csc_array(rows, shape=(len(self.partition),) * 2)

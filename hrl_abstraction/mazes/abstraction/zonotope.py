@@ -65,3 +65,13 @@ def output_bounds(network: Sequence[Layer], box: Floats) -> Floats:
     low, high = image.affine(network[-1]).bounds()
     margin = ROUNDING_MARGIN * (1 + np.maximum(np.abs(low), np.abs(high)))
     return np.array([low - margin, high + margin])
+
+
+def gradient_bounds(network: Sequence[Layer], box: Floats) -> Floats:
+    """(outputs, inputs) magnitudes that the network's slopes do not exceed in the box."""
+    image, slopes = Zonotope.from_box(box), np.eye(box.shape[1])
+    for layer in network[:-1]:
+        image = image.affine(layer)
+        slopes = (image.bounds()[1] > 0)[:, None] * (np.abs(layer.weights) @ slopes)
+        image = image.relu()
+    return np.abs(network[-1].weights) @ slopes

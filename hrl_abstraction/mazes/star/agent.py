@@ -1,128 +1,135 @@
-"""The levels together: Commander, Tutor and Controller run episodes and learn from them."""
+"""The levels together: Commander, Tutor and Controller run episodes. A preset adds the learning."""
 
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
 
 import numpy as np
+from stable_baselines3.common.base_class import BaseAlgorithm
 
-from hrl_abstraction.abstraction.partition import Partition
-from hrl_abstraction.arrays import Bools, Floats, Ints
+from hrl_abstraction.arrays import Bools, Floats
 from hrl_abstraction.mazes.maze import Maze
-from hrl_abstraction.mazes.star.commander import GOAL, Commander
-from hrl_abstraction.mazes.star.controller import Controller
+from hrl_abstraction.mazes.star.commander import Commander
+from hrl_abstraction.mazes.star.episodes import Episodes, Leg, Orders
 from hrl_abstraction.mazes.star.forward_model import ForwardModel
-from hrl_abstraction.mazes.star.refinement import refine
+from hrl_abstraction.mazes.star.memory import Memory
+from hrl_abstraction.mazes.star.networks import Array
 from hrl_abstraction.mazes.star.tuning import Tuning
-from hrl_abstraction.mazes.star.tutor import Tutor
 
-REHEARSED_MOVES = 1000
+Rng = np.random.Generator
 
 
-@dataclass
-class Episodes:
-    """A batch of episodes, while it runs and afterwards.
+class Agent(ABC):
+    """STAR, or GARA if it has no Tutor: then the Controller heads for the centre of the box.
 
-    Attributes:
-        running: (episodes,) which have not ended.
-        succeeded: (episodes,) which have reached their goal at some step.
-        lengths: (episodes,) the steps that each has taken.
-        positions: (episodes, 2) arrays, one for the start and one after each step.
+    A method that takes an optional generator explores and remembers if it is given one.
     """
 
-    running: Bools
-    succeeded: Bools
-    lengths: Ints
-    positions: list[Floats]
+    maze: Maze
+    tuning: Tuning
+    commander: Commander
+    model: ForwardModel
 
+    @property
+    def pretrained_steps(self) -> int:
+        """How long the Controller has practised by itself."""
+        return 0
 
-class Agent:
-    """STAR, or GARA if it has no Tutor: then the Controller heads for the centre of the box."""
+    @property
+    def is_practising(self) -> bool:
+        """Whether the Controller has more pre-training to do."""
+        return self.pretrained_steps < self.tuning.pretraining_steps
 
-    def __init__(
-        self, maze: Maze, tuning: Tuning, partition: Partition, tutor: bool, learned_commander: bool
-    ) -> None:
-        self.maze, self.tuning = maze, tuning
-        self.controller = Controller(maze, tuning)
-        self.commander = Commander(partition, tuning, learned_commander)
-        self.model = ForwardModel(maze.bounds, tuning.move_length)
-        self.tutor = Tutor(maze.bounds, tuning) if tutor else None
+    @abstractmethod
+    def learners(self) -> dict[str, BaseAlgorithm]:
+        """The Controller's, and the Tutor's if there is one."""
 
-    def train(self, episodes: int, steps: int, rng: np.random.Generator) -> int:
+    @abstractmethod
+    def memories(self) -> dict[str, Memory]:
+        """The experience that it will still learn from."""
+
+    @abstractmethod
+    def train(self, episodes: int, steps: int, rng: Rng) -> int:
         """Learn from a batch of episodes of at most `steps`, and return the steps they took."""
-        self.maze.reset(episodes, rng)
-        taken = int(self._run(steps, rng).lengths.sum())
-        self.commander.rehearse(REHEARSED_MOVES)
-        if self.tutor:
-            self.tutor.learn(taken // self.tuning.tutor_period, rng)
-        return taken
 
-    def refine(self, first_new_move: int, rng: np.random.Generator) -> int:
-        """Refine where the latest moves failed, and return how many cuts reachability placed."""
-        partition, moves = self.commander.partition, self.commander.moves
-        if len(moves) == first_new_move:
-            return 0
-        found = refine(partition, self.model, moves.columns, first_new_move, self.tuning, rng)
-        if len(found.partition) > len(partition):
-            self.commander.adopt(found.partition)
-        return found.reachability_cuts
-
-    def test(self, episodes: int, rng: np.random.Generator) -> Episodes:
-        """Run test episodes without noise or learning. Each ends when it reaches the goal."""
+    def test(self, episodes: int, rng: Rng, to_the_end: bool = False) -> Episodes:
+        """Run test episodes without noise or learning, until their first success or their end."""
         self.maze.reset(episodes, rng, test=True)
-        return self._run(self.maze.episode_steps, rng=None)
+        ends_on_success = self.maze.ends_on_success or not to_the_end
+        return self._run(self.maze.episode_steps, ends_on_success, rng=None)
 
-    def _run(self, steps: int, rng: np.random.Generator | None) -> Episodes:
-        """Explores and learns if given a generator."""
-        maze, commander, period = self.maze, self.commander, self.tuning.commander_period
-        count = len(maze.states)
-        batch = Episodes(
-            np.ones(count, bool), np.zeros(count, bool), np.zeros(count, int), [maze.states[:, :2]]
-        )
-        goal_squares = maze.goals[:, None] + maze.goal_radius * np.array([[-1], [1]])
+    @abstractmethod
+    def _propose(self, targets: Floats, rng: Rng | None) -> tuple[Floats, Floats]:
+        """The subgoals on the way to (n, 2, axes) boxes, and the Tutor's actions for them."""
+
+    @abstractmethod
+    def _act(self, subgoals: Floats, rng: Rng | None) -> Array:
+        """The Controller's actions."""
+
+    @abstractmethod
+    def _remember(self, leg: Leg, targets: Floats, proposals: Floats) -> None:
+        """Keep what the Tutor and the Controller will learn from."""
+
+    def _explore(self, episodes: int, steps: int, rng: Rng) -> Episodes:
+        self.maze.reset(episodes, rng)
+        return self._run(steps, self.maze.ends_on_success, rng)
+
+    def _run(self, steps: int, ends_on_success: bool, rng: Rng | None) -> Episodes:
+        maze, period = self.maze, self.tuning.tutor_period
+        batch = Episodes.begin(maze.states)
+        orders = Orders.none_yet(maze.place(maze.states), maze.goals, training=rng is not None)
+        due, stood = batch.running.copy(), batch.running.copy()
         for begun in range(0, steps, period):
-            starts, moving = maze.states[:, :2], batch.running.copy()
-            choices = commander.choose(starts, maze.goals)
-            choices[maze.reached(starts, maze.goals)] = GOAL
-            boxes = commander.partition.boxes[choices]
-            targets = np.where((choices == GOAL)[:, None, None], goal_squares, boxes)
-            self._move(batch, targets.mean(axis=1), min(period, steps - begun), rng)
-            if rng is not None and begun + period <= steps:
-                kept = moving & ~maze.fallen(maze.states)  # a fall says nothing of the maze
-                ends, goals = maze.states[kept, :2], maze.goals[kept]
-                at_goal = maze.reached(ends, goals)
-                commander.record(starts[kept], choices[kept], targets[kept], ends, goals, at_goal)
+            if len(robots := np.flatnonzero(due & batch.running)):
+                stood[robots] = ~maze.fallen(maze.states[robots])
+                orders.start[robots] = maze.place(maze.states[robots])
+                decided = self.commander.choose(orders.of(robots), rng)
+                orders.choice[robots], orders.target[robots] = decided
+                orders.steps[robots], orders.best_reward[robots] = 0, -np.inf
+            subgoals, proposals = self._propose(orders.target, rng)
+            leg = self._pursue(batch, subgoals, steps - begun, ends_on_success, rng)
+            if rng is not None:
+                self._remember(leg, orders.target, proposals)
+            # A robot that lies on its back says nothing more of the maze.
+            due = self._close_moves(batch, orders, leg, stood, learning=rng is not None)
             if not batch.running.any():
                 break
         return batch
 
-    def _move(
-        self, batch: Episodes, aims: Floats, steps: int, rng: np.random.Generator | None
-    ) -> None:
-        """Carry out one decision of the Commander."""
-        maze, tutor, period = self.maze, self.tutor, self.tuning.tutor_period
-        ends_on_success = maze.ends_on_success or rng is None
-        if tutor is None:
-            self._pursue(batch, aims, steps, ends_on_success)
-            return
-        for begun in range(0, steps, period):
-            before = maze.states[:, :2]
-            actions = tutor.act(before, aims, rng)
-            subgoals = tutor.subgoals(before, aims, actions)
-            self._pursue(batch, subgoals, min(period, steps - begun), ends_on_success)
-            if rng is not None:
-                kept = batch.running & ~maze.fallen(maze.states)
-                after = maze.states[kept, :2]
-                tutor.memory.add(
-                    before=before[kept], after=after, aim=aims[kept], action=actions[kept]
-                )
-
-    def _pursue(self, batch: Episodes, subgoals: Floats, steps: int, ends_on_success: bool) -> None:
-        maze = self.maze
+    def _pursue(
+        self, batch: Episodes, subgoals: Floats, left: int, ends_on_success: bool, rng: Rng | None
+    ) -> Leg:
+        """Take one period of the Tutor, of the steps that are left."""
+        maze, steps = self.maze, min(self.tuning.tutor_period, left)
+        states, actions, ran = [maze.states], [], []
         for _ in range(steps):
-            if not batch.running.any():
-                return
-            maze.step(self.controller.act(maze.states, subgoals), batch.running)
+            actions.append(self._act(subgoals, rng))
+            ran.append(batch.running)
+            maze.step(actions[-1], batch.running)
+            states.append(maze.states)
             batch.lengths += batch.running
+            batch.steps_to_goal += ~batch.succeeded
             batch.positions.append(maze.states[:, :2].copy())
-            batch.succeeded |= maze.reached(maze.states[:, :2], maze.goals)
+            batch.at_goal = maze.reached(maze.states[:, : len(maze.goal)], maze.goals)
+            batch.succeeded |= batch.at_goal
             if ends_on_success:
                 batch.running = ~batch.succeeded
+        ended = ~batch.running | (steps == left)
+        return Leg(subgoals, np.array(states), np.array(actions), np.array(ran), ended)
+
+    def _close_moves(
+        self, batch: Episodes, orders: Orders, leg: Leg, counted: Bools, learning: bool
+    ) -> Bools:
+        """Judge the moves that this leg has finished, and return whose they were."""
+        maze, commander = self.maze, self.commander
+        places = maze.place(leg.states[1:])
+        orders.steps += len(places)
+        rewards = maze.reward(places, orders.goal).max(axis=0)
+        orders.best_reward = np.maximum(orders.best_reward, rewards)
+        over = leg.ran[0] & (commander.is_over(orders, places[-1]) | ~batch.running)
+        if len(robots := np.flatnonzero(over & counted)):
+            moves, ends = orders.of(robots), places[-1, robots]
+            arrived, failed = commander.judge(moves, ends, maze.fallen(maze.states[robots]))
+            orders.failed[robots] = failed
+            if learning:
+                commander.record(moves, ends, arrived, failed)
+                batch.movers += robots.tolist()
+        return over

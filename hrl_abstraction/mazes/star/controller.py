@@ -1,73 +1,65 @@
 """The Controller: moves the robot to a nearby point, without knowing where in the maze it is."""
 
-from typing import Any
-
 import numpy as np
-import torch
 from gymnasium import spaces
 from stable_baselines3 import DQN, SAC
 
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.mazes.maze import Maze
-from hrl_abstraction.mazes.star.memory import Columns, Memory, build_learner, train_on
+from hrl_abstraction.mazes.star.learners import Batch, Dqn, Sac, set_step_size
+from hrl_abstraction.mazes.star.memory import Memory
+from hrl_abstraction.mazes.star.networks import Array, build_learner
 from hrl_abstraction.mazes.star.tuning import Tuning
 
 BATCH = 256
 RELABELLED = 0.5  # the share of a batch that is given another subgoal
 RANDOM_ACTIONS = 0.3  # for discrete actions; SAC explores by itself
+STEP_SIZE = 1e-3  # of SAC
+SETTLING = 0.4  # the last share of pre-training, in which that falls to nothing
 # In strides. The ant cannot get up again, and falls are too rare to teach it caution alone.
 FALL_COST = 50.0
 TILT_COST = 6.0
+TURN_SPREAD = 1.0  # rad, of the headings that it practises
 
 
 class Controller:
-    """DQN for discrete actions and SAC for torques, paid for progress towards the subgoal."""
+    """DQN for discrete actions and SAC for torques, paid for progress towards the subgoal.
+
+    A subgoal has the maze's steered coordinates: x, y, and a heading if boxes span that.
+    """
 
     def __init__(self, maze: Maze, tuning: Tuning) -> None:
         self._maze, self._tuning = maze, tuning
+        self._steered = maze.steered
         self.memory = Memory()
         some_state = np.zeros((1, *maze.state_space.shape))
-        inputs = self._observe(some_state, np.zeros((1, 2))).shape[1]
-        shape = (inputs, maze.action_space, tuning.controller_width)
+        inputs = self._observe(some_state, np.zeros((1, self._steered.sum()))).shape[1]
+        shape = (inputs, maze.action_space, (tuning.controller_width,) * 2)
         gamma = tuning.controller_discount
-        self.learner: DQN | SAC
+        self._method: Dqn | Sac
         if isinstance(maze.action_space, spaces.Discrete):
-            self.learner = build_learner(DQN, *shape, gamma=gamma, learning_rate=2e-3)
+            self._method = Dqn(build_learner(DQN, *shape, gamma=gamma, learning_rate=2e-3))
         else:
-            self.learner = build_learner(
-                SAC, *shape, gamma=gamma, learning_rate=1e-3, tau=0.02, ent_coef="auto_0.1"
-            )
+            options = {"learning_rate": STEP_SIZE, "tau": 0.02, "ent_coef": "auto_0.1"}
+            self._method = Sac(build_learner(SAC, *shape, gamma=gamma, **options))
+        self.learner = self._method.learner
 
-    @property
-    def steps_to_go(self) -> int:
-        """Of pre-training."""
-        return self._tuning.pretraining_steps - self.learner.num_timesteps
-
-    def act(
-        self, states: Floats, subgoals: Floats, rng: np.random.Generator | None = None
-    ) -> np.ndarray[Any, Any]:
-        """An action for each robot; exploring if given a generator."""
-        seen = torch.as_tensor(self._observe(states, subgoals), dtype=torch.float32)
-        with torch.inference_mode():
-            if isinstance(self.learner, SAC):
-                return self.learner.actor(seen, deterministic=rng is None).numpy()
-            values = self.learner.q_net.q_net(seen).numpy()
-        if rng is None:
-            return values.argmax(axis=1)
-        anything = rng.integers(values.shape[1], size=len(states))
-        return np.where(rng.random(len(states)) < RANDOM_ACTIONS, anything, values.argmax(axis=1))
+    def act(self, states: Floats, subgoals: Floats) -> Array:
+        """An action for each robot."""
+        return self._method.act(self._observe(states, self._offsets(states, subgoals)))
 
     def practise(self, episodes: int, steps: int, rng: np.random.Generator) -> None:
         """Chase random subgoals in the maze for a batch of episodes, learning on the way."""
         maze, period = self._maze, self._tuning.commander_period
+        low, high = maze.bounds[:, :2]
+        margin = np.minimum(self._tuning.sight, (high - low) / 8)
         maze.reset(episodes, rng)
         for step in range(steps):
             before = maze.states
             if step % period == 0:
-                nearby = before[:, :2] + rng.normal(0, 2 * self._tuning.sight, (episodes, 2))
-                margin = np.minimum(self._tuning.sight, np.ptp(maze.bounds, axis=0) / 8)
-                subgoals = np.clip(nearby, maze.bounds[0] + margin, maze.bounds[1] - margin)
-            actions = self.act(before, subgoals, rng)
+                subgoals = self._near(before, 2 * self._tuning.sight, rng)
+                subgoals[:, :2] = subgoals[:, :2].clip(low + margin, high - margin)
+            actions = self._explore(self._observe(before, self._offsets(before, subgoals)), rng)
             maze.step(actions, np.ones(episodes, dtype=bool))
             standing = ~maze.fallen(before)
             self.memory.add(
@@ -80,31 +72,53 @@ class Controller:
                 self._learn(period * episodes // self._tuning.steps_per_update, rng)
         self.learner.num_timesteps += episodes * steps
 
-    def _learn(self, updates: int, rng: np.random.Generator) -> None:
-        train_on(self.learner, lambda: self._draw(rng), updates)
-        if isinstance(self.learner, DQN):
-            self.learner.q_net_target.load_state_dict(self.learner.q_net.state_dict())
+    def _explore(self, seen: Floats, rng: np.random.Generator) -> Array:
+        if isinstance(self._method, Sac):
+            return self._method.sample(seen)[0]
+        return self._method.explore(seen, RANDOM_ACTIONS, rng)
 
-    def _draw(self, rng: np.random.Generator) -> Columns:
+    def _learn(self, updates: int, rng: np.random.Generator) -> None:
+        if isinstance(self._method, Sac):
+            # What is frozen should be a settled gait, and not the last of many that it tried.
+            left = 1 - self.learner.num_timesteps / self._tuning.pretraining_steps
+            step_size = STEP_SIZE * min(1.0, left / SETTLING)
+            set_step_size(self._method.learner, step_size, step_size)
+        for _ in range(updates):
+            self._method.update(self._draw(rng))
+        if isinstance(self._method, Dqn):
+            self._method.copy_to_target()
+
+    def _draw(self, rng: np.random.Generator) -> Batch:
         """A step teaches about any subgoal, since the physics does not depend on it."""
         rows = self.memory.sample(BATCH, rng)
         before, after, subgoals = rows["before"], rows["after"], rows["subgoal"]
         count = int(RELABELLED * BATCH)
-        subgoals[:count] = before[:count, :2] + rng.normal(0, self._tuning.sight, (count, 2))
-        left = [np.linalg.norm(subgoals - states[:, :2], axis=1) for states in (before, after)]
+        subgoals[:count] = self._near(before[:count], self._tuning.sight, rng)
+        was, now = self._offsets(before, subgoals), self._offsets(after, subgoals)
         fell = self._maze.fallen(after)
         risk = FALL_COST * fell + TILT_COST * self._maze.tilt(after)
-        return {
-            "observations": self._observe(before, subgoals),
-            "actions": rows["action"],
-            "next_observations": self._observe(after, subgoals),
-            "dones": fell,
-            "rewards": (left[0] - left[1]) / self._tuning.stride - risk,
-        }
+        rewards = (_way_left(was) - _way_left(now)) / self._tuning.stride - risk
+        seen, seen_next = self._observe(before, was), self._observe(after, now)
+        return Batch(seen, rows["action"], rewards, seen_next, fell)
 
-    def _observe(self, states: Floats, subgoals: Floats) -> Floats:
-        offsets = shorten(subgoals - states[:, :2], self._tuning.sight) / self._tuning.sight
-        return self._maze.egocentric(states, offsets)
+    def _near(self, states: Floats, spread: float, rng: np.random.Generator) -> Floats:
+        here = self._maze.place(states)[:, self._steered]
+        return here + rng.normal(0, (spread, spread, TURN_SPREAD)[: here.shape[1]], here.shape)
+
+    def _offsets(self, states: Floats, subgoals: Floats) -> Floats:
+        offsets = subgoals - self._maze.place(states)[:, self._steered]
+        offsets[:, 2:] = (offsets[:, 2:] + np.pi) % (2 * np.pi) - np.pi
+        return offsets
+
+    def _observe(self, states: Floats, offsets: Floats) -> Floats:
+        ahead = shorten(offsets[:, :2], self._tuning.sight) / self._tuning.sight
+        turn = 2 * offsets[:, 2:].clip(-1, 1)
+        return np.hstack([self._maze.egocentric(states, ahead), turn], dtype=np.float32)
+
+
+def _way_left(offsets: Floats) -> Floats:
+    """A radian to turn is as much work as a unit to walk."""
+    return np.hypot(offsets[:, 0], offsets[:, 1]) + np.abs(offsets[:, 2:]).sum(axis=1)
 
 
 def shorten(offsets: Floats, limit: float) -> Floats:

@@ -12,13 +12,11 @@ from hrl_abstraction.abstraction.partition import Cut
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.files import new_folder
 from hrl_abstraction.learning.checkpoint import restore_learner, save_learner
-from hrl_abstraction.mazes.abstraction.box_values import BoxValues
 from hrl_abstraction.mazes.star.agent import Agent
 from hrl_abstraction.mazes.star.memory import Columns, Memory
 
 _CHECKPOINTS = "checkpoint-" + 7 * "[0-9]"
-_CONTROLLER = "controller.safetensors"
-_TUTOR = "tutor.safetensors"
+_CONTROLLER = "controller"  # the learner whose file holds the notes
 _ARRAYS = "experience.safetensors"
 
 
@@ -33,8 +31,7 @@ def save_agent(run: Path, number: int, agent: Agent, notes: dict[str, Any]) -> N
         return
     groups = {name: memory.columns for name, memory in _memories(agent).items()}
     groups["model"] = {name: weights.numpy() for name, weights in agent.model.state_dict().items()}
-    if agent.commander.values is not None:
-        groups["values"] = {"table": agent.commander.values.table}
+    groups["values"] = agent.commander.tables()
     arrays = {
         f"{group}/{name}": np.ascontiguousarray(array)
         for group, members in groups.items()
@@ -42,9 +39,8 @@ def save_agent(run: Path, number: int, agent: Agent, notes: dict[str, Any]) -> N
     }
     notes = notes | {"cuts": agent.commander.partition.cuts}
     with new_folder(final) as partial:
-        save_learner(partial / _CONTROLLER, agent.controller.learner, notes)
-        if agent.tutor:
-            save_learner(partial / _TUTOR, agent.tutor.learner, {})
+        for name, learner in agent.learners().items():
+            save_learner(_file(partial, name), learner, notes if name == _CONTROLLER else {})
         (partial / _ARRAYS).write_bytes(safetensors.numpy.save(arrays))
     drop_older_checkpoints(run)
 
@@ -57,10 +53,9 @@ def drop_older_checkpoints(run: Path) -> None:
 
 def restore_agent(checkpoint: Path, agent: Agent) -> dict[str, Any]:
     """Load a checkpoint into a new agent with the same settings, and return its notes."""
-    notes = restore_learner(checkpoint / _CONTROLLER, agent.controller.learner)
-    if agent.tutor:
-        restore_learner(checkpoint / _TUTOR, agent.tutor.learner)
-    commander = agent.commander
+    learners = agent.learners().items()
+    restored = {name: restore_learner(_file(checkpoint, name), each) for name, each in learners}
+    notes, commander = restored[_CONTROLLER], agent.commander
     try:
         arrays = safetensors.numpy.load_file(checkpoint / _ARRAYS)
         for name, memory in _memories(agent).items():
@@ -69,8 +64,7 @@ def restore_agent(checkpoint: Path, agent: Agent) -> dict[str, Any]:
         agent.model.load_state_dict({name: torch.tensor(weights[name]) for name in weights})
         later_cuts = notes["cuts"][len(commander.partition.cuts) :]
         commander.adopt(commander.partition.split(Cut(*cut) for cut in later_cuts))
-        if commander.values is not None:
-            commander.values = BoxValues(commander.graph, arrays["values/table"])
+        commander.restore(_group(arrays, "values"))
     except (OSError, LookupError, ValueError, RuntimeError, safetensors.SafetensorError) as error:
         raise InputError(f"{checkpoint}: damaged ({error}); start a new run") from None
     return notes
@@ -83,20 +77,19 @@ def borrow_controller(run: Path, agent: Agent) -> None:
     if checkpoint is None:
         raise InputError(f"{run}: holds no checkpoint; {cure}")
     try:
-        restore_learner(checkpoint / _CONTROLLER, agent.controller.learner)
+        restore_learner(_file(checkpoint, _CONTROLLER), agent.learners()[_CONTROLLER])
     except InputError:
         raise InputError(f"{checkpoint}: holds no Controller for this robot; {cure}") from None
-    if agent.controller.steps_to_go > 0:
+    if agent.is_practising:
         raise InputError(f"{checkpoint}: its Controller is not fully trained; {cure}")
 
 
 def _memories(agent: Agent) -> dict[str, Memory]:
-    memories = {"moves": agent.commander.moves}
-    if agent.controller.steps_to_go > 0:
-        memories["controller"] = agent.controller.memory
-    if agent.tutor:
-        memories["tutor"] = agent.tutor.memory
-    return memories
+    return {"moves": agent.commander.moves} | agent.memories()
+
+
+def _file(checkpoint: Path, learner: str) -> Path:
+    return checkpoint / f"{learner}.safetensors"
 
 
 def _group(arrays: Columns, group: str) -> Columns:

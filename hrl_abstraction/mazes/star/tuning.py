@@ -1,8 +1,10 @@
 """One set of settings per robot, whatever the maze."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 MAX_BOXES = 1000
+Cuts = Literal["both", "reachability", "halving"]
 
 
 @dataclass(frozen=True)
@@ -10,7 +12,7 @@ class Tuning:
     """Lengths are in the maze's units, and periods in environment steps.
 
     Attributes:
-        commander_period: k, between two of the Commander's decisions.
+        commander_period: k, the most between two of the Commander's decisions.
         tutor_period: l, between two of the Tutor's subgoals.
         stride: About how far the robot moves in a step.
         sight: The Controller sees a farther subgoal as if it were this far.

@@ -1,0 +1,1 @@
+"""STAR as published: three levels that learn together, and cuts from reachability alone."""
