@@ -102,7 +102,7 @@ class HrlNode(Node):  # type: ignore[misc]
         """Hear the messages that are waiting, and wait for none."""
         last = self._spinner.create_task(lambda: None)  # which `spin_quickly` puts behind them
         while not last.done():
-            self.spin_once()
+            self._spinner.spin_once(timeout_sec=_POLL_SECONDS)
 
     def spin_until(self, is_done: Callable[[], object], seconds: float) -> bool:
         """Run callbacks until the condition holds, and say whether it did in time."""

@@ -58,6 +58,7 @@ class HardwareBridge:
         self._homing: Homing | None = None
         self._away_at, self._shown, self._stamp = 0.0, "", 0
         self._shown_mode: Mode | None = None
+        self._has_answered = False
         self._scene = SceneKeeper(node, setup.scenario, self._change_scene, camera=camera)
         self._guard_scene = GuardScene(guard, self._scene)
         self._change_scene()
@@ -77,7 +78,9 @@ class HardwareBridge:
 
     def spin_once(self) -> None:
         """Handle one event."""
-        if state := turn(self._node, self._guard):
+        state = turn(self._node, self._guard, catches_up=self._has_answered)
+        self._has_answered = bool(state)
+        if state:
             self._stamp = max(time.time_ns(), self._stamp + 1)
             if self._arm:
                 self._arm.scenario = self._scene.scenario

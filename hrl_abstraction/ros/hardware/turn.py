@@ -9,9 +9,17 @@ from hrl_abstraction.world.plant import ArmState
 _LONGEST_WAIT = 0.02  # s
 
 
-def turn(node: HrlNode, guard: Guard) -> ArmState | None:
-    """`await_event`, and update the guard. Returns any new state."""
-    await_event(node, guard)
+def turn(node: HrlNode, guard: Guard, catches_up: bool = False) -> ArmState | None:
+    """`await_event`, and update the guard. Returns any new state.
+
+    Args:
+        catches_up: Take all events that are waiting instead. A loop that is short of time finds a
+            new state at each turn, and would leave the other messages ever further behind.
+    """
+    if catches_up:
+        node.catch_up()
+    else:
+        await_event(node, guard)
     return guard.update()
 
 
