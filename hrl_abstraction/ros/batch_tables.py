@@ -8,7 +8,7 @@ import struct
 from collections.abc import Sequence
 
 import numpy as np
-from rclpy.serialization import deserialize_message, serialize_message
+from rclpy.serialization import serialize_message
 from sensor_msgs.msg import PointCloud2
 
 from hrl_abstraction.arrays import Floats
@@ -16,6 +16,7 @@ from hrl_abstraction.errors import InputError
 from hrl_abstraction.ros import messages
 from hrl_abstraction.world.plant import ArmState
 
+_MAX_BYTES = 10_000_000
 _STAMP = slice(4, 12)  # after the four bytes that name the encoding
 
 
@@ -49,7 +50,7 @@ class Table:
         return messages.finite(rows), seconds * 10**9 + rest
 
     def _learn_layout(self, message: bytes) -> None:
-        cloud = deserialize_message(message, PointCloud2)
+        cloud = messages.unpacked(message, PointCloud2, _MAX_BYTES)
         points = messages.points_of(cloud)
         for name in self._columns:
             if name not in (points.dtype.names or ()):

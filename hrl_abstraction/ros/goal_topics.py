@@ -8,11 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from geometry_msgs.msg import PointStamped, PoseStamped
-from rclpy.serialization import deserialize_message
 from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import JointState
 
-from hrl_abstraction.errors import InputError
 from hrl_abstraction.ros import geometry, messages
 from hrl_abstraction.world.goal import Goal
 from hrl_abstraction.world.goals import kind_of
@@ -46,9 +44,7 @@ class GoalTopic(NamedTuple):
 
     def goal_in(self, message: bytes, as_read: Scenario) -> Goal:
         """The goal that a message states, or an InputError."""
-        if len(message) > _MAX_BYTES:
-            raise InputError(f"it has over {_MAX_BYTES:,} bytes; send only the arm's goal")
-        keys = self.keys_of(deserialize_message(message, self.message_type), as_read)
+        keys = self.keys_of(messages.unpacked(message, self.message_type, _MAX_BYTES), as_read)
         return kind_of(keys).parse(keys, "goal").goal(as_read.robot)
 
 

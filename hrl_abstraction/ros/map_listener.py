@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable
 
 import numpy as np
-from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import String
 
@@ -83,9 +82,7 @@ class MapListener:
     def _hear(self, message: bytes) -> None:
         self.newest, self.has_answer, self._planned_for, self._refusal = None, True, None, ""
         try:
-            if len(message) > MAX_MAP_BYTES:
-                raise InputError(f"it has over {MAX_MAP_BYTES:,} bytes; send fewer states")
-            self._read(deserialize_message(message, PointCloud2))
+            self._read(messages.unpacked(message, PointCloud2, MAX_MAP_BYTES))
         except InputError as error:
             self._planned_for, self._refusal = None, f"value_map: {error}"
             raise

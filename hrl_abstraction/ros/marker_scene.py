@@ -5,12 +5,12 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
-from rclpy.serialization import deserialize_message
 from visualization_msgs.msg import Marker, MarkerArray
 
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.ros import markers
 from hrl_abstraction.ros.geometry import point_messages
+from hrl_abstraction.ros.messages import unpacked
 from hrl_abstraction.world.obstacles import MAX_OBSTACLES, Obstacle
 
 MAX_MESSAGE_BYTES = 1_000_000  # about 40,000 points, which take a tenth of a second to unpack
@@ -93,13 +93,15 @@ class MarkerScene:
         self._sensed[source] = tuple(obstacles), fault
 
     def apply_serialised(self, messages: Sequence[bytes]) -> None:
-        """A message that is too large is not unpacked, and a marker that is replaced not read."""
+        """As `apply` for each, but a marker that a later one replaces is not read."""
         newest: dict[tuple[str, int], Marker] = {}
         for message in messages:
-            if len(message) > MAX_MESSAGE_BYTES:
-                self._lose(f"a message had {len(message):,} bytes, over {MAX_MESSAGE_BYTES:,}")
+            try:
+                changes = unpacked(message, MarkerArray, MAX_MESSAGE_BYTES)
+            except InputError as error:
+                self._lose(f"a message was dropped, as {error}")
                 continue
-            for marker in deserialize_message(message, MarkerArray).markers:
+            for marker in changes.markers:
                 if marker.action == Marker.DELETEALL:  # which those before it must not outlast
                     self.apply(MarkerArray(markers=[*newest.values(), marker]))
                     newest.clear()
@@ -118,9 +120,9 @@ class MarkerScene:
             elif marker.ns in self._held:  # whoever tracks it goes on seeing it
                 continue
             elif key not in self._entries and len(self._entries) >= _MAX_MARKERS:
-                self._lose(f"there were over {_MAX_MARKERS:,} markers")
+                self._lose(f"there were over {_MAX_MARKERS:,} markers; send fewer")
             elif marker.points and self._points_beside(key) + len(marker.points) > _MAX_POINTS:
-                self._lose(f"the markers had over {_MAX_POINTS:,} points")
+                self._lose(f"the markers had over {_MAX_POINTS:,} points; send fewer")
             else:
                 self._entries[key] = self._read(marker)
 
@@ -139,7 +141,7 @@ class MarkerScene:
         return sum(entry.points for other, entry in self._entries.items() if other != key)
 
     def _lose(self, why: str) -> None:
-        fault = f"obstacles: {why}; send less, and then a DELETEALL with the ns '{_LOST}'"
+        fault = f"obstacles: {why}, and then a DELETEALL with the ns '{_LOST}'"
         self._entries[_LOST, 0] = _Entry(Marker(), math.inf, fault=fault)
 
     def _read(self, marker: Marker) -> _Entry:

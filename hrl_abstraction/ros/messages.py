@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from builtin_interfaces.msg import Time
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import JointState, Joy, PointCloud2, PointField
 from std_msgs.msg import Header
 from trajectory_msgs.msg import JointTrajectory
@@ -36,6 +37,16 @@ def header(nanoseconds: int) -> Header:
 def stamp_of(message: JointState | JointTrajectory | Joy | PointCloud2) -> int:
     """A message's stamp in nanoseconds."""
     return int(message.header.stamp.sec * 10**9 + message.header.stamp.nanosec)
+
+
+def unpacked(message: bytes, kind: type, most_bytes: int) -> Any:
+    """A message from its bytes, or an InputError. One that is too large is not even read."""
+    if len(message) > most_bytes:
+        raise InputError(f"it has {len(message):,} bytes, over {most_bytes:,}; send less")
+    try:
+        return deserialize_message(message, kind)
+    except RuntimeError:
+        raise InputError(f"it is no {kind.__name__}; use the same ROS 2 release") from None
 
 
 def json_fields(text: str, **types: Callable[[Any], Any]) -> list[Any]:

@@ -74,7 +74,7 @@ class ObstacleLines:
                 keys["file"] = self._files[keys["file"]]
         except KeyError:
             raise InputError("obstacles: the scenario lacks a mesh or a cloud of theirs") from None
-        except (ValueError, TypeError, EOFError) as error:
+        except (ValueError, TypeError, EOFError, MemoryError) as error:
             raise InputError(f"obstacles: unreadable ({error})") from None
         obstacle = Obstacle.parse(keys, "obstacles", self._folder or Path())
         if not attached:

@@ -238,8 +238,9 @@ def serialised(*markers):
     [
         (lambda: [serialised(solid("a", text="x" * 1_000_000))], "bytes, over 1,000,000"),
         (lambda: [serialised(*(solid("a", i, Marker.POINTS) for i in range(2001)))], "2,000 mark"),
+        (lambda: [serialised(solid("a"))[:30]], "it is no MarkerArray"),
     ],
-    ids=["a large message", "many markers"],
+    ids=["a large message", "many markers", "a broken message"],
 )
 def test_what_is_too_much_to_keep_is_a_fault_until_it_is_owned_up_to(messages, fault):
     scene = MarkerScene(())
