@@ -20,7 +20,7 @@ import hrl_abstraction as hrl
 from hrl_abstraction.abstraction.joint_graph import JointGraph
 from hrl_abstraction.control.pilots import FOLLOWER
 from hrl_abstraction.hardware.traffic import Traffic
-from hrl_abstraction.ros import messages, searches
+from hrl_abstraction.ros import messages, searches, sim_bridge
 from hrl_abstraction.ros.feedback import FEEDBACK
 from hrl_abstraction.ros.hardware.guard_scene import GuardScene
 from hrl_abstraction.ros.live_pilot import LivePilot
@@ -28,7 +28,6 @@ from hrl_abstraction.ros.markers import obstacles_message
 from hrl_abstraction.ros.parameters import Experiment
 from hrl_abstraction.ros.scene import Scene
 from hrl_abstraction.ros.scene_keeper import SceneKeeper
-from hrl_abstraction.ros.sim_bridge import SimBridge
 from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.simulator import Simulator
 
@@ -65,11 +64,14 @@ def test_a_users_own_map_is_followed_and_one_that_is_of_no_use_is_refused(graph)
     assert TRAP.goal.is_met(TRAP.robot, state.positions)[0]
 
 
-def test_the_simulator_moves_obstacles_tells_only_their_places_and_compiles_once(graph, tmp_path):
+def test_the_simulator_moves_obstacles_tells_only_their_places_and_compiles_once(
+    graph, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(sim_bridge, "_SETTLING_SECONDS", np.inf)  # however slowly this test runs
     world = replace(TRAP, obstacles=(*TRAP.obstacles, ball(-1, 0, velocity=(0, 0.5))))
     world.save(tmp_path)
     node, scene = graph.new_node(), Scene(graph.new_node(), TRAP)
-    SimBridge(node, Experiment(scenario=str(tmp_path), mode="run"))
+    sim_bridge.SimBridge(node, Experiment(scenario=str(tmp_path), mode="run"))
     graph.wait(lambda: node.status["simulated_seconds"] > 0.1 and scene.scenario is not TRAP)
     assert scene.scenario.obstacles[-1] == ball(-1, 0)  # until the reset
     reset = graph.user.create_client(Trigger, "reset")
@@ -85,6 +87,8 @@ def test_the_simulator_moves_obstacles_tells_only_their_places_and_compiles_once
     assert seen.velocity is None
     assert seen.position[1] == pytest.approx(0.5 * seconds, abs=0.5 * TRAP.control_period + 1e-9)
     assert node.status["compilations"] == 1
+    monkeypatch.setattr(sim_bridge, "_SETTLING_SECONDS", 0.0)
+    graph.wait(lambda: node.status["compilations"] == 2)
 
 
 def test_a_route_that_needs_a_long_search_comes_late_and_is_then_mended(monkeypatch):
