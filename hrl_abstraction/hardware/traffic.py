@@ -14,6 +14,7 @@ from hrl_abstraction.world.scenario import Scenario
 
 _WAIT = 0.5  # s for which the arm must be safe where it comes to rest
 _FOR_GOOD = 2.0  # s; a pose that nothing reaches by then is a refuge
+_MOMENTS = 20  # at which an arm at rest is measured against what passes it
 _TIMING_ERROR = 0.05  # s of an obstacle's travel, which is added to the margin
 
 
@@ -58,12 +59,25 @@ def _allows(
     track: Track, poses: Floats, ages: Floats, refuge: Callable[[], Floats], margin: float
 ) -> bool:
     wider = margin + _TIMING_ERROR * float(np.linalg.norm(track.velocity))
-    if has_room(track.mover, track.shifted(poses, ages), wider if ages.any() else margin):
+    mover, rows = track.mover, track.shifted(poses, ages)
+    if has_room(mover, rows, wider if ages.any() else margin):
         return True
-    waiting = track.shifted(np.tile(refuge(), (2, 1)), ages[0] + np.array([0.0, _FOR_GOOD]))
-    is_in_its_way = bool(ages.any() and track.mover.touches(waiting[None])[0])
     frozen = track.shifted(poses, np.full(len(poses), ages[0]))
-    return is_in_its_way and has_room(track.mover, frozen, margin)
+    if not (ages.any() and has_room(mover, frozen, margin)):
+        return False
+
+    def resting(pose: Floats, seconds: float) -> Floats:
+        return track.shifted(
+            np.tile(pose, (_MOMENTS, 1)), ages[0] + np.linspace(0, seconds, _MOMENTS)
+        )
+
+    if mover.touches(resting(braked := refuge(), _FOR_GOOD)[None])[0]:
+        return True
+    # It would pass a braked arm closely, so the arm may make more room, but not less.
+    gaps = [
+        mover.least_clearance(resting(it, ages[-1] - ages[0]), wider) for it in (braked, poses[-1])
+    ]
+    return gaps[0] < wider and gaps[1] >= gaps[0] and not mover.touches(rows[None])[0]
 
 
 class Lookout:
