@@ -23,7 +23,7 @@ class Traffic:
     """The guard can only brake, and that is no help to an arm which stands in something's way.
 
     So it keeps an arm out of the way for as long as braking would. Once braking would not, the
-    controller must be free to get out, and the obstacle counts only where it is.
+    controller must be free to get out, and the obstacle counts only where it is now.
 
     Attributes:
         tracks: Those of the scene's obstacles that move.
