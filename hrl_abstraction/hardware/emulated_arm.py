@@ -47,7 +47,8 @@ class EmulatedArm:
         self._encoders = Encoders(mismatch.noise * robot.radian, step, np.random.default_rng(0))
         self.has_touched, self._is_parked = False, True
         self.on_step: Callable[[], object] = lambda: None
-        self.exerted = self._mean_exerted = np.zeros(robot.joint_count)
+        self.exerted: Floats = np.zeros(robot.joint_count)
+        self._mean_exerted: Floats = np.zeros(robot.joint_count)
         self.data.qpos[:] = robot.coupling.positions(setup.scenario.start)
         self.command = setup.scenario.start * (setup.profile.command == "position")
         self._errors: Sequence[Floats] = [np.zeros(robot.joint_count)] * 2

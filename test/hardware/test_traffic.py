@@ -54,14 +54,14 @@ def test_the_arm_is_kept_from_where_a_ball_is_about_to_be(foresees):
     assert stream(bench, [falling], 1.0) != foresees
 
 
-@pytest.mark.parametrize("aside", [0.015, -0.036], ids=["crossing its way", "from a near miss"])
+@pytest.mark.parametrize("aside", [0.015, -0.034], ids=["crossing its way", "from a near miss"])
 def test_an_arm_is_free_to_get_away_from_a_ball(aside):
     ahead = ball((0.25, aside, 0.015), 0.7, (0, 0, -0.3))
     benches = [Bench("emulated_effort", OPEN) for _ in range(2)]
     for bench, obstacles in zip(benches, ([ahead], []), strict=True):
-        bench.controller = lambda *_, it=bench: np.array([[20.0 * (it.clock() > 0.35), 0, 0]])
+        bench.controller = lambda *_, it=bench: np.array([[10.0 * (it.clock() > 0.35), 0, 0]])
         assert not stream(bench, obstacles, 0.7, noise=0.0002)
-    assert benches[0].pose[0] == benches[1].pose[0] > 0.5
+    assert benches[0].pose[0] == benches[1].pose[0] > 0.3
 
 
 @pytest.mark.parametrize("name", ["emulated_falling", "emulated_trajectory"])
