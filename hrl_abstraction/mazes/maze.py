@@ -9,14 +9,13 @@ from gymnasium import spaces
 
 from hrl_abstraction.arrays import Bools, Floats
 
-LENGTH_OF_TURN = 2.0  # for a radian
-
 
 class Maze(ABC):
     """A robot among walls, simulated for a batch of episodes that start together.
 
     Attributes:
-        axes: The names of the coordinates that boxes span; x and y come first.
+        axes: The names of the coordinates that boxes span; x and y come first. Where lengths on
+            them are compared, a radian counts as a unit, which takes about as long.
         bounds: (2, axes) the low and the high corner of the space that boxes divide.
         walls: (walls, 4) each as x0, y0, x1, y1. For drawing: no agent reads them.
         start: (axes,) where episodes begin, before jitter.
@@ -64,11 +63,6 @@ class Maze(ABC):
     def place(self, states: Floats) -> Floats:
         """(..., axes) the coordinates of states in the space that boxes divide."""
         return states[..., : len(self.axes)]
-
-    @property
-    def scales(self) -> Floats:
-        """(axes,) the length that a unit of each coordinate counts as."""
-        return np.array([1.0 if axis in ("x", "y", "z") else LENGTH_OF_TURN for axis in self.axes])
 
     @property
     def steered(self) -> Bools:

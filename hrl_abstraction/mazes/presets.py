@@ -49,7 +49,7 @@ def _new_maze(settings: StarSettings, layout: Layout | None) -> Maze:
 
 def _first_boxes(maze: Maze, count: int) -> Partition:
     """By halving, which ignores the walls."""
-    return halved(maze.bounds, count, maze.scales * maze.steered)
+    return halved(maze.bounds, count, maze.steered)
 
 
 def _authors_cuts(maze: str, layout: Layout | None) -> list[Cut]:

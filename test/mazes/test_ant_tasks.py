@@ -18,12 +18,15 @@ def tow(task, point, heading=0.0, steps=45):
     """Drag each upright ant towards its point. Its height, and what it hits, are up to physics."""
     ants, half = task.ants, np.broadcast_to(heading, len(task.states)) / 2
     stance = np.array([0, 1, 0, -1, 0, -1, 0, 1])
+    lowest = ants.qpos[:, 2].copy()
     for _ in range(steps):
         way = np.subtract(point, ants.qpos[:, :2])
         ants.qpos[:, 3:7] = np.column_stack([np.cos(half), 0 * half, 0 * half, np.sin(half)])
         ants.qpos[:, 7:15], ants.qvel[:, 3:14] = stance, 0
         ants.qvel[:, :2] = 3 * way / np.linalg.norm(way, axis=1, keepdims=True).clip(1)
         ants.qvel[:, 2] = ants.qvel[:, 2].clip(max=0)
+        lowest = np.minimum(lowest, ants.qpos[:, 2])
+        ants.qpos[:, 2] = ants.qpos[:, 2].clip(max=lowest + 0.2)  # or it would be dragged up walls
         task.observe()
         task.step(np.zeros((len(way), 8)), np.ones(len(way), bool))
 
@@ -37,7 +40,7 @@ def test_the_pushed_block_bridges_the_chasm_and_without_it_the_ant_drops():
     assert task.ants.qpos[0, 15:] == pytest.approx([8, -4], abs=0.05)
     tow(task, [(8, 24), (0, 24)], steps=80)
     tow(task, (0, 26))
-    assert task.states[:, 2] == pytest.approx([4.6, 0.6], abs=0.3)
+    assert task.states[0, 2] == pytest.approx(4.6, abs=0.1) and task.states[1, 2] < 2
     assert task.reached(task.place(task.states), task.goals).tolist() == [True, False]
 
 

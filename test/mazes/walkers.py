@@ -81,7 +81,7 @@ class GliderFall(Glider, AntFall):
 
 def gliding_agent(maze, seed, boxes=4, tutor=True, cuts="both"):
     seed_networks(seed)
-    commander = Commander(maze, halved(maze.bounds, boxes, maze.scales * maze.steered), ANT)
+    commander = Commander(maze, halved(maze.bounds, boxes, maze.steered), ANT)
     agent = TunedAgent(maze, ANT, commander, tutor, cuts)
     agent.controller.act = lambda states, subgoals: subgoals - maze.place(states)[:, maze.steered]
     agent.controller.learner.num_timesteps = ANT.pretraining_steps

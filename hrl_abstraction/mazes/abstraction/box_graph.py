@@ -28,22 +28,16 @@ class BoxGraph:
             counts, this can be worked out anew for the parts of a box that is cut.
     """
 
-    def __init__(
-        self,
-        partition: Partition,
-        failure_cost: float,
-        shortest_edge: float = 0,
-        scales: Floats | float = 1.0,
-    ) -> None:
+    def __init__(self, partition: Partition, failure_cost: float, shortest_edge: float = 0) -> None:
         self.partition = partition
         self.edges = partition.neighbours()
         self.arrivals = np.zeros(len(self.edges), dtype=int)
         self.failures = np.zeros(len(self.edges), dtype=int)
         self.crossed = np.zeros(len(self.edges), dtype=bool)
+        self._inherited = np.zeros((2, len(self.edges)), dtype=int)  # failures, and arrivals
         self.failure_cost = failure_cost
         sources, targets = self.edges.T
-        centres = partition.centres * scales
-        distances = np.linalg.norm(centres[sources] - centres[targets], axis=1)
+        distances = np.linalg.norm(partition.centres[sources] - partition.centres[targets], axis=1)
         self._lengths = np.maximum(distances, shortest_edge)
         self._first_edge = np.searchsorted(sources, np.arange(len(partition) + 1))
         self._keys = np.append(sources * len(partition) + targets, len(partition) ** 2)
@@ -64,6 +58,14 @@ class BoxGraph:
         np.add.at(self.arrivals, edges[(edges >= 0) & arrived], 1)
         np.add.at(self.failures, edges[(edges >= 0) & ~arrived], 1)
 
+    def inherit(self, sources: Ints, targets: Ints, arrived: Bools) -> None:
+        """Count moves to boxes that have been cut since, each for the part that stands for it.
+
+        Only a cautious plan heeds them, and only until the new edge has counts of its own.
+        """
+        edges = self.find(sources, targets)
+        np.add.at(self._inherited, (arrived[edges >= 0].astype(int), edges[edges >= 0]), 1)
+
     def record_paths(self, starts: Floats, ends: Floats) -> None:
         """Mark the edges that the straight lines between these (n, axes) places cross."""
         points = np.linspace(starts, ends, _POINTS_ON_PATH)
@@ -77,8 +79,10 @@ class BoxGraph:
             # Hope grows with experience, so that early failures do not shut an edge for good.
             hope = np.sqrt(1 + self.arrivals.sum() // max(len(self.edges), 1))
             return self._lengths + self.failure_cost * self.failures / (self.arrivals + hope)
-        is_proven = self.crossed | (self.arrivals > 0)
-        doubt = np.where(is_proven, DOUBT_IF_CROSSED, DOUBT_IF_UNCROSSED)
+        failures, arrivals = self._inherited
+        is_proven = self.crossed | (self.arrivals + arrivals > 0)
+        odds = np.minimum((failures + DOUBT_IF_CROSSED) / (arrivals + 1), DOUBT_IF_UNCROSSED)
+        doubt = np.where(is_proven, odds, DOUBT_IF_UNCROSSED)
         return self._lengths + self.failure_cost * (self.failures + doubt) / (self.arrivals + 1)
 
     def costs_to(self, goals: Ints, hopeful: bool = True) -> Floats:

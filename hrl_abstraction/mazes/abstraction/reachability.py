@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from hrl_abstraction.abstraction.partition import Cut, Partition
-from hrl_abstraction.arrays import Floats
+from hrl_abstraction.arrays import Bools, Floats
 from hrl_abstraction.mazes.abstraction.zonotope import Layer, output_bounds
 
 
@@ -120,12 +120,12 @@ def share_inside(box: Floats, other: Floats) -> Floats:
     return np.prod(np.maximum(high - low, 0) / np.ptp(box, axis=-2), axis=-1)
 
 
-def halved(bounds: Floats, boxes: int, scales: Floats | float = 1.0) -> Partition:
-    """So many boxes, made by halving the largest across its longest side, times the scales."""
+def halved(bounds: Floats, boxes: int, across: Bools | bool = True) -> Partition:
+    """So many boxes, made by halving the largest across its longest side, among these axes."""
     partition = Partition.whole(bounds)
     while len(partition) < boxes:
         box = int(partition.extents.prod(axis=1).argmax())
-        axis = int((partition.extents[box] * scales).argmax())
+        axis = int((partition.extents[box] * across).argmax())
         partition = partition.split([Cut(box, axis, float(partition.centres[box, axis]))])
     return partition
 

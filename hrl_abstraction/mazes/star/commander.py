@@ -26,7 +26,6 @@ class Commander:
 
     def __init__(self, maze: Maze, partition: Partition, tuning: Tuning) -> None:
         self._maze, self._tuning = maze, tuning
-        self._steered_scales = maze.scales * maze.steered
         self.moves = Memory()
         self.graph = self._count_moves(partition)
         self.reachability_cuts = 0
@@ -63,7 +62,7 @@ class Commander:
         # A goal can be reached across a wall, which is no proof that the wall can be crossed.
         at_goal = self._maze.reached(ends, orders.goal) & (to_goal | self._maze.ends_on_success)
         arrived = (at_goal | (ended_in == orders.choice)) & ~fell
-        ways = (orders.target.mean(axis=1) - [orders.start, ends]) * self._steered_scales
+        ways = (orders.target.mean(axis=1) - [orders.start, ends]) * self._maze.steered
         before, after = np.linalg.norm(ways, axis=2)
         # A large box takes several moves to cross, and that is no fault of the edge.
         under_way = (ended_in == sources) & (before - after > self._tuning.move_length / 4)
@@ -132,7 +131,7 @@ class Commander:
 
     def _count_moves(self, partition: Partition) -> BoxGraph:
         diagonal = float(np.linalg.norm(np.ptp(self._maze.bounds[:, :2], axis=0)))
-        graph = BoxGraph(partition, diagonal / 2, self._tuning.move_length, self._maze.scales)
+        graph = BoxGraph(partition, diagonal / 2, self._tuning.move_length)
         if len(self.moves):
             _count(self.moves.columns, graph)
         return graph
@@ -142,6 +141,12 @@ def _count(moves: Columns, graph: BoxGraph) -> None:
     sources, targets = boxes_of(moves, graph.partition)
     counted = (targets >= 0) & (moves["arrived"] | moves["failed"])
     graph.record(sources[counted], targets[counted], moves["arrived"][counted])
+    outdated = (targets == NO_BOX) & (moves["arrived"] | moves["failed"])
+    if outdated.any():
+        # The part in which the move ended, or the nearest to that.
+        low, high = moves["target"][outdated].swapaxes(0, 1)
+        parts = graph.partition.locate(moves["end"][outdated].clip(low, np.nextafter(high, low)))
+        graph.inherit(sources[outdated], parts, moves["arrived"][outdated])
     graph.record_paths(moves["start"], moves["end"])
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hrl_abstraction.abstraction.partition import Cut, Partition
-from hrl_abstraction.arrays import Bools, Floats, Ints
+from hrl_abstraction.arrays import Floats, Ints
 from hrl_abstraction.mazes.abstraction.reachability import Reachability, open_ended
 from hrl_abstraction.mazes.maze import Maze
 from hrl_abstraction.mazes.star.commander import boxes_of
@@ -62,8 +62,7 @@ class Refiner:
             return Refinement(partition, 0)
         if self.cuts != "halving":
             pairs = self._train_until_stable(moves, pairs, rng)
-        smallest = self.tuning.smallest_side / self.maze.scales
-        smallest[~self.maze.steered & ~self._has_two_levels(moves["start"])] = np.inf
+        smallest = self._smallest_sides(moves["start"])
         # What the robot cannot steer is asked about only as far as it has been seen to vary.
         seen = np.quantile(moves["start"], [RARE, 1 - RARE], axis=0)
         within = np.where(np.isinf(smallest), seen, self.maze.bounds)
@@ -84,20 +83,24 @@ class Refiner:
             partition = finer
         return Refinement(partition, reachability_cuts)
 
-    def _has_two_levels(self, places: Floats) -> Bools:
-        """For each axis, whether places lie on both sides of its middle, and hardly any near it.
+    def _smallest_sides(self, places: Floats) -> Floats:
+        """(axes,) that a cut may leave.
 
-        Elsewhere a cut across what the robot cannot steer would let chance decide its box.
+        A cut across what the robot cannot steer would let chance decide its box. So such an axis
+        is cut only once, and only if the places visited lie well to both sides of its middle.
         """
-        offsets = (places - self.maze.bounds.mean(axis=0)) * self.maze.scales
-        near = self.tuning.smallest_side / 2
-        is_clear = (np.abs(offsets) < near).mean(axis=0) < RARE
-        return is_clear & (offsets > near).any(axis=0) & (offsets < -near).any(axis=0)
+        spans = np.ptp(self.maze.bounds, axis=0)
+        offsets = (places - self.maze.bounds.mean(axis=0)) / spans
+        above, below = (offsets > 1 / 4).mean(axis=0), (offsets < -1 / 4).mean(axis=0)
+        has_two_levels = (above > 0) & (below > 0) & (above + below > 1 - RARE)
+        unsteered = np.where(has_two_levels, spans / 2, np.inf)
+        steered = np.minimum(self.tuning.smallest_side, spans / 8)
+        return np.where(self.maze.steered, steered, unsteered)
 
     def _halving(self, partition: Partition, pair: _Pair, smallest: Floats) -> list[Cut]:
         """Across the longest side of the two boxes, once the source's levels have been parted."""
         boxes = [box for box in (pair.source, pair.target) if box != GOAL]
-        sides = partition.extents[boxes] * self.maze.scales
+        sides = partition.extents[boxes]
         sides[0, ~self.maze.steered] = np.inf
         sides[partition.extents[boxes] < 2 * smallest] = 0
         if not sides.any():
