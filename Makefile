@@ -7,6 +7,8 @@ TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
 # The ROS wheels crash beside a sourced ROS 2, so there the environment sees the system's instead.
 ifdef ROS_DISTRO
+# PyTorch needs setuptools, whose newer releases colcon cannot build with.
+PIP_INSTALL += 'setuptools<80'
 VENV_OPTIONS := --system-site-packages
 else
 ROS_EXTRA := [ros]
