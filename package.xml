@@ -9,6 +9,7 @@
   <!-- MuJoCo, Stable-Baselines3 and the other Python libraries come from pip: see setup.py. -->
   <exec_depend>action_msgs</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
+  <exec_depend>control_msgs</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch_ros</exec_depend>
