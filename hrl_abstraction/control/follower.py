@@ -18,6 +18,7 @@ from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 
 _RAMP_SECONDS = 0.04  # to cruise speed, where the profile gives no acceleration
+_SHORTEST_PERIOD = 0.02  # s; a faster loop gets the gains of this one
 _DAMPING, _LANDING = 0.5, 0.3  # per period: of a speed's error, and of the way that is left
 _NO_SLOPES = np.empty((0, 0))
 
@@ -25,6 +26,12 @@ _NO_SLOPES = np.empty((0, 0))
 def top_acceleration(robot: Robot) -> float:
     """The most that is asked of a joint, in rad/s^2."""
     return robot.profile.max_acceleration or robot.profile.cruise_speed / _RAMP_SECONDS
+
+
+def trailing_seconds(robot: Robot, period: float) -> float:
+    """By how much it lags behind the end of a route that keeps moving on."""
+    landing = max(period, _SHORTEST_PERIOD) / _LANDING
+    return landing + (servo_lag(robot, period) / 2 if robot.profile.servo else 0.0)
 
 
 class Follower:
@@ -36,7 +43,7 @@ class Follower:
         robot, period = scenario.robot, float(scenario.control_period)
         if not isinstance(value_map, SmoothValueMap) or value_map.coordinates != robot.joint_names:
             raise InputError("abstraction: the follower needs a route of joints; use joint-graph")
-        self.robot, self.value_map, rate = robot, value_map, 1 / max(period, 0.02)
+        self.robot, self.value_map, rate = robot, value_map, 1 / max(period, _SHORTEST_PERIOD)
         lead = servo_lag(robot, period) if robot.profile.servo else 0.0
         self.law = Law(robot.radian, period, _DAMPING * rate, lead, TUBE)
         self.curve, self.timing = timed_curve(

@@ -182,8 +182,8 @@ class LiveController:
         return self._steering[1](positions, velocities)
 
     def _choose(self, pose: Floats, velocity: Floats) -> None:
-        danger, helmsman = self._sight.look(self._now, self._reroutes), self._helmsman
-        scenario = self._sight.scenario
+        danger = self._sight.look(self._now, pose if self._reroutes else None)
+        scenario, helmsman = self._sight.scenario, self._helmsman
         if self._held_for:
             helmsman.stop(scenario, pose, velocity)
         elif self._reroutes:

@@ -119,7 +119,7 @@ class Planner:
         if scenario.obstacles is not self._seen:
             self._seen = scenario.obstacles
             self._sight.see_obstacles(self._seen, self._scene.seen_at, now)
-        is_still = not self._sight.look(now, leads=False).tracks
+        is_still = not self._sight.look(now).tracks
         if self._sight.scenario is not self._planned or (is_still and last.scene != self._scene.id):
             is_soon = self._searches and now < self._answered_at + _SLIGHT_PERIOD
             return not (is_soon and is_slight(self._planned, self._sight.scenario))

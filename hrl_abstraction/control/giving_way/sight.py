@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from hrl_abstraction.arrays import Floats
+from hrl_abstraction.control.follower import trailing_seconds
 from hrl_abstraction.control.giving_way.danger import Danger
 from hrl_abstraction.world.goal import Goal
 from hrl_abstraction.world.motion import STALE, MotionEstimator, Sightings, Track
 from hrl_abstraction.world.obstacles import Obstacle
 from hrl_abstraction.world.scenario import Scenario
 
-_LEAD = 0.07  # s by which the follower trails a goal that moves
 _FINE = 0.003  # m or rad; within a wider tolerance, the arm would go after it in hops
 _NOISE, _STEADYING = 2.5, 0.85  # jitters within which a goal is averaged; the share that is kept
 _OLDEST = 0.05  # s; a goal that is not heard of for longer is led no further
@@ -45,10 +46,14 @@ class Sight:
         self._obstacles_seen_at = now
         self._stand(standing)
 
-    def look(self, now: float, leads: bool) -> Danger:
-        """Bring `scenario` up to date. What is no longer heard of stands where it was last seen."""
+    def look(self, now: float, pose: Floats | None = None) -> Danger:
+        """Bring `scenario` up to date. What is no longer heard of stands where it was last seen.
+
+        Args:
+            pose: The arm's. Without it, the aim is just the newest goal.
+        """
         age = now - self._goal_seen_at
-        goal = self._aim(age) if leads and age < STALE else self.goal
+        goal = self._aim(age, pose) if pose is not None and age < STALE else self.goal
         if goal is not self.scenario.goal:
             self.scenario = self.scenario.in_same_scene(goal=goal)
         if self._tracks and now > self._obstacles_seen_at + STALE:
@@ -56,11 +61,14 @@ class Sight:
             self._tracks = []
         return Danger(self._tracks, now - self._obstacles_seen_at)
 
-    def _aim(self, age: float) -> Goal:
+    def _aim(self, age: float, pose: Floats) -> Goal:
         goal, robot = self.goal, self.scenario.robot
         if (velocity := self._goal_sightings.velocity) is not None:
-            ahead = goal.at(robot, goal.point + velocity * (min(age, _OLDEST) + _LEAD))
-            return replace(ahead, tolerance=min(goal.tolerance, _FINE))
+            seconds = min(age, _OLDEST) + trailing_seconds(robot, self.scenario.control_period)
+            ahead = goal.at(robot, goal.point + velocity * seconds)
+            ahead = replace(ahead, tolerance=min(goal.tolerance, _FINE))
+            ends = ahead.joint_poses(robot, pose[None])
+            return ahead if len(ends) and not self.scenario.collider.touches(ends[None]) else goal
         return goal if (self._steadied == goal.point).all() else goal.at(robot, self._steadied)
 
     def _stand(self, obstacles: tuple[Obstacle, ...]) -> None:
