@@ -152,6 +152,13 @@ class LiveController:
         return self._reroutes
 
     @property
+    def is_under_way(self) -> bool:
+        """Whether it follows a map to the goal. Unlike `status`, this costs no kinematics."""
+        helmsman = self._helmsman
+        is_hindered = self._held_for or helmsman.is_giving_way or helmsman.purpose != "goal"
+        return bool(self._steering and not is_hindered)
+
+    @property
     def status(self) -> Status:
         """As of the last call."""
         goal, robot, helmsman = self._sight.goal, self._sight.scenario.robot, self._helmsman
@@ -163,7 +170,7 @@ class LiveController:
             return Status("giving way", None, distance)
         if goal.is_met(robot, poses)[0]:
             return Status("reached", None, distance)
-        if helmsman.purpose == "goal" and self._steering:
+        if self.is_under_way:
             return Status("moving", None, distance)
         cause = helmsman.navigator.cause if self._method.abstraction else _NO_MAP
         return Status("blocked" if cause else "planning", cause, distance)

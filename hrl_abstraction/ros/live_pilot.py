@@ -2,12 +2,14 @@
 
 from hrl_abstraction.abstraction.value_map import ValueMap
 from hrl_abstraction.arrays import Floats
-from hrl_abstraction.control.live import LiveController
+from hrl_abstraction.control.live import LiveController, Status
 from hrl_abstraction.control.pilots import Pilot
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.ros.map_listener import MapListener
 from hrl_abstraction.ros.runtime import HrlNode
 from hrl_abstraction.ros.scene import Scene
+
+_MOVING = Status("moving", None, 0.0)
 
 
 class LivePilot:
@@ -50,10 +52,10 @@ class LivePilot:
         if self._maps:
             self._tell_map(controller, self._maps)
         command = controller(positions, velocities)
-        status = controller.status
-        self._node.status["pilot"] = status.state
         # The bridge decides when a goal is reached, in the same way for every driver.
-        self._scene.report(status.state.replace("reached", "moving"), status.cause or "")
+        status = _MOVING if controller.is_under_way else controller.status
+        self._node.status["pilot"] = state = status.state.replace("reached", "moving")
+        self._scene.report(state, status.cause or "")
         return command
 
     def _tell_scene(self, controller: LiveController) -> None:
