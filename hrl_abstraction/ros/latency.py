@@ -41,7 +41,7 @@ def planning_seconds(node: HrlNode, scenario: Scenario) -> float:
             scenes.append(scene)
 
     node.listen(PointCloud2, "value_map", hear_map, messages.LATCHED)
-    goals = node.create_publisher(topic.message_type, topic.name, 1)
+    goals: Any = node.create_publisher(topic.message_type, topic.name, 1)
     node.wait_for(lambda: scenes and goals.get_subscription_count(), _PATIENCE, "no map came")
     delays = []
     for pose in [route[len(route) * n // (2 * _GOALS)] for n in range(_GOALS)]:
