@@ -1,4 +1,4 @@
-# STAR on the point mazes, with the controls that show what refinement adds.
+# STAR on the point mazes, with the controls that show what each part adds.
 seeds: 5
 tables:
 - name: Point mazes
@@ -8,3 +8,7 @@ tables:
     STAR: {}
     from one box: {boxes: 1}
     no refinement: {refinement: false}
+    halving only: {cuts: halving}
+    no Tutor: {method: gara}
+    no Commander: {commander: none}
+    as published: {preset: paper}

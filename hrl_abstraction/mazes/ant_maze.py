@@ -17,7 +17,7 @@ class AntMaze(AntTask):
 
     bounds = np.array([[-4.0, -4.0], [20.0, 20.0]])
     walls = np.array([[-4.0, 4.0, 12.0, 12.0]])
-    start = np.zeros(2)
+    start: Floats = np.zeros(2)
     goal = np.array([0.0, 16.0])
 
     def furnish(self, world: Any) -> None:

@@ -57,7 +57,10 @@ def code_digest() -> str:
 
 @dataclass(frozen=True)
 class Job:
-    """One run. `path` names its layout among `files`."""
+    """One run. `path` names its layout among `files`.
+
+    A run of `star` can take hours. Given a `workplace` that outlasts its worker, it resumes there.
+    """
 
     table: str
     layout: str
@@ -69,6 +72,7 @@ class Job:
     files: Files
     draws_report: bool
     code: str = field(default_factory=code_digest)
+    workplace: Path | None = None
 
     @cached_property
     def name(self) -> str:
@@ -120,9 +124,10 @@ def run_job(job: Job) -> Outcome:
             raise HrlError(
                 "this worker has other versions of the code or libraries; install the same"
             )
-        with unpacked(job.files), tempfile.TemporaryDirectory() as out:
-            _run(job, Path(out))
-            return Outcome(read_files(Path(out)))
+        with unpacked(job.files), tempfile.TemporaryDirectory() as scratch:
+            out = job.workplace or Path(scratch)
+            _run(job, out)
+            return Outcome(read_files(out))
     except HrlError as error:
         return Outcome(crash=str(error))
     except Exception:
@@ -186,4 +191,4 @@ def _run(job: Job, out: Path) -> None:
         case "star":
             from hrl_abstraction.mazes.run import run_star
 
-            run_star(settings, out)
+            run_star(settings, out, resume=True)

@@ -5,6 +5,7 @@ import os
 import shutil
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +23,12 @@ from hrl_abstraction.interrupts import deferred_interrupts
 from hrl_abstraction.options import Options, Seed
 from hrl_abstraction.progress_bar import progress_bar
 from hrl_abstraction.sweeps import earlier, figures, workers
+from hrl_abstraction.sweeps.jobs import Job
 from hrl_abstraction.sweeps.suite import Suite, load_suite
 from hrl_abstraction.sweeps.tables import Results, Run, cells_csv, runs_csv
 
 RUNS = "runs"
+UNFINISHED = "unfinished"
 
 
 class SweepSettings(Options):
@@ -60,6 +63,7 @@ def run_suite(
         if settings.cluster:
             outcomes = workers.run_on_cluster(pending, settings.cluster, settings.wait)
         else:
+            pending = [_with_workplace(job, folder) for job in pending]
             outcomes = workers.run_locally(pending, settings.workers or _cores())
         bar = progress_bar(title, len(jobs), len(jobs) - len(pending), unit="run")
         with deferred_interrupts(), contextlib.closing(outcomes), bar:
@@ -71,7 +75,11 @@ def run_suite(
                     finished[job.name] = folder / RUNS / job.name
                     origin = {earlier.ORIGIN: earlier.origin_of(job)}
                     _keep(finished[job.name], {**outcome.files, **origin})
+                    if job.workplace:
+                        shutil.rmtree(job.workplace)
                 bar.update()
+        if len(finished) == len(jobs):
+            shutil.rmtree(folder / UNFINISHED, ignore_errors=True)
         runs = [Run(job, finished[job.name]) for job in jobs if job.name in finished]
         summary = {
             "success": len(runs) == len(jobs),
@@ -92,6 +100,11 @@ def run_suite(
 def _last_suite(out: Path) -> Suite | None:
     stored = read_settings(out).get("suite") if (out / SETTINGS).exists() else None
     return Suite.parse(stored, str(out / SETTINGS)) if stored else None
+
+
+def _with_workplace(job: Job, sweep: Path) -> Job:
+    workplace = sweep.resolve() / UNFINISHED / job.name
+    return replace(job, workplace=workplace) if job.command == "star" else job
 
 
 def _cores() -> int:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -123,6 +124,8 @@ class Results:
             self._means(),
             self._speed(),
         ]
+        if all("success_rate_at_last_step" in run.summary for run in self.runs):
+            sheets.insert(0, self._last_agents())
         return sheets + ([self._published()] if self.table.published else [])
 
     def _by_layout(self, title: str, show: Callable[[Cell], str]) -> Sheet:
@@ -131,6 +134,24 @@ class Results:
             for layout in _grouped(self.runs, "layout")
         ]
         return Sheet(f"{self.table.name}: {title}", ["layout", *self.cells], rows)
+
+    def _last_agents(self) -> Sheet:
+        """For runs of `star`, whose published figures are shares of test episodes."""
+        keys = (
+            "success_rate",
+            "success_rate_at_last_step",
+            "counted_steps",
+            "regions",
+            "reachability_cuts",
+        )
+        rows = [
+            [layout, method, len(own), *(fmean(run.summary[key] for run in own) for key in keys)]
+            for layout, runs in _grouped(self.runs, "layout").items()
+            for method, own in _grouped(runs, "method").items()
+        ]
+        header = ["layout", "method", "seeds", "at any step", "at the last", "steps counted"]
+        title = f"{self.table.name}: success of the last agent, and other means over seeds"
+        return Sheet(title, [*header, "boxes", "cuts by reachability"], rows)
 
     def _means(self) -> Sheet:
         rows = []

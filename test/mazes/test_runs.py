@@ -3,9 +3,11 @@ import shutil
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from gliders import GliderMaze, gliding_agent
 from safetensors.numpy import load_file
 
 from hrl_abstraction.abstraction.value_map import from_columns
@@ -16,6 +18,8 @@ from hrl_abstraction.mazes.run import run_star
 from hrl_abstraction.mazes.settings import StarSettings
 from hrl_abstraction.mazes.star.storage import borrow_controller, latest_checkpoint
 from hrl_abstraction.mazes.star.training import Schedule, final_test, train
+from hrl_abstraction.sweeps.jobs import run_job
+from hrl_abstraction.sweeps.suite import load_suite
 
 SNAKE = "size: [6, 4]\nwalls: [[1.4, 0, 1.6, 3], [3.9, 1, 4.2, 4]]\nstart: [0, 0]\ngoal: [6, 4]\n"
 
@@ -127,3 +131,46 @@ def test_a_wrong_controller_is_refused_before_a_folder_is_made(solved, tmp_path)
         with pytest.raises(InputError, match=message):
             run_star(StarSettings(maze=maze, controller=run), tmp_path / "run")
     assert not (tmp_path / "run").exists()
+
+
+def test_a_budget_is_spent_whole_and_only_checks_that_steer_are_counted(solved, tmp_path):
+    folder, early = solved
+    final_test_steps = 100 * early["episode_length"]
+    expected = early["env_steps"] + early["test_steps"] - final_test_steps
+    assert early["steps_to_success"] == early["counted_steps"] == pytest.approx(expected)
+    budget = early["env_steps"] + 1000
+    settings = StarSettings(maze="four_rooms", stop="budget", max_steps=budget)
+    _, late = run_star(settings, shutil.copytree(folder, tmp_path / "on"), resume=True)
+    assert budget - 2 < late["counted_steps"] == late["env_steps"] <= budget
+    assert late["success_rate_at_last_step"] == late["success_rate"] >= 0.95
+
+
+def test_an_ant_that_passes_its_goal_succeeds_at_some_step_but_not_at_the_last():
+    agent = gliding_agent(GliderMaze(), seed=0)
+    agent.maze.goal = np.array([8.0, 0.0])
+    agent.controller.act = lambda states, subgoals: np.tile([1.0, 0.0], (len(states), 1))
+    episodes = agent.test(3, np.random.default_rng(0), to_the_end=True)
+    assert episodes.succeeded.all() and not episodes.at_goal.any()
+    assert (episodes.steps_to_goal < 40).all() and (episodes.lengths == 500).all()
+
+
+def test_the_published_method_resumes_to_the_same_result(tmp_path):
+    for name, budgets in (("stopped", (3300, 3600)), ("straight", (3600,))):
+        for budget in budgets:
+            agent = agent_for("two_paths", preset="paper")
+            agent.tuning = replace(agent.tuning, check_episodes=1)
+            agent.maze.goal = np.array([99.0, 99.0])  # so that every episode is of 300 steps
+            train(agent, tmp_path / name, Schedule(0, budget, stops_early=False))
+    assert learned_state(tmp_path / "stopped") == learned_state(tmp_path / "straight")
+
+
+def test_a_suites_run_goes_on_from_where_its_worker_left_it(solved, tmp_path):
+    suite = "tables: [{name: T, command: star, layouts: [four_rooms], methods: {m: {}}}]"
+    (tmp_path / "suite.yaml").write_text(suite)
+    [job] = load_suite(tmp_path / "suite.yaml", 1)[1]
+    workplace = shutil.copytree(solved[0], tmp_path / "unfinished")
+    (workplace / "summary.json").unlink()
+    saved = f"{latest_checkpoint(workplace).name}/controller.safetensors"
+    outcome = run_job(replace(job, workplace=workplace))
+    assert json.loads(outcome.files["summary.json"])["success"]
+    assert outcome.files[saved] == (solved[0] / saved).read_bytes()  # with the time taken

@@ -40,8 +40,8 @@ class Controller:
         if isinstance(maze.action_space, spaces.Discrete):
             self._method = Dqn(build_learner(DQN, *shape, gamma=gamma, learning_rate=2e-3))
         else:
-            options = {"learning_rate": STEP_SIZE, "tau": 0.02, "ent_coef": "auto_0.1"}
-            self._method = Sac(build_learner(SAC, *shape, gamma=gamma, **options))
+            learner = build_learner(SAC, *shape, gamma=gamma, tau=0.02, ent_coef="auto_0.1")
+            self._method = Sac(learner)
         self.learner = self._method.learner
 
     def act(self, states: Floats, subgoals: Floats) -> Array:

@@ -131,7 +131,8 @@ class Sac:
     def __init__(self, learner: SAC) -> None:
         self.learner = learner
         self._trunk = Network(learner.actor.latent_pi, is_trunk=True)
-        self._mean, self._log_spread = Network([learner.actor.mu]), Network([learner.actor.log_std])
+        self._mean = Network([learner.actor.mu])
+        self._log_spread = Network([learner.actor.log_std])
         self._critics = _TwinCritics(learner)
         assert learner.log_ent_coef is not None and learner.ent_coef_optimizer is not None
         self._log_weight = learner.log_ent_coef.detach().numpy()

@@ -19,7 +19,7 @@ Array = np.ndarray[Any, Any]
 class Network:
     """Linear layers with a ReLU between each two, and after the last if `is_trunk`."""
 
-    def __init__(self, modules: Iterable[nn.Module], is_trunk: bool = False) -> None:
+    def __init__(self, modules: Iterable[object], is_trunk: bool = False) -> None:
         layers = [module for module in modules if isinstance(module, nn.Linear)]
         parameters = [parameter for layer in layers for parameter in (layer.weight, layer.bias)]
         self._values = [parameter.detach().numpy() for parameter in parameters]
