@@ -15,7 +15,6 @@ from hrl_abstraction.world.goal import Goal
 from hrl_abstraction.world.goals.position import PositionGoal
 from hrl_abstraction.world.kinematics import kinematics_of, random_poses
 from hrl_abstraction.world.obstacles import Obstacle
-from hrl_abstraction.world.robot import Robot
 from hrl_abstraction.world.scenario import Scenario
 from hrl_abstraction.world.scenes.furniture import KINDS
 from hrl_abstraction.world.scenes.generator import generate_scene
@@ -36,14 +35,9 @@ def random_layouts(
     Args:
         roaming: The share of the latter that start from a random pose instead of `like`'s.
     """
-    if gets_furniture(like.robot):
+    if like.robot.profile.max_acceleration and kinematics_of(like.robot).tip_axes == 3:
         return _furnished(like, rng)
     return _scattered(like, rng, roaming)
-
-
-def gets_furniture(robot: Robot) -> bool:
-    """Whether its layouts are shelves, tables, bins and cages."""
-    return bool(robot.profile.max_acceleration) and kinematics_of(robot).tip_axes == 3
 
 
 def _furnished(like: Scenario, rng: np.random.Generator) -> Iterator[tuple[Scenario, ValueMap]]:

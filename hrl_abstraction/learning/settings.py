@@ -10,7 +10,6 @@ from hrl_abstraction.abstraction.catalogue import (
     DEFAULT_ABSTRACTION,
     abstraction_named,
 )
-from hrl_abstraction.abstraction.random_layouts import gets_furniture
 from hrl_abstraction.control.actions import Actions, meaning_of
 from hrl_abstraction.control.observation import Observer
 from hrl_abstraction.envs.guidance import GUIDANCES, Rule, rule_named
@@ -20,7 +19,6 @@ from hrl_abstraction.world.kinematics import kinematics_of
 from hrl_abstraction.world.robot import Robot
 
 POLISH_STEPS = 150_000
-_ANY_FURNITURE_STEPS = 4_000_000  # after a quarter of these, a Panda is slower than its follower
 PARTS = ("observes", "actions", "actor", "credit")
 
 
@@ -48,7 +46,7 @@ class TrainSettings(Options):
     stop: Literal["robust", "first-success"] = "robust"
     """When the target counts as learned; robust needs 19 of 20 moved starts."""
     max_steps: PositiveInt | None = None
-    """The budget; by default 500,000 for planar robots, else 1,000,000; 4,000,000 on furniture."""
+    """The budget; by default 500,000 for planar robots, else 1,000,000."""
     polish_steps: NonNegativeInt | None = None
     """Steps spent on a better motion once the policy is robust; 0 for none."""
     random_layouts: int | None = Field(default=None, ge=1, le=2000)
@@ -85,8 +83,6 @@ class TrainSettings(Options):
             option = "--random-layouts" if self.random_layouts else "--polish-steps"
             raise InputError(f"{option}: needs the default guidance, algo, preset and stop")
         budget = 500_000 if kinematics_of(robot).tip_axes == 2 else 1_000_000  # the paper's
-        if self.random_layouts and gets_furniture(robot):
-            budget = _ANY_FURNITURE_STEPS
         budget = self.max_steps or budget
         usual_polish = budget if self.random_layouts else POLISH_STEPS * polishes
         polish_steps = usual_polish if self.polish_steps is None else self.polish_steps
