@@ -73,10 +73,10 @@ class GliderFall(Glider, AntFall):
 
     def change(self, states):
         x, y, z = states[:, :3].T
-        pushing = (x > 4 - RADIUS) & (z > 2)
+        pushing = (x > 4 - RADIUS) & (z > 4)
         self.changed = np.maximum(self.changed, pushing * (y - 4 + RADIUS))
         falls = (np.abs(y - 16) < 4) & ((x < 4) | (self.changed < 8))
-        states[:, 2] = np.where(falls | (z < 2), 0.55, 4.55)
+        states[:, 2] = np.where(falls | (z < 4), np.maximum(z - 0.4, 0.55), 4.55)
 
 
 def gliding_agent(maze, seed, boxes=4, tutor=True, cuts="both"):

@@ -115,7 +115,7 @@ def _maze_panels(maze: Maze, count: int, width: float) -> tuple[Figure, list[Axe
         axes.add_collection(PolyCollection(walls, color="0.6", linewidths=1.5, zorder=1.5))
         for name, (x0, y0, x1, y1) in maze.landmarks().items():
             axes.fill_between([x0, x1], y0, y1, fc="none", ec="0.75", hatch="//", zorder=1.5)
-            axes.text((x0 + x1) / 2, y1, name, size=7, color="0.3", ha="center", va="top")
+            axes.text((x0 + x1) / 2, (y0 + y1) / 2, name, size=7, ha="center", va="center")
         axes.plot(*maze.start[:2], "o", color="tab:green", zorder=5, clip_on=False)
         axes.plot(*maze.goal[:2], "*", color="tab:purple", ms=12, zorder=5, clip_on=False)
         axes.set(xlim=maze.bounds[:, 0], ylim=maze.bounds[:, 1], aspect="equal")

@@ -47,7 +47,6 @@ def run_star(
         if (spent := agent.pretrained_steps) > max_steps:
             raise InputError(f"--max-steps: the Controller alone took {spent:,}; allow more")
     resolved = settings.model_dump(mode="json") | {
-        "maze": settings.maze if layout else settings.maze.lower(),
         "boxes": len(agent.commander.partition),
         "max_steps": max_steps,
         "layout": layout and layout.model_dump(mode="json"),
@@ -56,7 +55,7 @@ def run_star(
     # A maze's file may have moved: it is the layout that must be the same.
     may_change = ["max_steps", "stop", *(["maze"] if layout else [])]
     if resume and out and (out / SETTINGS).exists():
-        may_change += _left_unsaid(settings, read_settings(out))
+        may_change += _as_good_as_stored(settings, read_settings(out))
     schedule = Schedule(settings.seed, max_steps, stops_early=settings.stop == "first-success")
     name = f"{settings.method}-{Path(settings.maze).stem}"
     with claim_run_folder(out, name, resolved, resume, may_change) as folder:
@@ -68,10 +67,11 @@ def run_star(
     return folder, summary
 
 
-def _left_unsaid(settings: StarSettings, stored: Mapping[str, Any]) -> list[str]:
-    """The options that a run is older than, if they are at the defaults that it had in effect."""
+def _as_good_as_stored(settings: StarSettings, stored: Mapping[str, Any]) -> list[str]:
+    """A task's name in another case, and options that a run is older than, at their defaults."""
     newer = {name: field for name, field in StarSettings.model_fields.items() if name not in stored}
-    return [name for name, field in newer.items() if getattr(settings, name) == field.default]
+    same = [name for name, field in newer.items() if getattr(settings, name) == field.default]
+    return same + ["maze"] * (str(stored.get("maze")).lower() == settings.maze.lower())
 
 
 def _learn(

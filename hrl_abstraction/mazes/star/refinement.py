@@ -22,6 +22,7 @@ MEASUREMENTS = 4  # at most; a pair whose error still moves waits for the next b
 STABLE_CHANGE = 0.05  # of the mean error, in move lengths
 HALF_BATCH = 64
 RARE = 0.02  # a share of the places visited that may be ignored
+BETWEEN_LEVELS = 0.2  # the share that may lie between two levels, such as those of a falling robot
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ class Refiner:
         spans = np.ptp(self.maze.bounds, axis=0)
         offsets = (places - self.maze.bounds.mean(axis=0)) / spans
         above, below = (offsets > 1 / 4).mean(axis=0), (offsets < -1 / 4).mean(axis=0)
-        has_two_levels = (above > 0) & (below > 0) & (above + below > 1 - RARE)
+        has_two_levels = (above > 0) & (below > 0) & (above + below > 1 - BETWEEN_LEVELS)
         unsteered = np.where(has_two_levels, spans / 2, np.inf)
         steered = np.minimum(self.tuning.smallest_side, spans / 8)
         return np.where(self.maze.steered, steered, unsteered)
