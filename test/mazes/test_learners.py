@@ -20,6 +20,7 @@ ROWS, INPUTS, UPDATES = 32, 5, 6
 @pytest.mark.parametrize(("algorithm", "method"), [(DQN, Dqn), (TD3, Td3), (SAC, Sac)])
 def test_updates_change_every_weight_as_the_librarys_do(algorithm, method, monkeypatch):
     rng = np.random.default_rng(0)
+    torch.manual_seed(0)
     space = spaces.Discrete(4) if algorithm is DQN else spaces.Box(-1.0, 1.0, (3,))
     actions = rng.integers(4, size=ROWS) if algorithm is DQN else rng.uniform(-1, 1, (ROWS, 3))
     seen, seen_next = rng.normal(size=(2, ROWS, INPUTS))
