@@ -55,12 +55,12 @@ class StarSettings(Options):
         if keys.get("preset") == "paper":
             keys = {"commander": "learned", "cuts": "reachability"} | keys
         if keys.get("commander") == "none":
-            keys = {"boxes": 1, "refinement": False} | keys
+            keys = {"boxes": 1} | keys | {"refinement": False}
         return keys
 
     @model_validator(mode="after")
     def _check_combination(self) -> Self:
-        if self.commander == "none" and (self.boxes != 1 or self.refinement):
+        if self.commander == "none" and self.boxes != 1:
             raise ValueError("commander: none has one box, which is never cut; leave out boxes")
         if self.preset == "paper":
             foreign = {

@@ -27,6 +27,7 @@ PARAMETERS = Experiment.model_fields | OptimizeSettings.model_fields
         (TrainSettings, "", {}),
         (TrainSettings, "--guidance RHV --max-steps 1.5e3", {"guidance": "rhv", "max_steps": 1500}),
         (OptimizeSettings, "--margin 1e-2", {"margin": 0.01}),
+        (StarSettings, "u --commander none", {"maze": "u", "commander": "none"}),
         (StarSettings, "u --no-refinement", {"maze": "u", "refinement": False}),
         (HierarchySettings, "t --plan rooms --plan grid", {"task": "t", "plan": ("rooms", "grid")}),
     ],
