@@ -27,6 +27,7 @@ from hrl_abstraction.world.window import Window
 
 MAX_ARMS = 4096
 _SETTLING_SECONDS = 2.0
+_PATIENCE = 0.3  # s that simulated time waits for a driver that answers each state by its stamp
 _IDLE_PERIOD = 0.5  # s between repeats of a state that waits for its command, for late listeners
 
 
@@ -106,7 +107,7 @@ class SimBridge:
 
     def _reset(self, starts: Floats, is_batch: bool) -> None:
         self._is_batch, self._held = is_batch, starts
-        self._command, self._commanded_at = starts, -np.inf
+        self._command, self._commanded_at, self._answered = starts, -np.inf, 0
         if not self._is_lock_step:  # the first command gets a whole period
             self._timer.reset()
         self._ticked_at = time.monotonic()
@@ -119,6 +120,7 @@ class SimBridge:
             self._answer(command, messages.stamp_of(message))
         else:
             self._command, self._commanded_at = command, time.monotonic()
+            self._answered = messages.stamp_of(message)
 
     def _hear_commands(self, message: bytes) -> None:
         self._answer(*self._commands.read(message))
@@ -134,6 +136,8 @@ class SimBridge:
         """Without fresh commands or a known scene, the arm is held where they ended."""
         if (now := time.monotonic()) < self._ticked_at + self._period / 2:
             return  # ticks that a busy computer has put off would come too fast to be answered
+        if 0 < self._answered < self._stamp and now < self._commanded_at + _PATIENCE:
+            return  # an effort that was meant for an earlier state can throw the arm
         self._ticked_at = now
         is_fresh = now - self._commanded_at < self._command_timeout
         is_fresh = is_fresh and not self._scene.fault

@@ -154,6 +154,24 @@ def test_the_bridge_steps_once_per_answer_and_matches_joints_by_name(stage):
     assert len(set(stamps)) == 3
 
 
+def test_in_real_time_an_answer_acts_for_one_step_however_late_the_next_is(stage):
+    states = stage.listen(JointState, "joint_states")
+    stage.launch("mode:=run", file="bridge.launch.xml")
+    commands = stage.publisher(JointState, "joint_commands")
+    stage.wait(lambda: len(states) > 1)
+    names, efforts = ["joint0", "joint1", "joint2"], [1.5, 0.0, 0.0]
+
+    def pushes():
+        return [index for index, state in enumerate(states) if list(state.effort) == efforts]
+
+    while not pushes():  # an answer counts only if its state is still the newest
+        heard = len(states)
+        commands.publish(JointState(header=states[-1].header, name=names, effort=efforts))
+        stage.wait(lambda heard=heard: len(states) > heard)
+    stage.wait(lambda: len(states) > pushes()[0] + 6)
+    assert len(pushes()) == 1
+
+
 class Operator:
     """A program that sends goals, and learns what becomes of each."""
 

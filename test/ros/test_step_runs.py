@@ -33,7 +33,7 @@ def test_the_can_is_taken_to_the_bin_in_the_simulator(hrl, tmp_path):
     done = hrl("launch", "reacher.launch.xml", *arguments)
     summary = json.loads((tmp_path / "out/summary.json").read_text())
     assert summary["steps_done"] == 3, done.stderr
-    assert summary.get("failure", "too fast").startswith("too fast")  # if a command was late
+    assert summary["success"], summary["failure"]
     left = summary["steps"][1]["object"]
     assert left["position"] == pytest.approx([0.1, 0.52, 0.048], abs=0.01)
 

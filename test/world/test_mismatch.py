@@ -85,9 +85,10 @@ def test_neither_a_planner_nor_a_controller_is_handed_it(monkeypatch):
     scenario = replace(load_scenario("ball_paper01"), mismatch=Mismatch(payload=1))
     monkeypatch.setitem(ABSTRACTIONS, "echo", Abstraction(lambda given: given, knows=""))
     assert plan(scenario, "echo").mismatch is None
-    assert (
-        replace(FOLLOWER, make=lambda given, _: given).controller(scenario, None).mismatch is None
-    )
+    handed = []
+    method = replace(FOLLOWER.method, steer=lambda given, _: handed.append(given))
+    replace(FOLLOWER, method=method).controller(scenario)
+    assert [each.mismatch for each in handed] == [None]
 
 
 @pytest.mark.parametrize(
