@@ -75,6 +75,9 @@ def draw_scene(axes: Axes, scenario: Scenario, view: View = TOP) -> None:
     kinematics = kinematics_of(scenario.robot)
     for obstacle in scenario.obstacles:
         draw_pieces(axes, obstacle.pieces, view.basis, _OBSTACLE)
+        if obstacle.velocity:
+            way = [obstacle.centre, obstacle.at(scenario.duration).centre] @ view.basis
+            axes.plot(*way.T, "--", color=_OBSTACLE, linewidth=1)
     centre = scenario.target_point @ view.basis
     for aimed in at_each_goal(scenario):
         _draw_goal(axes, aimed, view)

@@ -179,7 +179,7 @@ if (gl) {
   };
   slider.oninput = () => (pause(), show());
   steer(canvas, camera, show);
-  show(data.mishap?.row ?? last);
+  show(data.mishap?.row ?? data.nearest ?? last);
 } else {
   canvas.replaceWith("This view needs WebGL 2, which the browser lacks or has switched off.");
 }

@@ -20,6 +20,7 @@ from hrl_abstraction.world.trajectory import Trajectory, score
 
 _STILL = 1e-3  # rad from its last pose, within which the rest of a motion is left out
 _STATES = "Each cube is an abstract state, a whole pose, at its tip. Darker ones are worth more. "
+_NEAR = 0.3  # m
 _HELP = "Drag to turn, drag with Shift to move, and scroll with Ctrl to zoom."
 
 
@@ -36,9 +37,10 @@ def motion_view(
             caption = f"The {name} failed: {result.failure}. "
             last = max(last, mishap.row)
         motions[name] = each.positions[: last + 1]
-    first = stretches_of(scenario, next(iter(trajectories.values())))
+    first = stretches_of(scenario, lead := next(iter(trajectories.values())))
     things = _things(scenario, displacements(scenario, first), max(map(len, motions.values())))
-    return _view(scenario, things, motions, route, _timed(scenario, mishap), caption)
+    extra = _timed(scenario, mishap) | {"nearest": _nearest_pass(scenario, lead)}
+    return _view(scenario, things, motions, route, extra, caption)
 
 
 def replay_view(scenario: Scenario, replay: parts.Replay) -> report.Block:
@@ -56,6 +58,13 @@ def route_view(
     things = _things(scenario, displacements(scenario, route, is_timed=False), len(poses))
     states = parts.state_parts(scenario, value_map) if value_map else []
     return _view(scenario, states + things, {"route": poses}, poses, {}, _STATES * bool(states))
+
+
+def _nearest_pass(scenario: Scenario, trajectory: Trajectory) -> int | None:
+    """The row at which something that moves is nearest to the arm. Later it may be out of sight."""
+    movers = scenario.in_time(trajectory.positions, trajectory.times)[1:]
+    gaps = [mover.clearances(poses, _NEAR)[:, 1] for mover, poses in movers]
+    return int(np.min(gaps, axis=0).argmin()) if gaps else None
 
 
 def _things(scenario: Scenario, moves: Mapping[int, Floats], rows: int) -> list[parts.Part]:
