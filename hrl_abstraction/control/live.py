@@ -20,7 +20,7 @@ from hrl_abstraction.control.giving_way.sight import Sight
 from hrl_abstraction.errors import InputError
 from hrl_abstraction.world.fit import Fit
 from hrl_abstraction.world.goal import Goal
-from hrl_abstraction.world.obstacles import Obstacle
+from hrl_abstraction.world.obstacles import MAX_OBSTACLES, Obstacle
 from hrl_abstraction.world.scenario import Scenario
 
 State = Literal["planning", "moving", "giving way", "reached", "blocked", "held"]
@@ -107,12 +107,16 @@ class LiveController:
 
     def set_goal(self, goal: Goal, seconds: float | None = None) -> None:
         """Go there instead. `seconds` is as for `set_obstacles`."""
-        self._sight.see_goal(goal, self._now if seconds is None else seconds, self._now)
+        if not isinstance(goal, Goal):
+            raise InputError(f"goal: is a {type(goal).__name__}; make one with `make_goal`")
+        self._sight.see_goal(goal, self._stamp(seconds), self._now)
         self._is_live = True
 
     def set_obstacles(self, obstacles: Sequence[Obstacle], seconds: float | None = None) -> None:
         """The whole scene, as it was seen at `seconds` on any steady clock; by default just now."""
-        self._sight.see_obstacles(obstacles, self._now if seconds is None else seconds, self._now)
+        if len(obstacles) > MAX_OBSTACLES or not all(isinstance(it, Obstacle) for it in obstacles):
+            raise InputError(f"obstacles: give at most {MAX_OBSTACLES:,}, each an `Obstacle`")
+        self._sight.see_obstacles(obstacles, self._stamp(seconds), self._now)
         self._is_live = True
 
     def offer(self, value_map: ValueMap, on_trust: bool = False) -> None:
@@ -174,6 +178,11 @@ class LiveController:
             return Status("moving", None, distance)
         cause = helmsman.navigator.cause if self._method.abstraction else _NO_MAP
         return Status("blocked" if cause else "planning", cause, distance)
+
+    def _stamp(self, seconds: float | None) -> float:
+        if seconds is not None and not np.isfinite(seconds):
+            raise InputError(f"seconds: is {seconds}; give a steady clock's time, or leave it out")
+        return self._now if seconds is None else seconds
 
     def _steer(self, positions: Floats, velocities: Floats) -> Floats:
         if self._is_live:

@@ -140,8 +140,14 @@ def test_with_a_planner_elsewhere_it_waits_for_a_map(cage, on_trust):
     assert score(cage, motion).failure is None
 
 
-def test_a_changing_scene_refuses_many_arms_and_nan(cage):
+def test_a_changing_scene_refuses_what_it_cannot_use(cage):
     controller = FOLLOWER.controller(cage)
+    with pytest.raises(InputError, match="make_goal"):
+        controller.set_goal([0.5, 0, 0.3])
+    with pytest.raises(InputError, match="each an `Obstacle`"):
+        controller.set_obstacles([{"shape": "sphere"}])
+    with pytest.raises(InputError, match="seconds: is nan"):
+        controller.set_obstacles([], math.nan)
     controller.set_obstacles([])
     with pytest.raises(InputError, match="a controller for each arm"):
         controller(np.zeros((2, 7)), np.zeros((2, 7)))

@@ -16,7 +16,7 @@ def test_the_keys_of_a_file_make_its_scenario():
     keys = SHELF.as_file().model_dump(exclude_none=True)
     made = hrl.make_scenario(**keys | {"start": SHELF.start, "obstacles": SHELF.obstacles})
     assert made.as_file() == SHELF.as_file()
-    assert made.robot is SHELF.robot
+    assert made.robot is hrl.load_robot("arm7")  # and so shares its compiled tables
 
 
 def test_a_change_keeps_the_rest_and_leaves_the_original():
