@@ -30,7 +30,7 @@ duration: 4
 
 
 class Watcher:
-    def __init__(self, folder, *arguments):
+    def __init__(self, folder, *arguments, file="reacher.launch.xml"):
         (folder / "ball.yaml").write_text(SLOW_BALL)
         self.context = rclpy.Context()
         self.context.init()
@@ -43,8 +43,8 @@ class Watcher:
         subscribe(JointState, "joint_states", self.states.append, 100)
         subscribe(JointState, "joint_commands", self.commands.append, 100)
         self.targets = self.node.create_publisher(PointStamped, "target", LATCHED)
-        command = [sys.executable, "-m", "hrl_abstraction", "launch", "reacher.launch.xml"]
-        command += ["mode:=optimize", "scenario:=ball.yaml", "namespace:=planned", "out:=run"]
+        command = [sys.executable, "-m", "hrl_abstraction", "launch", file]
+        command += ["mode:=optimize", "scenario:=ball.yaml", "namespace:=planned"]
         self.launch = subprocess.Popen([*command, *arguments], cwd=folder)
 
     def __enter__(self):
@@ -64,7 +64,7 @@ class Watcher:
 
 
 def test_it_publishes_its_plan_drives_the_arm_and_follows_a_new_target(tmp_path):
-    with Watcher(tmp_path, "max_speed:=0.5", "keep_running:=true") as watcher:
+    with Watcher(tmp_path, "max_speed:=0.5", "keep_running:=true", "out:=run") as watcher:
         watcher.until(lambda: watcher.plans and (tmp_path / "run/report.html").exists())
         assert json.loads((tmp_path / "run/summary.json").read_text())["success"]
         plan = watcher.plans[0]
@@ -78,11 +78,16 @@ def test_it_publishes_its_plan_drives_the_arm_and_follows_a_new_target(tmp_path)
         assert list(watcher.plans[1].points[0].positions) == pytest.approx([0.1, 0], abs=0.04)
 
 
-def test_without_a_plan_nothing_is_sent_and_the_launch_fails(tmp_path):
-    with Watcher(tmp_path, "max_speed:=0.01") as watcher:
-        watcher.until(lambda: watcher.launch.poll() is not None)
-    assert watcher.launch.returncode == 1
+def test_without_a_plan_nothing_is_sent_and_the_node_fails(tmp_path):
+    command = [sys.executable, "-m", "hrl_abstraction.ros.optimizer", "--ros-args"]
+    command += ["-r", "__ns:=/planned", "-p", "mode:=optimize", "-p", "scenario:=ball.yaml"]
+    command += ["-p", "out:=run", "-p", "max_speed:=0.01"]
+    with Watcher(tmp_path, file="bridge.launch.xml") as watcher:
+        watcher.until(lambda: watcher.states)  # or all may be over before the watcher is found
+        optimizer = subprocess.Popen(command, cwd=tmp_path)
+        watcher.until(lambda: optimizer.poll() is not None)
+    assert optimizer.returncode == 1
     assert "no solution" in json.loads((tmp_path / "run/summary.json").read_text())["failure"]
-    assert watcher.states
+    assert list(watcher.states[-1].position) == pytest.approx([-0.1, 0])
     assert not watcher.plans
     assert not watcher.commands
