@@ -29,7 +29,7 @@ $(INSTALLED): setup.py constraints.txt
 	touch .venv/COLCON_IGNORE
 	@$(MAKE) --no-print-directory torch
 	$(PIP_INSTALL) --editable '.$(ROS_EXTRA)'
-	$(BIN)/python -c 'import hrl_abstraction.experiments.reach.through_camera, hrl_abstraction.envs.pictures'  # compiles the kernels
+	$(BIN)/python -c 'import hrl_abstraction.experiments.reach.through_camera, hrl_abstraction.envs.pictures, hrl_abstraction.mazes.star.adam'  # compiles the kernels
 	touch $@
 
 # On Linux, PyPI's PyTorch brings CUDA, which nothing here uses. Try pip's own sources, then its makers'.

@@ -15,7 +15,8 @@ Record = Any
 
 FLOAT, INT, FLAG = numba.float64, numba.int64, numba.boolean
 FLOATS, FLOATS_2D, FLOATS_3D = FLOAT[::1], FLOAT[:, ::1], FLOAT[:, :, ::1]
-INTS, FLAGS, SINGLES_2D = INT[::1], FLAG[::1], numba.float32[:, ::1]
+INTS, FLAGS = INT[::1], FLAG[::1]
+SINGLE, SINGLES, SINGLES_2D = numba.float32, numba.float32[::1], numba.float32[:, ::1]
 
 _OPTIONS = {"error_model": "numpy", "fastmath": {"contract"}, "no_cfunc_wrapper": True}
 _INNER = _OPTIONS | {"no_cpython_wrapper": True}

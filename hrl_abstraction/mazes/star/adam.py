@@ -1,10 +1,11 @@
-"""Adam's step in NumPy. On small networks, torch spends most of its own on bookkeeping."""
+"""Adam's step, compiled. On small networks, torch spends most of its own on bookkeeping."""
 
 from functools import cached_property
 
 import numpy as np
 import torch
 
+from hrl_abstraction.geometry.compiled import SINGLE, SINGLES, entry
 from hrl_abstraction.mazes.star.networks import Array
 
 
@@ -23,17 +24,13 @@ class Adam:
     def step(self) -> None:
         """Use the gradients that the parameters hold."""
         options, (count, mean, square) = self._optimizer.param_groups[0], self._state
-        gradient = np.concatenate(self._gradients)
-        if options["weight_decay"]:
-            gradient += options["weight_decay"] * np.concatenate(self._values)
         count += 1
-        mean += (1 - options["betas"][0]) * (gradient - mean)
-        square += (1 - options["betas"][1]) * (gradient * gradient - square)
+        mean_rate, square_rate = (1 - beta for beta in options["betas"])
         mean_share, square_share = (1 - beta ** float(count) for beta in options["betas"])
-        change = mean / (np.sqrt(square / square_share) + options["eps"])
-        change *= options["lr"] / mean_share
-        for value, end in zip(self._values, self._ends, strict=True):
-            value -= change[end - len(value) : end]
+        numbers = mean_rate, square_rate, square_share, options["lr"] / mean_share, options["eps"]
+        for value, gradient, end in zip(self._values, self._gradients, self._ends, strict=True):
+            own = slice(end - len(value), end)
+            adam_step(value, gradient, mean[own], square[own], options["weight_decay"], *numbers)
 
     @cached_property
     def _gradients(self) -> list[Array]:
@@ -51,3 +48,23 @@ class Adam:
                 shared = torch.from_numpy(view).view(() if name == "step" else parameter.shape)
                 state[name] = shared.copy_(state[name]) if name in state else shared
         return count, mean, square
+
+
+@entry(*4 * [SINGLES], *6 * [SINGLE])
+def adam_step(
+    values: Array,
+    gradients: Array,
+    means: Array,
+    squares: Array,
+    decay: float,
+    mean_rate: float,
+    square_rate: float,
+    square_share: float,
+    step_size: float,
+    floor: float,
+) -> None:
+    for index in range(len(values)):
+        gradient = gradients[index] + decay * values[index]
+        means[index] += mean_rate * (gradient - means[index])
+        squares[index] += square_rate * (gradient * gradient - squares[index])
+        values[index] -= step_size * means[index] / (np.sqrt(squares[index] / square_share) + floor)

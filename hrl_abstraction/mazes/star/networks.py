@@ -28,6 +28,8 @@ class Network:
             parameter.grad = torch.from_numpy(gradient)
         self._layers = len(layers)
         self._rectified = len(layers) - (not is_trunk)
+        # NumPy takes the maximum with a row three times as fast as with a number.
+        self._zeros = [np.zeros_like(bias) for bias in self._values[1::2]]
         self._signals: list[Array] = []
 
     def __call__(self, inputs: Array) -> Array:
@@ -37,7 +39,7 @@ class Network:
             signal = signal @ self._values[2 * layer].T
             signal += self._values[2 * layer + 1]
             if layer < self._rectified:
-                np.maximum(signal, 0, out=signal)
+                np.maximum(signal, self._zeros[layer], out=signal)
             self._signals.append(signal)
         return signal
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hrl_abstraction.arrays import Floats
+from hrl_abstraction.arrays import Bools, Floats
 from hrl_abstraction.mazes.maze import Maze
 from hrl_abstraction.mazes.star.episodes import Leg
 from hrl_abstraction.mazes.star.learners import Batch
@@ -68,12 +68,19 @@ class Tutor:
         drawn = rng.normal(last - first, self._limits / 2, (DRAWN_CANDIDATES, *first.shape))
         candidates = np.array([rows["offset"], last - first, *drawn])
         candidates = candidates.clip(-self._limits, self._limits)
-        steps = np.concatenate(states[:, :-1]), np.concatenate(actions)
-        misfits = [
-            self._controller.misfit(steps[0], subgoals.repeat(self._period, axis=0), steps[1])
-            for subgoals in first + candidates
-        ]
-        totals = (np.reshape(misfits, (len(candidates), *rows["ran"].shape)) * rows["ran"]).sum(2)
+        subgoals, totals = first + candidates, np.zeros(candidates.shape[:2])
+
+        def add_misfits(step: int, among: Bools) -> None:
+            which, legs = np.nonzero(among & rows["ran"][:, step])
+            taken = states[legs, step], subgoals[which, legs], actions[legs, step]
+            totals[which, legs] += self._controller.misfit(*taken)
+
+        is_stored = np.arange(len(candidates))[:, None] == 0
+        for step in range(self._period):
+            add_misfits(step, is_stored)
+        # Misfits only add up, so a candidate is dropped once it is behind the stored one's total.
+        for step in range(self._period):
+            add_misfits(step, totals < totals[0])
         return candidates[totals.argmin(axis=0), np.arange(len(first))]
 
 
