@@ -71,6 +71,7 @@ CAM_TURN = ("qw", "qx", "qy")
 # The authors' first boxes, as cuts of a box, an axis and a coordinate, if not by halving.
 FIRST_CUTS = {
     "ant_fall": ((0, 1, 16.0), (0, 0, 4.0), (1, 0, 4.0)),
+    "two_paths": ((0, 0, 3.0), (0, 1, 3.0), (1, 1, 3.0)),  # those of their 6 by 6 maze
     "u_maze": ((0, 0, 1.0),),
     "four_rooms": ((0, 0, 1.0),),
 }
