@@ -57,6 +57,7 @@ class AntTask(Maze):
     goal_radius = 5.0
     episode_steps = 500
     ends_on_success = False
+    can_fall = True
     ground = 0.0
     contact_stiffness = 0.8
 

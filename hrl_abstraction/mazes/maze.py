@@ -23,6 +23,7 @@ class Maze(ABC):
         goal_radius: How near to a goal counts as there.
         episode_steps: The time limit.
         ends_on_success: Whether reaching the goal ends a training episode.
+        can_fall: Whether the robot can end up unable to move, for the rest of an episode.
         states: (episodes, n) what the agent observes now; x and y come first.
         goals: (episodes, 2 or 3) each episode's goal.
     """
@@ -35,6 +36,7 @@ class Maze(ABC):
     goal_radius: float
     episode_steps: int
     ends_on_success: bool
+    can_fall = False
     action_space: spaces.Space[Any]
     state_space: spaces.Box
     states: Floats

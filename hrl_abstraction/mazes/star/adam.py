@@ -63,6 +63,7 @@ def adam_step(
     step_size: float,
     floor: float,
 ) -> None:
+    """One parameter's, in a single pass over its arrays."""
     for index in range(len(values)):
         gradient = gradients[index] + decay * values[index]
         means[index] += mean_rate * (gradient - means[index])

@@ -57,7 +57,7 @@ class Agent(ABC):
         return self._run(self.maze.episode_steps, ends_on_success, rng=None)
 
     @abstractmethod
-    def _propose(self, targets: Floats, rng: Rng | None) -> tuple[Floats, Floats]:
+    def _propose(self, batch: Episodes, targets: Floats, rng: Rng | None) -> tuple[Floats, Floats]:
         """The subgoals on the way to (n, 2, axes) boxes, and the Tutor's actions for them."""
 
     @abstractmethod
@@ -84,7 +84,7 @@ class Agent(ABC):
                 decided = self.commander.choose(orders.of(robots), rng)
                 orders.choice[robots], orders.target[robots] = decided
                 orders.steps[robots], orders.best_reward[robots] = 0, -np.inf
-            subgoals, proposals = self._propose(orders.target, rng)
+            subgoals, proposals = self._propose(batch, orders.target, rng)
             leg = self._pursue(batch, subgoals, steps - begun, ends_on_success, rng)
             if rng is not None:
                 self._remember(leg, orders.target, proposals)

@@ -86,7 +86,7 @@ class Controller:
         for _ in range(updates):
             self._method.update(self._draw(rng))
         if isinstance(self._method, Dqn):
-            self._method.copy_to_target()
+            self._method.move_target()
 
     def _draw(self, rng: np.random.Generator) -> Batch:
         """A step teaches about any subgoal, since the physics does not depend on it."""

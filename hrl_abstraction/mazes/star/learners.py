@@ -29,7 +29,7 @@ class Dqn:
     def __init__(self, learner: DQN) -> None:
         self.learner = learner
         self.values = Network(learner.q_net.q_net)
-        self._target = Network(learner.q_net_target.q_net)
+        self.target_values = Network(learner.q_net_target.q_net)
         self._adam = Adam(learner.policy.optimizer)
 
     def act(self, seen: Array) -> Array:
@@ -44,16 +44,17 @@ class Dqn:
 
     def update(self, batch: Batch) -> None:
         """One gradient step."""
-        onward = self.learner.gamma * ~batch.ended * self._target(batch.seen_next).max(axis=1)
+        best = self.target_values(batch.seen_next).max(axis=1)
+        onward = self.learner.gamma * ~batch.ended * best
         values, taken = self.values(batch.seen), (np.arange(len(onward)), batch.actions)
         slopes = np.zeros_like(values)
         slopes[taken] = (values[taken] - batch.rewards - onward).clip(-1, 1) / len(onward)
         self.values.set_gradients(slopes)
         self._adam.step()
 
-    def copy_to_target(self) -> None:
-        """Bring the target network up to date."""
-        self._target.follow(self.values, 1.0)
+    def move_target(self, share: float = 1.0) -> None:
+        """Bring the target network up to date, or that share of the way."""
+        self.target_values.follow(self.values, share)
 
 
 class _TwinCritics:

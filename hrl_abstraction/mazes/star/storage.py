@@ -37,7 +37,7 @@ def save_agent(run: Path, number: int, agent: Agent, notes: dict[str, Any]) -> N
         for group, members in groups.items()
         for name, array in members.items()
     }
-    notes = notes | {"cuts": agent.commander.partition.cuts}
+    notes = notes | {"cuts": agent.commander.partition.cuts, "learners": list(agent.learners())}
     with new_folder(final) as partial:
         for name, learner in agent.learners().items():
             save_learner(_file(partial, name), learner, notes if name == _CONTROLLER else {})
@@ -53,9 +53,12 @@ def drop_older_checkpoints(run: Path) -> None:
 
 def restore_agent(checkpoint: Path, agent: Agent) -> dict[str, Any]:
     """Load a checkpoint into a new agent with the same settings, and return its notes."""
-    learners = agent.learners().items()
-    restored = {name: restore_learner(_file(checkpoint, name), each) for name, each in learners}
-    notes, commander = restored[_CONTROLLER], agent.commander
+    learners, commander = agent.learners(), agent.commander
+    notes = restore_learner(_file(checkpoint, _CONTROLLER), learners.pop(_CONTROLLER))
+    for name, learner in learners.items():
+        # A run that names no learners is older than the pace, which is a full one until trained.
+        if name in notes.get("learners", ["tutor"]):
+            restore_learner(_file(checkpoint, name), learner)
     try:
         arrays = safetensors.numpy.load_file(checkpoint / _ARRAYS)
         for name, memory in _memories(agent).items():

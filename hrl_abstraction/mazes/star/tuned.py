@@ -12,6 +12,7 @@ from hrl_abstraction.mazes.star.episodes import Episodes, Leg, explorers
 from hrl_abstraction.mazes.star.forward_model import ForwardModel
 from hrl_abstraction.mazes.star.memory import Memory
 from hrl_abstraction.mazes.star.networks import Array
+from hrl_abstraction.mazes.star.pace import Pace
 from hrl_abstraction.mazes.star.refinement import Refiner
 from hrl_abstraction.mazes.star.tuning import Cuts, Tuning
 from hrl_abstraction.mazes.star.tutor import Tutor
@@ -27,6 +28,7 @@ class TunedAgent(Agent):
         self.controller = Controller(maze, tuning)
         self.model = ForwardModel(maze.bounds, tuning.move_length)
         self.tutor = Tutor(maze.bounds, tuning) if tutor else None
+        self.pace = Pace(maze, tuning) if tutor and maze.can_fall else None
         self._refiner = cuts and Refiner(maze, self.model, tuning, cuts)
         self._steered = maze.steered
 
@@ -35,12 +37,13 @@ class TunedAgent(Agent):
         return self.controller.learner.num_timesteps
 
     def learners(self) -> dict[str, BaseAlgorithm]:
-        levels = {"controller": self.controller, "tutor": self.tutor}
+        levels = {"controller": self.controller, "tutor": self.tutor, "pace": self.pace}
         return {name: level.learner for name, level in levels.items() if level}
 
     def memories(self) -> dict[str, Memory]:
-        memories = {"controller": self.controller.memory} if self.is_practising else {}
-        return memories | ({"tutor": self.tutor.memory} if self.tutor else {})
+        practising = self.controller if self.is_practising else None
+        levels = {"controller": practising, "tutor": self.tutor, "pace": self.pace}
+        return {name: level.memory for name, level in levels.items() if level}
 
     def train(self, episodes: int, steps: int, rng: Rng) -> int:
         if self.is_practising:
@@ -50,13 +53,19 @@ class TunedAgent(Agent):
         self.commander.rehearse()
         if self.tutor:
             self.tutor.learn(int(batch.lengths.sum()) // self.tuning.tutor_period, rng)
+        if self.pace:
+            self.pace.learn(batch, rng)
         self._refine(batch, rng)
         return int(batch.lengths.sum())
 
     def _refine(self, batch: Episodes, rng: Rng) -> None:
-        """Only where a robot missed its goal without exploring, so what works is left alone."""
+        """Only where a cautious robot missed its goal, so that what works is left alone.
+
+        If they all did, nothing works yet, and the way may lie where only the explorers go.
+        """
         commander = self.commander
-        missed = ~batch.succeeded & ~explorers(len(batch.succeeded))
+        cautious = ~explorers(len(batch.succeeded))
+        missed = ~batch.succeeded & (cautious | ~batch.succeeded[cautious].any())
         rows = len(commander.moves) - len(batch.movers) + np.flatnonzero(missed[batch.movers])
         if self._refiner and len(rows):
             found = self._refiner.refine(commander.partition, commander.moves.columns, rows, rng)
@@ -64,7 +73,7 @@ class TunedAgent(Agent):
             if len(found.partition) > len(commander.partition):
                 commander.adopt(found.partition)
 
-    def _propose(self, targets: Floats, rng: Rng | None) -> tuple[Floats, Floats]:
+    def _propose(self, batch: Episodes, targets: Floats, rng: Rng | None) -> tuple[Floats, Floats]:
         aims = targets.mean(axis=1)
         subgoals = aims[:, self._steered]
         if self.tutor is None:
@@ -72,6 +81,8 @@ class TunedAgent(Agent):
         places = self.maze.place(self.maze.states)
         actions = self.tutor.act(places, aims, rng)
         subgoals[:, :2] = self.tutor.subgoals(places[:, :2], aims[:, :2], actions)
+        if self.pace:
+            subgoals[:, :2] = self.pace.restrain(subgoals[:, :2], aims, batch, rng)
         return subgoals, actions
 
     def _act(self, subgoals: Floats, rng: Rng | None) -> Array:

@@ -52,6 +52,11 @@ class Tuning:
         """About how far the robot gets between two of the Commander's decisions."""
         return self.stride * self.commander_period
 
+    @property
+    def leg_length(self) -> float:
+        """About how far it gets between two of the Tutor's."""
+        return self.stride * self.tutor_period
+
 
 POINT = Tuning(
     commander_period=6,

@@ -66,7 +66,7 @@ class Tutor:
         rows = self.memory.sample(BATCH, rng)
         before, after, aims, actions = (rows[key] for key in ("before", "after", "aim", "action"))
         was, now = np.linalg.norm((aims - [before, after])[..., :2], axis=2)
-        usual_progress = self._tuning.stride * self._tuning.tutor_period
+        usual_progress = self._tuning.leg_length
         rewards = np.minimum(was - now - np.minimum(was, usual_progress), 0) / usual_progress
         seen, seen_next = self._observe(before, aims), self._observe(after, aims)
         return Batch(seen, actions, rewards, seen_next, ended=np.zeros(BATCH, bool))

@@ -6,7 +6,7 @@ from hrl_abstraction.abstraction.partition import Partition
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.mazes.maze import Maze
 from hrl_abstraction.mazes.star.agent import Agent, Rng
-from hrl_abstraction.mazes.star.episodes import Leg
+from hrl_abstraction.mazes.star.episodes import Episodes, Leg
 from hrl_abstraction.mazes.star.forward_model import ForwardModel
 from hrl_abstraction.mazes.star.memory import Memory
 from hrl_abstraction.mazes.star.networks import Array
@@ -56,7 +56,7 @@ class PaperAgent(Agent):
             refine(self.commander, self.model, len(batch.movers), period, change, rng)
         return taken
 
-    def _propose(self, targets: Floats, rng: Rng | None) -> tuple[Floats, Floats]:
+    def _propose(self, batch: Episodes, targets: Floats, rng: Rng | None) -> tuple[Floats, Floats]:
         states = self.maze.states
         places = self.maze.place(states)
         offsets = self.tutor.act(states, targets, rng) if self.tutor else targets.mean(1) - places

@@ -85,7 +85,7 @@ class Controller:
             elif step >= DQN_WARM_UP:
                 method.update(self._draw(DQN_BATCH, 1, rng))
                 if step % DQN_TARGET_PERIOD == 0:
-                    method.copy_to_target()
+                    method.move_target()
         self.learner.num_timesteps += new_steps
 
     def _draw(self, count: int, unit: float, rng: np.random.Generator) -> Batch:
