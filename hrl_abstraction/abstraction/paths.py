@@ -53,9 +53,23 @@ def length(path: Floats, radian: Floats) -> float:
 
 def resample(path: Floats, radian: Floats, spacing: float) -> Floats:
     """At least three poses, evenly spread along a path and at most `spacing` radians apart."""
-    along = np.append(0.0, np.linalg.norm(np.diff(path, axis=0) / radian, axis=1).cumsum())
-    wanted = np.linspace(0.0, along[-1], max(3, 2 + int(along[-1] / spacing)))
-    return np.column_stack([np.interp(wanted, along, joint) for joint in path.T])
+    marks = _radians_from_start(path, radian)
+    wanted = np.linspace(0.0, marks[-1], max(3, 2 + int(marks[-1] / spacing)))
+    return between(wanted, marks, path)
+
+
+def along(path: Floats, radian: Floats, distances: Floats) -> Floats:
+    """The poses so many radians along a path, or at its end."""
+    return between(distances, _radians_from_start(path, radian), path)
+
+
+def between(wanted: Floats, marks: Floats, poses: Floats) -> Floats:
+    """Interpolate poses that have rising marks, such as times. Beyond them, the ends are held."""
+    return np.column_stack([np.interp(wanted, marks, joint) for joint in poses.T])
+
+
+def _radians_from_start(path: Floats, radian: Floats) -> Floats:
+    return np.append(0.0, np.linalg.norm(np.diff(path, axis=0) / radian, axis=1).cumsum())
 
 
 def costs_along(path: Floats, radian: Floats, rates: Floats) -> Floats:

@@ -13,6 +13,7 @@ from hrl_abstraction.abstraction.value_map import SmoothValueMap, ValueMap
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.control.compensation import compensated
 from hrl_abstraction.control.controller import Controller, arm_rows
+from hrl_abstraction.control.follower import Follower
 from hrl_abstraction.control.giving_way.courses import Course
 from hrl_abstraction.control.giving_way.helmsman import Helmsman
 from hrl_abstraction.control.giving_way.navigator import Navigator, Planner
@@ -237,5 +238,8 @@ class LiveController:
         if is_route and isinstance(value_map, SmoothValueMap):
             course = course or Course(scenario, value_map)
         self._helmsman.take(course, "goal")
-        self._steering = course, self._method.steer(scenario, value_map)
+        if course and self._method.steer is Follower:
+            self._steering = course, course.follower  # which the helmsman needs anyway
+        else:
+            self._steering = course, self._method.steer(scenario, value_map)
         self._planned_for, self.value_map = scenario, value_map

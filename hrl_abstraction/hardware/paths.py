@@ -7,6 +7,7 @@ from itertools import compress
 import numpy as np
 
 from hrl_abstraction.abstraction.joint_graph import JointGraph, NoRouteError
+from hrl_abstraction.abstraction.paths import between
 from hrl_abstraction.arrays import Floats
 from hrl_abstraction.errors import HrlError
 from hrl_abstraction.geometry.gaps import TOLERANCE
@@ -127,4 +128,4 @@ def slowed(path: Floats, max_speed: Floats, period: float) -> Floats:
     steady = np.ones(max(1, math.ceil(along[-1] / period)))
     pace = np.convolve(steady, np.ones(math.ceil(_RAMP_SECONDS / period)))
     progress = along[-1] * np.append(0.0, pace.cumsum() / pace.sum())
-    return np.column_stack([np.interp(progress, along, joint) for joint in path.T])
+    return between(progress, along, path)

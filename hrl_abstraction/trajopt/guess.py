@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hrl_abstraction.abstraction.paths import between
 from hrl_abstraction.arrays import Floats, Ints
 from hrl_abstraction.trajopt.motion import MOVING_INTERVALS, Motion, first_judged_step
 from hrl_abstraction.trajopt.problem import speed_limit
@@ -20,13 +21,13 @@ def timed(scenario: Scenario, path: Floats, settings: OptimizeSettings) -> Motio
     robot, period, judged = scenario.robot, scenario.control_period, first_judged_step(scenario)
     share, along = np.linspace(0, 1, _TIMED_POSES), np.linspace(0, 1, len(path))
     progress = share**2 * (6 - 8 * share + 3 * share**2)  # the cheapest way to be there early
-    poses = _between(progress, along, path)
+    poses = between(progress, along, path)
     least = np.abs(np.diff(poses, axis=0) / speed_limit(robot, settings)).max(axis=1) / period
     steps = np.maximum(np.geomspace(judged, _FEWEST_STEPS, _PACES)[:, None] * share[1], least)
     steps *= np.minimum(1, judged / steps.sum(axis=1, keepdims=True))
     passed = np.append(0, steps[_best_pace(scenario, poses, steps * period, settings)].cumsum())
     knots = _knots(scenario, passed[-1])
-    positions = _between(np.interp(knots, passed, progress), along, path)
+    positions = between(np.interp(knots, passed, progress), along, path)
     velocities = np.gradient(positions, knots * period, axis=0)
     velocities[(knots == 0) | (knots >= passed[-1])] = 0  # they agree only roughly with positions
     return Motion(scenario, knots, positions, velocities)
@@ -70,7 +71,3 @@ def _knots(scenario: Scenario, moving_steps: float) -> Ints:
     order = np.arange(len(knots))
     apart = np.maximum.accumulate(knots - order) + order
     return np.unique([*np.minimum(apart, judged), scenario.steps])
-
-
-def _between(wanted: Floats, given: Floats, poses: Floats) -> Floats:
-    return np.column_stack([np.interp(wanted, given, joint) for joint in poses.T])

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from hrl_abstraction.abstraction.joint_graph import map_round, route_through
-from hrl_abstraction.abstraction.paths import resample
+from hrl_abstraction.abstraction.paths import along, between, resample
 from hrl_abstraction.abstraction.rerouting import WELL_MET, rest_of
 from hrl_abstraction.abstraction.route_map import SPACING
 from hrl_abstraction.abstraction.value_map import SmoothValueMap
@@ -58,7 +58,7 @@ class Course:
     def poses_at(self, seconds: Floats, pose: Floats, velocity: Floats) -> Floats:
         """(n, joints) where an arm in this state will be, so many seconds from now."""
         times, poses, _ = self.follower.forecast(pose, velocity)
-        return np.column_stack([np.interp(seconds, times, joint) for joint in poses.T])
+        return between(seconds, times, poses)
 
     def suits(self, pose: Floats, velocity: Floats) -> bool:
         """Whether an arm can turn into it smoothly, without braking first."""
@@ -83,12 +83,6 @@ def stopping(scenario: Scenario, route: Floats | None, pose: Floats, velocity: F
         route = np.array([pose, pose + distance * heading]).clip(robot.lower, robot.upper)
     path = rest_of(route, pose, robot.radian)
     return course_along(scenario, along(path, robot.radian, np.linspace(0, distance, 8)))
-
-
-def along(path: Floats, radian: Floats, distances: Floats) -> Floats:
-    """The poses so many radians along a path, or at its end."""
-    knots = np.append(0.0, np.linalg.norm(np.diff(path, axis=0) / radian, axis=1).cumsum())
-    return np.column_stack([np.interp(distances, knots, joint) for joint in path.T])
 
 
 def top_pushes(robot: Robot, pose: Floats, headings: Floats) -> Floats:

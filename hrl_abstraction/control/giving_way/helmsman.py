@@ -71,7 +71,7 @@ class Helmsman:
             if refuge and refuge[0] < stop_risk and refuge[1].suits(pose, velocity):
                 self.take(refuge[1], "refuge")
                 return
-        self.stop(scenario, pose, velocity)
+        self.take(stop, "stop")
 
     def take(self, course: Course | None, purpose: Purpose) -> None:
         self.course, self.purpose = course, purpose

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hrl_abstraction.abstraction.paths import along, between
 from hrl_abstraction.arrays import Floats
-from hrl_abstraction.control.giving_way.courses import Course, along, course_along, top_pushes
+from hrl_abstraction.control.giving_way.courses import Course, course_along, top_pushes
 from hrl_abstraction.control.giving_way.danger import AHEAD, Danger
 from hrl_abstraction.world.scenario import Scenario
 
@@ -38,10 +39,9 @@ def best_refuge(
     rows, ends = np.unique(_free_ends(scenario, ways), axis=0).T
     if not len(rows):
         return None
-    first = np.column_stack([np.interp(AHEAD[:until_stop], times, joint) for joint in poses.T])
     motions = np.empty((len(rows), len(AHEAD), robot.joint_count))
     seconds = AHEAD[until_stop:] - times[-1]
-    motions[:, :until_stop] = first
+    motions[:, :until_stop] = between(AHEAD[:until_stop], times, poses)
     motions[:, until_stop:] = _roughly_timed(scenario, ways[rows], _MARKS[ends], seconds)
     prices, found = _LENGTH_PRICE * _MARKS[ends], []
     for index in (danger.risks(motions) + prices).argsort()[:_FINALISTS]:
