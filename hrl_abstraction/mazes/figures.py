@@ -16,7 +16,7 @@ from hrl_abstraction.mazes.star.episodes import Episodes
 from hrl_abstraction.mazes.star.training import Progress
 
 SNAPSHOTS = 4
-PATHS_DRAWN = 10
+PATHS_DRAWN = 5  # of each outcome
 ENDS_DRAWN = 3000
 
 
@@ -74,9 +74,9 @@ def plot_plan(agent: Agent, episodes: Episodes) -> Figure:
     plan.set_title("Graph and planned route", size=10)
 
     positions = np.array(episodes.positions)
-    for episode in np.argsort(episodes.succeeded, kind="stable")[:PATHS_DRAWN]:
-        colour = "tab:blue" if episodes.succeeded[episode] else "tab:red"
-        paths.plot(*positions[:, episode].T, color=colour, lw=0.7)
+    for shown, colour in ((episodes.succeeded, "tab:blue"), (~episodes.succeeded, "tab:red")):
+        for episode in np.flatnonzero(shown)[:PATHS_DRAWN]:
+            paths.plot(*positions[:, episode].T, color=colour, lw=0.7)
     paths.set_title("Test episodes", size=10)
     return figure
 
@@ -92,7 +92,7 @@ def plot_success(agent: Agent, progress: Progress, final_rate: float) -> Figure:
     axes.set(xlabel="environment steps", ylabel="success rate", xlim=(0, None), ylim=(-0.05, 1.05))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(loc="upper left")
+    axes.legend(loc="best")
     return figure
 
 

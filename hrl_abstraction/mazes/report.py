@@ -47,8 +47,8 @@ def write_star_report(
             plot_plan(agent, episodes),
             "Left: how often the Commander chose each box in training; a choice of a box that "
             "was split later is shared among its parts by volume. Middle: the edges that mostly "
-            "worked (green) or mostly failed (red), and the route of a test (blue). Right: final "
-            "test episodes, failures first and in red.",
+            "worked (green) or mostly failed (red), and the route of a test (blue). Right: some "
+            "of the final test's successes (blue) and failures (red).",
         ),
         report.heading("Success"),
         report.picture(
