@@ -89,3 +89,12 @@ def test_the_parts_of_a_box_inherit_its_published_values():
     commander.adopt(commander.partition.split([Cut(0, 0, 1.0)]))
     assert commander.values[4, 1, 2] == before[0, 1, 2]
     assert commander.values[1, 2, 4] == before[1, 2, 0]
+
+
+def test_a_cut_does_not_lure_the_published_commander_from_part_to_part():
+    commander = paper_agent("ant_maze").commander
+    commander.values[0, :, 1:] = -70, -80, -90  # every reward is negative, and the table began at 0
+    commander.adopt(commander.partition.split([Cut(0, 0, 1.0)]))
+    starts = np.array([[0.0, 0.0], [2.0, 0.0]])
+    orders = Orders.none_yet(starts, np.tile([0.0, 16.0], (2, 1)), training=False)
+    assert commander.choose(orders, None)[0].tolist() == [1, 1]

@@ -1,5 +1,7 @@
 """The published Commander: Q-learning over all boxes, with reachability as a mask."""
 
+from itertools import product
+
 import numpy as np
 from scipy.sparse import csgraph
 
@@ -71,8 +73,15 @@ class Commander(commander.Commander):
             self.values[entry] += self._numbers.commander_step_size * error
 
     def adopt(self, finer: Partition) -> None:
-        """Parts inherit all of their box's entries, as sources, as goals and as targets."""
+        """Parts inherit all of their box's entries, as sources, as goals and as targets.
+
+        A box was never sent to itself, so that entry is still at its hopeful start, and would
+        keep the robot going from part to part. They get the value of its worst option instead.
+        """
         parents = finer.parents(len(self.partition))
+        for box, goal_box in product(np.unique(parents[len(self.partition) :]), np.unique(parents)):
+            own = self.values[box, goal_box]
+            own[box] = own[self.options(box, goal_box)].min()
         super().adopt(finer)
         self.values = self.values[np.ix_(parents, parents, parents)]
         self.reaches = self.reaches[np.ix_(parents, parents)]
