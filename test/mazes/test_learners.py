@@ -50,6 +50,19 @@ def test_updates_change_every_weight_as_the_librarys_do(algorithm, method, monke
         assert ours.log_ent_coef.item() == pytest.approx(theirs.log_ent_coef.item(), abs=1e-5)
 
 
+@pytest.mark.parametrize(("ceiling", "is_bounded"), [(0.0, True), (np.inf, False)])
+def test_a_ceiling_stops_values_from_feeding_on_themselves(ceiling, is_bounded):
+    """Tsitsiklis and Van Roy's case: a state leads to one whose features are twice as large."""
+    torch.manual_seed(0)
+    learner = build_learner(DQN, 1, spaces.Discrete(1), (), gamma=0.95, learning_rate=0.01)
+    torch.nn.init.ones_(learner.q_net.q_net[0].weight)
+    method, seen = Dqn(learner, ceiling), np.full((1, 1), 5.0)
+    for _ in range(500):
+        method.move_target()
+        method.update(Batch(seen, np.zeros(1, int), -np.ones(1), 2 * seen, np.zeros(1, bool)))
+    assert (method.values(seen).item() < 0) == is_bounded
+
+
 def test_a_memory_holds_its_newest_rows():
     memory = Memory(capacity=10)
     for first in range(0, 90, 3):

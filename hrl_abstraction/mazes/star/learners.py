@@ -24,10 +24,13 @@ class Batch:
 
 
 class Dqn:
-    """Q-learning with Huber's loss, and a target network that the caller brings up to date."""
+    """Q-learning with Huber's loss, and a target network that the caller brings up to date.
 
-    def __init__(self, learner: DQN) -> None:
-        self.learner = learner
+    No state is taken to be worth more than the `ceiling`, so that values cannot feed on themselves.
+    """
+
+    def __init__(self, learner: DQN, ceiling: float = np.inf) -> None:
+        self.learner, self._ceiling = learner, ceiling
         self.values = Network(learner.q_net.q_net)
         self.target_values = Network(learner.q_net_target.q_net)
         self._adam = Adam(learner.policy.optimizer)
@@ -44,7 +47,7 @@ class Dqn:
 
     def update(self, batch: Batch) -> None:
         """One gradient step."""
-        best = self.target_values(batch.seen_next).max(axis=1)
+        best = self.target_values(batch.seen_next).max(axis=1).clip(max=self._ceiling)
         onward = self.learner.gamma * ~batch.ended * best
         values, taken = self.values(batch.seen), (np.arange(len(onward)), batch.actions)
         slopes = np.zeros_like(values)

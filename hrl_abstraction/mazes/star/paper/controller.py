@@ -46,7 +46,8 @@ class Controller:
             self._method = published_td3(inputs, limits, CONTROLLER_DISCOUNT, numbers)
         else:
             options = {"gamma": CONTROLLER_DISCOUNT, "learning_rate": 0.01}
-            self._method = Dqn(build_learner(DQN, inputs, actions, (16, 32), **options))
+            learner = build_learner(DQN, inputs, actions, (16, 32), **options)
+            self._method = Dqn(learner, ceiling=0.0)  # it is only ever charged
         self.learner = self._method.learner
 
     def act(self, states: Floats, subgoals: Floats, rng: np.random.Generator | None) -> Array:
