@@ -40,6 +40,16 @@ class Episodes:
         lengths, steps_to_goal = np.zeros((2, len(states)), int)
         return cls(running, succeeded, at_goal, lengths, steps_to_goal, [states[:, :2]])
 
+    @property
+    def cautious(self) -> Bools:
+        """Which of a training batch's robots act as they would in a test."""
+        return ~explorers(len(self.succeeded))
+
+    @property
+    def shows_a_route(self) -> bool:
+        """Whether one of those has reached its goal."""
+        return bool(self.succeeded[self.cautious].any())
+
 
 @dataclass
 class Orders:
@@ -105,5 +115,5 @@ class Leg:
 
 
 def explorers(count: int) -> Bools:
-    """Which of a training batch's robots explore. The others act as they would in a test."""
+    """Which of a training batch's robots explore."""
     return np.arange(count) % 2 == 0

@@ -13,6 +13,8 @@ import torch
 from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
 from torch import nn
 
+from hrl_abstraction.arrays import Floats
+
 Array = np.ndarray[Any, Any]
 
 
@@ -68,6 +70,17 @@ class Network:
             yield layer, slopes
             if layer:
                 slopes = np.dot(slopes, self._values[2 * layer])
+
+
+def scaled(places: Floats, bounds: Floats) -> Floats:
+    """Places as inputs: from -2 to 2 within the (2, axes) bounds."""
+    return 4 * (places - bounds.mean(axis=0)) / np.ptp(bounds, axis=0)
+
+
+def start_at_zero(*layers: nn.Module) -> None:
+    """Make these output layers give 0 for any input, until they learn."""
+    for parameter in nn.ModuleList(layers).parameters():
+        nn.init.zeros_(parameter)
 
 
 def build_learner(

@@ -4,16 +4,15 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-import torch
 from gymnasium import spaces
 from stable_baselines3 import DQN
 
 from hrl_abstraction.arrays import Bools, Floats, Ints
 from hrl_abstraction.mazes.maze import Maze
-from hrl_abstraction.mazes.star.episodes import Episodes, explorers
+from hrl_abstraction.mazes.star.episodes import Episodes
 from hrl_abstraction.mazes.star.learners import Batch, Dqn
 from hrl_abstraction.mazes.star.memory import Memory
-from hrl_abstraction.mazes.star.networks import build_learner
+from hrl_abstraction.mazes.star.networks import build_learner, scaled, start_at_zero
 from hrl_abstraction.mazes.star.tuning import Tuning
 
 PACES = np.array([np.inf, 0.8, 0.4, -0.7])  # the farthest that a subgoal may be, in leg lengths
@@ -56,9 +55,7 @@ class Pace:
         self.learner = build_learner(
             DQN, inputs, spaces.Discrete(len(PACES)), (64, 64), gamma=DISCOUNT, learning_rate=5e-4
         )
-        for network in (self.learner.q_net, self.learner.q_net_target):
-            for parameter in network.q_net[-1].parameters():
-                torch.nn.init.zeros_(parameter)
+        start_at_zero(self.learner.q_net.q_net[-1], self.learner.q_net_target.q_net[-1])
         self._method = Dqn(self.learner)
 
     def restrain(
@@ -79,7 +76,7 @@ class Pace:
             at_stake = 2 * MOST_EXPLORATION * values.max(axis=1) / LOST
             strays = rng.random(len(paces)) < at_stake.clip(LEAST_EXPLORATION, MOST_EXPLORATION)
             paces[strays] = rng.integers(len(PACES), size=strays.sum())
-            paces[explorers(len(paces))] = FULL
+            paces[~batch.cautious] = FULL
         paces[batch.succeeded] = FULL
         self._decisions.append(_Decision(states, batch.succeeded.copy(), aims, seen, paces))
         directions, lengths = _directions_and_lengths(subgoals - track[-1])
@@ -91,8 +88,7 @@ class Pace:
 
         It begins once a route works. On one that leads nowhere, it would only learn to dawdle.
         """
-        cautious = ~explorers(len(batch.succeeded))
-        if not (len(self.memory) or batch.succeeded[cautious].any()):
+        if not (len(self.memory) or batch.shows_a_route):
             return
         maze, track, legs = self._maze, np.array(batch.positions), 0
         for index, (now, then) in enumerate(pairwise(self._decisions)):
@@ -101,7 +97,7 @@ class Pace:
             fell = maze.fallen(then.states) & ~then.succeeded
             rewards = np.where(fell, LOST, np.minimum(gained / self._tuning.leg_length - 1, 0))
             leg = Batch(now.seen, now.paces, rewards, then.seen, ended=fell | then.succeeded)
-            kept = cautious & ~maze.fallen(now.states) & ~now.succeeded
+            kept = batch.cautious & ~maze.fallen(now.states) & ~now.succeeded
             self.memory.add(**{name: column[kept] for name, column in vars(leg).items()})
             legs += int(kept.sum())
         for update in range(legs):
@@ -112,7 +108,7 @@ class Pace:
     def _observe(self, states: Floats, aims: Floats, track: list[Floats]) -> Floats:
         maze, tuning, here = self._maze, self._tuning, track[-1]
         phases = np.hstack([2 * np.pi * here / (w * tuning.move_length) for w in WAVELENGTHS])
-        beyond_the_floor = 4 * (maze.place(states) - maze.bounds.mean(0)) / np.ptp(maze.bounds, 0)
+        beyond_the_floor = scaled(maze.place(states), maze.bounds)[:, 2:]
         directions, distances = _directions_and_lengths(aims[:, :2] - here)
         spans = [max(1, round(legs * tuning.tutor_period)) for legs in LOOKS_BACK]
         speeds = [
@@ -120,7 +116,7 @@ class Pace:
             for span in spans
         ]
         before = self._decisions[-1].paces if self._decisions else np.full(len(here), FULL)
-        place = np.sin(phases), np.cos(phases), beyond_the_floor[:, 2:]
+        place = np.sin(phases), np.cos(phases), beyond_the_floor
         way = directions, np.minimum(distances / tuning.sight, 1)
         body = np.minimum(10 * maze.tilt(states), 2), np.minimum(PACES[before], 1.5), *speeds
         return np.column_stack([*place, *way, *body]).astype(np.float32)

@@ -8,7 +8,7 @@ from hrl_abstraction.mazes.maze import Maze
 from hrl_abstraction.mazes.star.agent import Agent, Rng
 from hrl_abstraction.mazes.star.commander import Commander
 from hrl_abstraction.mazes.star.controller import Controller
-from hrl_abstraction.mazes.star.episodes import Episodes, Leg, explorers
+from hrl_abstraction.mazes.star.episodes import Episodes, Leg
 from hrl_abstraction.mazes.star.forward_model import ForwardModel
 from hrl_abstraction.mazes.star.memory import Memory
 from hrl_abstraction.mazes.star.networks import Array
@@ -64,8 +64,7 @@ class TunedAgent(Agent):
         If they all did, nothing works yet, and the way may lie where only the explorers go.
         """
         commander = self.commander
-        cautious = ~explorers(len(batch.succeeded))
-        missed = ~batch.succeeded & (cautious | ~batch.succeeded[cautious].any())
+        missed = ~batch.succeeded & batch.cautious if batch.shows_a_route else ~batch.succeeded
         rows = len(commander.moves) - len(batch.movers) + np.flatnonzero(missed[batch.movers])
         if self._refiner and len(rows):
             found = self._refiner.refine(commander.partition, commander.moves.columns, rows, rng)

@@ -1,7 +1,6 @@
 """The Tutor: chooses the subgoals that lead to the Commander's box."""
 
 import numpy as np
-import torch
 from gymnasium import spaces
 from stable_baselines3 import TD3
 
@@ -10,7 +9,7 @@ from hrl_abstraction.mazes.star.controller import shorten
 from hrl_abstraction.mazes.star.episodes import explorers
 from hrl_abstraction.mazes.star.learners import Batch, Td3
 from hrl_abstraction.mazes.star.memory import Memory
-from hrl_abstraction.mazes.star.networks import build_learner
+from hrl_abstraction.mazes.star.networks import build_learner, scaled, start_at_zero
 from hrl_abstraction.mazes.star.tuning import Tuning
 
 BATCH = 128
@@ -34,9 +33,7 @@ class Tutor:
         self.learner = build_learner(
             TD3, 2 * bounds.shape[1] + 2, actions, (64, 64), gamma=0.6, learning_rate=1e-3, tau=0.05
         )
-        for actor in (self.learner.actor, self.learner.actor_target):
-            for parameter in actor.mu[-2].parameters():
-                torch.nn.init.zeros_(parameter)
+        start_at_zero(self.learner.actor.mu[-2], self.learner.actor_target.mu[-2])
         self._method = Td3(self.learner, action_cost=SWERVE_COST)
 
     def act(self, places: Floats, aims: Floats, rng: np.random.Generator | None) -> Floats:
@@ -72,6 +69,5 @@ class Tutor:
         return Batch(seen, actions, rewards, seen_next, ended=np.zeros(BATCH, bool))
 
     def _observe(self, places: Floats, aims: Floats) -> Floats:
-        middle, size = self._bounds.mean(axis=0), np.ptp(self._bounds, axis=0)
         ahead = shorten((aims - places)[:, :2], 2 * self._tuning.sight) / self._tuning.sight
-        return np.hstack([4 * (places - middle) / size, 4 * (aims - middle) / size, ahead])
+        return np.hstack([scaled(places, self._bounds), scaled(aims, self._bounds), ahead])
