@@ -78,8 +78,18 @@ def test_published_cuts_part_what_reaches_from_what_does_not_and_mask_the_choice
     refine(commander, agent.model, new_moves=1, period=6, stable_change=0.1, rng=rng)
     below, above = commander.partition.locate(np.array([[0.5, 0.5], [0.5, 2.5]]))
     assert commander.options(above, goal_box=1).tolist() == [1]
-    assert 1 not in commander.options(below, goal_box=1)
+    assert commander.forbidden[below, 1] and not commander.reaches[below].any()
+    assert {above, 1} <= set(commander.options(below, goal_box=1))  # only edges mask a choice
     assert commander.reachability_cuts == len(commander.partition) - 2 > 0
+
+
+def test_the_published_commander_expects_nothing_after_the_time_limit():
+    agent = paper_agent("ant_maze")
+    agent.commander.values[:] = -1000
+    agent.train(1, 10, np.random.default_rng(0))  # a third of a move
+    (value,) = agent.commander.values[agent.commander.values != -1000]
+    distance = np.linalg.norm(agent.maze.goals[0] - agent.maze.states[0, :2])
+    assert value == pytest.approx(0.99 * -1000 + 0.01 * -distance, abs=0.02)
 
 
 def test_the_parts_of_a_box_inherit_its_published_values():

@@ -122,6 +122,7 @@ class Agent(ABC):
         maze, commander = self.maze, self.commander
         places = maze.place(leg.states[1:])
         orders.steps += len(places)
+        orders.ended = leg.ended
         rewards = maze.reward(places, orders.goal).max(axis=0)
         orders.best_reward = np.maximum(orders.best_reward, rewards)
         over = leg.ran[0] & (commander.is_over(orders, places[-1]) | ~batch.running)

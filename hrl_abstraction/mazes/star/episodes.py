@@ -64,6 +64,7 @@ class Orders:
         steps: Since the move began.
         best_reward: The task's highest since then.
         failed: Whether the move before failed.
+        ended: Whether its episode is over, by success or by the time limit.
     """
 
     explores: Bools
@@ -74,6 +75,7 @@ class Orders:
     steps: Ints
     best_reward: Floats
     failed: Bools
+    ended: Bools
 
     @classmethod
     def none_yet(cls, places: Floats, goals: Floats, training: bool) -> "Orders":
@@ -88,6 +90,7 @@ class Orders:
             steps=np.zeros(count, int),
             best_reward=np.zeros(count),
             failed=np.zeros(count, bool),
+            ended=np.zeros(count, bool),
         )
 
     def of(self, robots: Ints) -> "Orders":

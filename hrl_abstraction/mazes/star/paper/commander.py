@@ -21,7 +21,7 @@ class Commander(commander.Commander):
     Attributes:
         values: (box, goal's box, target) the Q table.
         reaches: (box, target) the edges that reachability has found.
-        forbidden: (box, target) what it has ruled out.
+        forbidden: (box, target) the pairs that it has ruled out, and does not judge again.
         exploration: The chance of a random choice.
     """
 
@@ -53,21 +53,19 @@ class Commander(commander.Commander):
             return np.array([box])
         if self.reaches[box].any():
             return np.flatnonzero(self.reaches[box])
-        others = np.arange(len(self.partition)) != box
-        allowed = others & ~self.forbidden[box]
-        allowed[reachable(self.reaches.T, box)] = False
-        return np.flatnonzero(allowed if allowed.any() else others)
+        boxes = np.arange(len(self.partition))
+        onward = np.delete(boxes, reachable(self.reaches.T, box))
+        return onward if len(onward) else np.delete(boxes, box)
 
     def is_over(self, orders: Orders, places: Floats) -> Bools:
-        return orders.steps >= self._tuning.commander_period
+        return orders.ended | (orders.steps >= self._tuning.commander_period)
 
     def record(self, orders: Orders, ends: Floats, arrived: Bools, failed: Bools) -> None:
         super().record(orders, ends, arrived, failed)
         boxes, goal_boxes = self.locate(orders.start, orders.goal)
         choices = np.where(orders.choice == GOAL, boxes, orders.choice)
-        goes_on = ~(self._maze.ends_on_success & self._maze.reached(ends, orders.goal))
         for robot, after in enumerate(zip(*self.locate(ends, orders.goal), strict=True)):
-            onward = self.values[after][self.options(*after)].max() * goes_on[robot]
+            onward = self.values[after][self.options(*after)].max() * ~orders.ended[robot]
             entry = boxes[robot], goal_boxes[robot], choices[robot]
             error = orders.best_reward[robot] + COMMANDER_DISCOUNT * onward - self.values[entry]
             self.values[entry] += self._numbers.commander_step_size * error
