@@ -11,7 +11,12 @@ from hrl_abstraction.mazes.maze import Maze
 from hrl_abstraction.mazes.star import commander
 from hrl_abstraction.mazes.star.episodes import GOAL, NO_BOX, Orders
 from hrl_abstraction.mazes.star.memory import Columns
-from hrl_abstraction.mazes.star.paper.numbers import COMMANDER_DISCOUNT, LEAST_EXPLORATION, Numbers
+from hrl_abstraction.mazes.star.paper.numbers import (
+    COMMANDER_DISCOUNT,
+    EXPLORATION_DECAY,
+    LEAST_EXPLORATION,
+    Numbers,
+)
 from hrl_abstraction.mazes.star.tuning import Tuning
 
 
@@ -33,7 +38,7 @@ class Commander(commander.Commander):
         self.exploration = 0.99
 
     def choose(self, orders: Orders, rng: np.random.Generator | None) -> tuple[Ints, Floats]:
-        numbers, choices = self._numbers, np.full(len(orders.start), GOAL)
+        choices, reach = np.full(len(orders.start), GOAL), self._numbers.goal_reach
         boxes, goal_boxes = self.locate(orders.start, orders.goal)
         for robot, (box, goal_box) in enumerate(zip(boxes, goal_boxes, strict=True)):
             options = self.options(box, goal_box)
@@ -42,9 +47,8 @@ class Commander(commander.Commander):
                 # An episode's first decision is greedy.
                 if orders.choice[robot] != NO_BOX and rng.random() < self.exploration:
                     choices[robot] = rng.choice(options)
-                lower = self.exploration * numbers.exploration_decay - numbers.exploration_drop
-                self.exploration = max(lower, LEAST_EXPLORATION)
-        corners = self._corners(choices, choices == goal_boxes, orders.goal, numbers.goal_reach)
+                self.exploration = max(self.exploration * EXPLORATION_DECAY, LEAST_EXPLORATION)
+        corners = self._corners(choices, choices == goal_boxes, orders.goal, reach)
         return np.where(boxes == goal_boxes, GOAL, choices), corners
 
     def options(self, box: int, goal_box: int) -> Ints:
@@ -90,7 +94,6 @@ class Commander(commander.Commander):
         parts = np.flatnonzero(finer.parents(len(self.partition)) == source)
         if len(parts) > 1:
             self.reachability_cuts += len(parts) - 1
-            self.exploration = min(1.0, self.exploration * self._numbers.exploration_boost)
             self.adopt(finer)
         self.forbidden[parts, target] = ~np.isin(parts, reaching)
         self.reaches[reaching, target] = self.forbidden[target, reaching] = True

@@ -8,6 +8,7 @@ MAX_BOXES = 100  # the Commander's table has the cube of this
 BUFFER = 200_000
 COMMANDER_DISCOUNT = TUTOR_DISCOUNT = 0.99
 CONTROLLER_DISCOUNT = 0.95
+EXPLORATION_DECAY = 0.99995  # of the Commander's chance of a random choice, at each decision
 LEAST_EXPLORATION = 0.01
 
 
@@ -17,9 +18,6 @@ class Numbers:
 
     Attributes:
         commander_step_size: Of Q-learning.
-        exploration_decay, exploration_drop: At each decision, the Commander's chance of a random
-            choice is multiplied by the one, and lessened by the other.
-        exploration_boost: It is multiplied by this after a cut.
         goal_reach: Half the side of the box that stands for the goal.
         offset_limit: Of a subgoal, in x and y.
         offset_noise: The Tutor's, as a deviation.
@@ -29,9 +27,6 @@ class Numbers:
     """
 
     commander_step_size: float
-    exploration_decay: float
-    exploration_drop: float
-    exploration_boost: float
     goal_reach: float
     offset_limit: float
     offset_noise: float
@@ -42,9 +37,6 @@ class Numbers:
 
 ANT_NUMBERS = Numbers(
     commander_step_size=0.01,
-    exploration_decay=0.99995,
-    exploration_drop=0.0,
-    exploration_boost=1.0,
     goal_reach=1.0,
     offset_limit=10.0,
     offset_noise=1.0,
@@ -55,9 +47,6 @@ ANT_NUMBERS = Numbers(
 FALL_NUMBERS = replace(ANT_NUMBERS, commander_step_size=0.005)
 POINT_NUMBERS = Numbers(
     commander_step_size=0.01,
-    exploration_decay=1.0,
-    exploration_drop=0.0005,
-    exploration_boost=1.5,
     goal_reach=0.5,
     offset_limit=1.5,
     offset_noise=0.5,
