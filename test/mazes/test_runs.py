@@ -154,6 +154,11 @@ def test_an_ant_that_passes_its_goal_succeeds_at_some_step_but_not_at_the_last()
     assert (episodes.steps_to_goal < 40).all() and (episodes.lengths == 500).all()
 
 
+def test_the_published_method_solves_a_maze_without_pretraining(tmp_path):
+    _, summary = run_star(StarSettings(maze="u_maze", preset="paper", seed=1), tmp_path)
+    assert summary["success_rate"] >= 0.95 and summary["pretraining_steps"] == 0
+
+
 def test_the_published_method_resumes_to_the_same_result(tmp_path):
     for name, budgets in (("stopped", (3300, 3600)), ("straight", (3600,))):
         for budget in budgets:
