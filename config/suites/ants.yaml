@@ -10,7 +10,7 @@ tables:
 - name: Ant Maze, trained on
   command: star
   layouts: [ant_maze]
-  options: {stop: budget, max_steps: 1000000}
+  options: &long {stop: budget, max_steps: 1000000}
   methods: {tuned: {}}
 - name: Ant Fall
   command: star
@@ -48,5 +48,5 @@ tables:
   command: star
   seeds: 1
   layouts: [ant_maze]
-  options: *maze
+  options: *long
   methods: {paper: {preset: paper}}
