@@ -1,4 +1,4 @@
-"""The authors' settings. They ran STAR on the ant alone; the point's follow their GARA."""
+"""The authors' settings. They ran STAR on the ant alone; see docs/star.md for the point's."""
 
 from dataclasses import dataclass, replace
 
